@@ -1,0 +1,71 @@
+// Command ocsnap governs a snapshot of opencode's API contract and proves it
+// against the real server.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/ocsnap/ocsnap/internal/badinput"
+	"github.com/ocsnap/ocsnap/internal/plain"
+	"github.com/ocsnap/ocsnap/internal/progress"
+)
+
+const (
+	exitHolds     = 0
+	exitFindings  = 1
+	exitBadInput  = 2
+	exitUndecided = 3
+)
+
+// A command returns one of these once its printed result has said what is wrong.
+var (
+	errFindings  = errors.New("findings")
+	errUndecided = errors.New("could not decide")
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	code := run(ctx, os.Args[1:], os.Stdout, os.Stderr)
+	stop()
+	os.Exit(code)
+}
+
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) (code int) {
+	complain := func(message string) { _, _ = fmt.Fprintf(stderr, "ocsnap: %s\n", plain.Text(message)) }
+	defer func() {
+		if p := recover(); p != nil {
+			complain(fmt.Sprintf("internal error, please report it: %v", p))
+			code = exitUndecided
+		}
+	}()
+	a := &app{stdout: stdout, stderr: stderr}
+	root := a.root()
+	root.SetArgs(args)
+	cmd, err := root.ExecuteContextC(progress.To(ctx, stderr))
+	switch {
+	case err == nil:
+		return exitHolds
+	case ctx.Err() != nil:
+		complain("interrupted")
+		return exitUndecided
+	case errors.Is(err, errFindings):
+		return exitFindings
+	case errors.Is(err, errUndecided):
+		return exitUndecided
+	case !a.started:
+		complain(fmt.Sprintf("%v\nRun '%s --help' for usage.", err, cmd.CommandPath()))
+		return exitBadInput
+	case badinput.Is(err):
+		complain(err.Error())
+		return exitBadInput
+	default:
+		complain(err.Error())
+		return exitUndecided
+	}
+}

@@ -1,0 +1,43 @@
+// Package plain keeps text from a server or a document from acting on the
+// terminal that shows it.
+package plain
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+)
+
+// Text spells out control and direction-changing characters, and keeps line
+// breaks and tabs.
+func Text(s string) string {
+	return escape(s, func(r rune) bool { return r == '\n' || r == '\t' })
+}
+
+// Line is Text for a value that must stay on one line.
+func Line(s string) string {
+	return escape(s, func(rune) bool { return false })
+}
+
+func escape(s string, keep func(rune) bool) string {
+	var b strings.Builder
+	for _, r := range s {
+		switch {
+		case keep(r) || !acts(r):
+			b.WriteRune(r)
+		case r == '\n':
+			b.WriteString(`\n`)
+		case r == '\r':
+			b.WriteString(`\r`)
+		case r == '\t':
+			b.WriteString(`\t`)
+		default:
+			fmt.Fprintf(&b, `\u%04x`, r)
+		}
+	}
+	return b.String()
+}
+
+func acts(r rune) bool {
+	return unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+}
