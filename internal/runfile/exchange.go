@@ -1,0 +1,72 @@
+package runfile
+
+import "time"
+
+// Exchange is one request and its answer. Long bodies and streams are cut.
+type Exchange struct {
+	// Operation is "METHOD /path/{template}", or empty for a path outside the document.
+	Operation string    `json:"operation,omitempty"`
+	Case      string    `json:"case,omitempty"`
+	Started   time.Time `json:"started"`
+	Millis    float64   `json:"millis"` // until the body ended, or a stream opened
+	Request   Request   `json:"request"`
+	Response  *Response `json:"response,omitempty"`
+	// Error says why there was no whole answer.
+	Error string `json:"error,omitempty"`
+	// Frames holds the first frames of an event stream or a WebSocket.
+	Frames        []Frame `json:"frames,omitempty"`
+	FramesOmitted int     `json:"framesOmitted,omitempty"`
+	// Curl repeats the request against $OPENCODE_URL with $OPENCODE_PASSWORD.
+	Curl string `json:"curl"`
+}
+
+// Request is what ocsnap sent.
+type Request struct {
+	Method  string   `json:"method"`
+	URL     string   `json:"url"`
+	Headers []Header `json:"headers,omitempty"`
+	Body    *Body    `json:"body,omitempty"`
+}
+
+// Response is what the server answered.
+type Response struct {
+	Status  int      `json:"status"`
+	Headers []Header `json:"headers,omitempty"`
+	Body    *Body    `json:"body,omitempty"`
+}
+
+// Header is one header line.
+type Header struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
+// Body is the content of a message or frame.
+type Body struct {
+	Text      string `json:"text"`
+	Base64    bool   `json:"base64,omitempty"` // Text encodes bytes that are not UTF-8 text
+	Size      int    `json:"size"`             // in bytes, before it was cut or redacted
+	Truncated bool   `json:"truncated,omitempty"`
+}
+
+// FrameKind tells the frames of an exchange apart.
+type FrameKind string
+
+// An event stream has events and comments; a WebSocket has the others.
+const (
+	EventFrame   FrameKind = "event"
+	CommentFrame FrameKind = "comment"
+	TextFrame    FrameKind = "text"
+	BinaryFrame  FrameKind = "binary"
+	CloseFrame   FrameKind = "close"
+)
+
+// Frame is one frame of an event stream or a WebSocket.
+type Frame struct {
+	Kind   FrameKind `json:"kind"`
+	Sent   bool      `json:"sent,omitempty"`  // by ocsnap
+	Millis float64   `json:"millis"`          // since the request
+	Event  string    `json:"event,omitempty"` // the frame's event: line, if it had one
+	Code   int       `json:"code,omitempty"`  // of a close frame, whose Data is the reason
+	Data   Body      `json:"data"`
+}

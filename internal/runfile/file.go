@@ -1,0 +1,52 @@
+package runfile
+
+import (
+	"encoding/json"
+	"io"
+	"os"
+
+	"github.com/ocsnap/ocsnap/internal/badinput"
+)
+
+// Write writes r as run.json.
+func Write(w io.Writer, r *Run) error {
+	enc := json.NewEncoder(w)
+	enc.SetEscapeHTML(false)
+	enc.SetIndent("", "  ")
+	return enc.Encode(r)
+}
+
+// Read reads a saved run. Its errors are bad input.
+func Read(path string) (*Run, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, badinput.Mark(err)
+	}
+	const remedy = "write one with 'ocsnap conform --out DIR'"
+	var head struct {
+		Format        string `json:"format"`
+		FormatVersion int    `json:"formatVersion"`
+	}
+	if err := json.Unmarshal(data, &head); err != nil {
+		return nil, badinput.Errorf("%s: not a saved run: %w; %s", path, err, remedy)
+	}
+	if head.Format != Format || head.FormatVersion < 1 {
+		return nil, badinput.Errorf("%s: not a saved run: format is %q version %d, want %q; %s", path, head.Format, head.FormatVersion, Format, remedy)
+	}
+	if head.FormatVersion > FormatVersion {
+		return nil, badinput.Errorf("%s: format version %d is newer than this release reads (%d); update ocsnap", path, head.FormatVersion, FormatVersion)
+	}
+	var r Run
+	if err := json.Unmarshal(data, &r); err != nil {
+		return nil, badinput.Errorf("%s: damaged run: %w; %s", path, err, remedy)
+	}
+	for i, c := range r.Cases {
+		switch c.Outcome {
+		case Pass, Fail, Tolerated, Skipped, Error:
+		default:
+			return nil, badinput.Errorf("%s: /cases/%d/outcome: %q is not an outcome; %s", path, i, c.Outcome, remedy)
+		}
+	}
+	r.Summary = r.Count()
+	return &r, nil
+}

@@ -1,0 +1,150 @@
+// Package runfile defines the saved run, run.json: what one conformance run saw
+// of one server. Every report is rendered from it alone.
+//
+// A mismatch is one line that says how the server differed from its document or
+// from a claim; the line is also its key. A tolerance excuses one such line. An
+// exchange is a request with its answer. Everything in a run is already
+// redacted, but its text came from a server and must be escaped where it is shown.
+package runfile
+
+import "time"
+
+// The names under which a run is stored.
+const (
+	Format        = "ocsnap/run"
+	FormatVersion = 1
+)
+
+// Run is the result of one conformance run.
+type Run struct {
+	Format        string    `json:"format"`
+	FormatVersion int       `json:"formatVersion"`
+	Started       time.Time `json:"started"`
+	Seconds       float64   `json:"seconds"`
+	Server        Server    `json:"server"`
+	Document      Document  `json:"document"`
+	// Seal is "network-namespace", "refusing-proxy", or "none" for a server
+	// that ocsnap did not launch.
+	Seal string `json:"seal"`
+	// Refused lists the outbound requests that a refusing proxy stopped.
+	Refused   []string  `json:"refused,omitempty"`
+	Selection Selection `json:"selection"`
+	// Aborted says why the run could not decide as a whole, such as a server that died.
+	Aborted    string      `json:"aborted,omitempty"`
+	Summary    Summary     `json:"summary"`
+	Cases      []Case      `json:"cases"`      // sorted by id
+	Operations []Operation `json:"operations"` // every operation, in the document's order
+	Events     []Event     `json:"events"`     // every type declared or seen, sorted
+}
+
+// Server identifies the subject of a run.
+type Server struct {
+	Version string `json:"version"`
+	Runtime string `json:"runtime"`       // "1.x" or "2.x"
+	URL     string `json:"url,omitempty"` // only when attached
+	// CPUSeconds is what the launched server processes used.
+	CPUSeconds float64 `json:"cpuSeconds,omitempty"`
+}
+
+// Document identifies what the server was checked against.
+type Document struct {
+	Name   string `json:"name"` // a file, "served" or "embedded"
+	SHA256 string `json:"sha256"`
+}
+
+// Selection records which cases were asked for.
+type Selection struct {
+	Run      []string `json:"run,omitempty"`
+	Skip     []string `json:"skip,omitempty"`
+	Slow     bool     `json:"slow"`
+	ReadOnly bool     `json:"readOnly"`
+	Seed     uint64   `json:"seed"`
+}
+
+// Outcome is how a case ended.
+type Outcome string
+
+// A case fails on a mismatch without a tolerance, or on a stale tolerance. It
+// is an error when ocsnap could not set it up, which no tolerance excuses.
+const (
+	Pass      Outcome = "pass"
+	Fail      Outcome = "fail"
+	Tolerated Outcome = "tolerated"
+	Skipped   Outcome = "skipped"
+	Error     Outcome = "error"
+)
+
+// Case is the result of one case.
+type Case struct {
+	ID      string  `json:"id"`
+	Claim   string  `json:"claim"`
+	Outcome Outcome `json:"outcome"`
+	// Reason says why the case was skipped, or what the error was.
+	Reason     string     `json:"reason,omitempty"`
+	Seconds    float64    `json:"seconds"`
+	Mismatches []Mismatch `json:"mismatches,omitempty"`
+	// Stale holds the tolerances for this case whose mismatch did not occur.
+	Stale []Tolerance `json:"stale,omitempty"`
+	// Operations holds "METHOD /path" of each operation that the case called.
+	Operations []string `json:"operations,omitempty"`
+	// Transcript is kept for failures and errors only.
+	Transcript []Step `json:"transcript,omitempty"`
+}
+
+// Mismatch is one way in which the server differed.
+type Mismatch struct {
+	Message string `json:"message"`
+	// Detail is what does not belong in a key, such as the id that was awaited.
+	Detail string `json:"detail,omitempty"`
+	// Exchange reproduces the mismatch. For a claim it is the last request
+	// before the check; it is nil if the case made none.
+	Exchange  *Exchange  `json:"exchange,omitempty"`
+	Tolerance *Tolerance `json:"tolerance,omitempty"`
+}
+
+// Tolerance is a recorded exception: one exact mismatch on stated server versions.
+type Tolerance struct {
+	Case     string   `json:"case"` // a case id, or a pattern for a family of derived cases
+	Mismatch string   `json:"mismatch"`
+	Servers  []string `json:"servers"`
+	Reason   string   `json:"reason"`           // what really happens
+	Advice   string   `json:"advice,omitempty"` // what a client should do
+	// Prominent puts the mismatch first in reports.
+	Prominent bool `json:"prominent,omitempty"`
+}
+
+// Step is one entry of a transcript: a note or an exchange.
+type Step struct {
+	Note     string    `json:"note,omitempty"`
+	Exchange *Exchange `json:"exchange,omitempty"`
+}
+
+// Operation is what the run saw of one operation of the document.
+type Operation struct {
+	ID        string `json:"id"`
+	Method    string `json:"method"`
+	Path      string `json:"path"`
+	Summary   string `json:"summary,omitempty"`
+	Transport string `json:"transport"` // "http", "sse" or "websocket"
+	// Succeeded means a 2xx, or 101 for a WebSocket, that agreed with the document.
+	Succeeded bool     `json:"succeeded"`
+	Statuses  []int    `json:"statuses"` // seen
+	Declared  []string `json:"declared"` // as in the document: "200", "4XX", "default"
+	// Why says what kept the operation from succeeding, where that is known.
+	Why string `json:"why,omitempty"`
+	// Examples holds one exchange for each status seen.
+	Examples []Exchange `json:"examples,omitempty"`
+}
+
+// Event is what the run saw of one event type. Of those seen, each was
+// validated, invalid, or unchecked because the document has no schema for it.
+type Event struct {
+	Type      string `json:"type"` // "rpc.*" for a variant tagged by prefix
+	Declared  bool   `json:"declared"`
+	Seen      int    `json:"seen"`
+	Validated int    `json:"validated"`
+	Invalid   int    `json:"invalid"`
+	Unchecked int    `json:"unchecked"`
+	// Sample is the JSON text of one real event.
+	Sample string `json:"sample,omitempty"`
+}

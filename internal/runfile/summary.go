@@ -1,0 +1,62 @@
+package runfile
+
+// Summary counts a run.
+type Summary struct {
+	Pass      int `json:"pass"`
+	Fail      int `json:"fail"`
+	Tolerated int `json:"tolerated"`
+	Skipped   int `json:"skipped"`
+	Error     int `json:"error"`
+
+	Operations          int `json:"operations"`
+	OperationsSucceeded int `json:"operationsSucceeded"`
+
+	EventTypes          int `json:"eventTypes"` // declared by the document
+	EventTypesSeen      int `json:"eventTypesSeen"`
+	EventTypesValidated int `json:"eventTypesValidated"`
+	EventTypesUnchecked int `json:"eventTypesUnchecked"`
+}
+
+// Count computes the summary from the cases, operations and events.
+func (r *Run) Count() Summary {
+	s := Summary{Operations: len(r.Operations)}
+	outcomes := map[Outcome]*int{Pass: &s.Pass, Fail: &s.Fail, Tolerated: &s.Tolerated, Skipped: &s.Skipped, Error: &s.Error}
+	for _, c := range r.Cases {
+		if n, ok := outcomes[c.Outcome]; ok {
+			*n++
+		}
+	}
+	for _, op := range r.Operations {
+		s.OperationsSucceeded += one(op.Succeeded)
+	}
+	for _, e := range r.Events {
+		s.EventTypes += one(e.Declared)
+		s.EventTypesSeen += one(e.Seen > 0)
+		s.EventTypesValidated += one(e.Validated > 0)
+		s.EventTypesUnchecked += one(e.Unchecked > 0 && e.Validated == 0)
+	}
+	return s
+}
+
+func one(counts bool) int {
+	if counts {
+		return 1
+	}
+	return 0
+}
+
+// Verdict is the outcome of the run as a whole: Pass, Fail or Error. A failure
+// stands even if other cases could not be set up, unless the run was aborted.
+// A run in which every case was skipped checked nothing, and so is an error.
+func (r *Run) Verdict() Outcome {
+	s := r.Count()
+	switch {
+	case r.Aborted != "":
+		return Error
+	case s.Fail > 0:
+		return Fail
+	case s.Error > 0, s.Pass+s.Tolerated == 0:
+		return Error
+	}
+	return Pass
+}
