@@ -1,0 +1,217 @@
+package userfile
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+	"golang.org/x/text/encoding/unicode"
+	"pgregory.net/rapid"
+
+	"github.com/ocsnap/ocsnap/internal/badinput"
+)
+
+var kind = Kind{Name: "list", Version: 1}
+
+type list struct {
+	Title string   `json:"title,omitempty"`
+	Count int      `json:"count"`
+	Rows  []row    `json:"rows"`
+	Tags  []string `json:"tags,omitempty"`
+}
+
+type row struct {
+	ID     string `json:"id" userfile:"required"`
+	State  string `json:"state,omitempty" userfile:"oneof=open closed"`
+	Reason string `json:"reason,omitempty"`
+}
+
+const sample = `// about the file
+{
+	"$schema": "list.schema.json",
+	"format": "ocsnap/list", "formatVersion": 1,
+	"rows": [ // the rows
+		// about a
+		{"id": "a", "reason": "café"}, // behind a
+		// about b
+		{
+			"state": "open", // why open
+			"id": "b",
+		},
+	],
+	"tags": ["x", "y"] /* last */
+} // end`
+
+func spellings(t *testing.T, text string) map[string]string {
+	t.Helper()
+	crlf := strings.ReplaceAll(text, "\n", "\r\n")
+	utf16 := func(e unicode.Endianness, bom unicode.BOMPolicy) string {
+		s, err := unicode.UTF16(e, bom).NewEncoder().String(crlf)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return s
+	}
+	return map[string]string{
+		"plain": text, "crlf": crlf, "cr": strings.ReplaceAll(text, "\n", "\r"), "bom": "\ufeff" + text,
+		"utf16le": utf16(unicode.LittleEndian, unicode.UseBOM), "utf16be": utf16(unicode.BigEndian, unicode.UseBOM),
+		"utf16le-bare": utf16(unicode.LittleEndian, unicode.IgnoreBOM), "utf16be-bare": utf16(unicode.BigEndian, unicode.IgnoreBOM),
+	}
+}
+
+func TestEverySpellingReadsTheSameAndSurvivesAnEdit(t *testing.T) {
+	want := list{Rows: []row{{ID: "a", Reason: "café"}, {ID: "b", State: "open"}}, Tags: []string{"x", "y"}}
+	edited := spellings(t, strings.Replace(sample, `"open"`, `"closed"`, 1))
+	for name, text := range spellings(t, sample) {
+		t.Run(name, func(t *testing.T) {
+			var got list
+			f, err := kind.Parse("f", []byte(text), &got)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if diff := cmp.Diff(want, got); diff != "" {
+				t.Fatal(diff)
+			}
+			got.Rows[1].State = "closed"
+			data, err := f.Edit(got)
+			if err != nil || string(data) != edited[name] {
+				t.Errorf("Edit = %q, %v", data, err)
+			}
+		})
+	}
+}
+
+func TestBadFiles(t *testing.T) {
+	for text, want := range map[string]string{
+		"{\n\"rwos\": []}":                            `f:2: unknown key "rwos"; did you mean "rows"?`,
+		"{\"rows\": [\n{\"ID\": \"a\"}]}":             `f:2: unknown key "ID"; did you mean "id"?`,
+		`{"zebra": 1}`:                                `known here: $schema, count,`,
+		"{\"count\": 1,\n\"count\": 2}":               `f:2: key "count" is repeated (first on line 1)`,
+		`{"count": "1"}`:                              `"count" must be a whole number, got "1"`,
+		`{"tags": "x"}`:                               `"tags" must be a list`,
+		`{"tags": [null]}`:                            `each entry of "tags" must be a string`,
+		`{"rows": [{}]}`:                              `needs the key "id"`,
+		`{"rows": [{"id": " "}]}`:                     `"id" must not be blank`,
+		`{"rows": [{"id": "a", "state": "opne"}]}`:    `unknown state "opne"; did you mean "open"?`,
+		`{"formatVersion": 2, "future": 1}`:           `formatVersion 2 of ocsnap/list is newer than this ocsnap reads`,
+		`{"formatVersion": "1"}`:                      `must be a whole number`,
+		`{"format": "ocsnap/other"}`:                  `this file must be "ocsnap/list"`,
+		`[]`:                                          `want an object`,
+		" \n":                                         `the file is empty`,
+		"{\n\"count\": 1\n\"title\": \"\"}":           `f:3:1: not JSON`,
+		"{\n\"title\": \"caf\xe9\"}":                  `f:2: byte 0xe9 is not UTF-8`,
+		"{\n<<<<<<< HEAD\n}":                          `f:2: unresolved merge conflict`,
+		`{'count': 1}`:                                `straight double quotes`,
+		`{“count”: 1}`:                                `straight double quotes`,
+		"# note\n{}":                                  `start a comment with //`,
+		`{"title": "a\path"}`:                         `write a backslash as \\`,
+		`{"tags": ` + strings.Repeat("[", 2*maxDepth): `nested more than`,
+	} {
+		_, err := kind.Parse("f", []byte(text), &list{})
+		if !badinput.Is(err) || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.60q: got %v, want bad input with %q", text, err, want)
+		}
+	}
+}
+
+func TestEditKeepsCommentsAndOrder(t *testing.T) {
+	var l list
+	f, err := kind.Parse("f", []byte(sample), &l)
+	if err != nil {
+		t.Fatal(err)
+	}
+	l.Rows = []row{{ID: "b", State: "open", Reason: "new"}, {ID: "c"}, {ID: "d"}}
+	l.Tags = []string{"y", "z", "w"}
+	got, err := f.Edit(l)
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := `// about the file
+{
+	"$schema": "list.schema.json",
+	"format": "ocsnap/list", "formatVersion": 1,
+	"rows": [ // the rows
+		// about a
+		// about b
+		{
+			"state": "open", // why open
+			"reason": "new",
+			"id": "b",
+		},
+		{
+			"id": "c"
+		},
+		{
+			"id": "d"
+		},
+	],
+	"tags": ["y", "z", "w"] /* last */
+} // end`
+	if diff := cmp.Diff(want, string(got)); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestAnyEditReadsBack(t *testing.T) {
+	word := rapid.SampledFrom([]string{"a", "b", "c", "x", "y", `"//`})
+	lists := rapid.Custom(func(t *rapid.T) list {
+		l := list{Count: rapid.IntRange(0, 1).Draw(t, "count"), Tags: rapid.SliceOfN(word, 0, 3).Draw(t, "tags")}
+		for _, id := range rapid.SliceOfN(word, 0, 4).Draw(t, "ids") {
+			l.Rows = append(l.Rows, row{ID: id, State: rapid.SampledFrom([]string{"", "open"}).Draw(t, "state")})
+		}
+		return l
+	})
+	starts := []string{sample, `{}`, `{"rows":[],"tags":[/* none */]}`, "{\"tags\":[ // a\n\"x\",\"y\" // b\n,\"a\"\n// c\n],\n// d\n\"rows\":null}"}
+	rapid.Check(t, func(t *rapid.T) {
+		data := []byte(rapid.SampledFrom(starts).Draw(t, "start"))
+		for range 3 {
+			f, err := kind.Parse("f", data, &list{})
+			if err != nil {
+				t.Fatal(err)
+			}
+			want := lists.Draw(t, "list")
+			if data, err = f.Edit(want); err != nil {
+				t.Fatal(err)
+			}
+			var got list
+			if _, err := kind.Parse("f", data, &got); err != nil {
+				t.Fatalf("%v\n%s", err, data)
+			}
+			if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
+				t.Fatalf("%s\n%s", diff, data)
+			}
+		}
+	})
+}
+
+func TestSaveRefusesAFileThatChanged(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "list.json")
+	if _, err := kind.Read(path, &list{}); !errors.Is(err, fs.ErrNotExist) || !badinput.Is(err) {
+		t.Fatalf("missing file: %v", err)
+	}
+	data, err := kind.Marshal(list{Rows: []row{}})
+	if want := "{\n  \"format\": \"ocsnap/list\",\n  \"formatVersion\": 1,\n  \"count\": 0,\n  \"rows\": []\n}\n"; err != nil || string(data) != want {
+		t.Fatalf("Marshal = %q, %v", data, err)
+	}
+	if err := Write(path, data); err != nil {
+		t.Fatal(err)
+	}
+	f, err := kind.Read(path, &list{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := f.Save(list{Count: 1}); err != nil {
+		t.Fatal(err)
+	}
+	if err := f.Save(list{Count: 2}); !badinput.Is(err) {
+		t.Errorf("second Save = %v", err)
+	}
+	if data, _ := os.ReadFile(path); !strings.Contains(string(data), `"count": 1`) {
+		t.Errorf("file holds %s", data)
+	}
+}
