@@ -1,0 +1,81 @@
+package upstream
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"golang.org/x/sys/cpu"
+
+	"github.com/ocsnap/ocsnap/internal/badinput"
+)
+
+// A Server is a released opencode binary for this machine.
+type Server struct {
+	Package
+	Path string
+}
+
+// FetchServer returns the server of an exact version.
+func FetchServer(ctx context.Context, version string) (Server, error) {
+	name, err := ServerPackage(version)
+	if err != nil {
+		return Server{}, err
+	}
+	release, err := FetchPackage(ctx, name, version)
+	if errors.Is(err, ErrNotPublished) {
+		return Server{}, badinput.Errorf("no opencode server %s: %s@%s is %w; `npm view %s versions` lists the releases",
+			version, name, version, ErrNotPublished, name)
+	}
+	if err != nil {
+		return Server{}, err
+	}
+	for _, program := range []string{"opencode", "opencode2", "opencode.exe", "opencode2.exe"} {
+		path := filepath.Join(release.Dir, "bin", program)
+		if info, err := os.Stat(path); err == nil {
+			if info.Mode()&0o100 == 0 {
+				err = os.Chmod(path, 0o755)
+			}
+			return Server{Package: release, Path: path}, err
+		}
+	}
+	return Server{}, fmt.Errorf("%s@%s has no bin/opencode; if the cached copy is damaged, delete %s",
+		name, version, filepath.Dir(release.Dir))
+}
+
+// ServerPackage names the npm package that holds a version's server for this
+// machine. Any version that is not 0.x or 1.x gets the current name.
+func ServerPackage(version string) (string, error) {
+	musl, _ := filepath.Glob("/lib/ld-musl-*")
+	glibc, _ := filepath.Glob("/lib*/ld-linux-*")
+	return serverPackageFor(version, machine{
+		os: runtime.GOOS, arch: runtime.GOARCH, avx2: cpu.X86.HasAVX2, musl: len(musl) > 0 && len(glibc) == 0,
+	})
+}
+
+type machine struct {
+	os, arch   string
+	avx2, musl bool
+}
+
+func serverPackageFor(version string, m machine) (string, error) {
+	arch, known := map[string]string{"amd64": "x64", "arm64": "arm64"}[m.arch]
+	if !known || m.os != "linux" && m.os != "darwin" && m.os != "windows" {
+		return "", fmt.Errorf("opencode publishes no server for %s/%s; give the path of a binary instead", m.os, m.arch)
+	}
+	platform := m.os + "-" + arch
+	if arch == "x64" && !m.avx2 {
+		platform += "-baseline"
+	}
+	if m.musl {
+		platform += "-musl"
+	}
+	if strings.HasPrefix(version, "0.") || strings.HasPrefix(version, "1.") {
+		return "opencode-" + platform, nil
+	}
+	return "@opencode/cli-" + platform, nil
+}
