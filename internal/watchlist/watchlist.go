@@ -1,0 +1,136 @@
+// Package watchlist reads and edits source-watch.json, a project's list of
+// watched sources, and holds the list that a new project starts with.
+package watchlist
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/ocsnap/ocsnap/internal/badinput"
+	"github.com/ocsnap/ocsnap/internal/userfile"
+	"github.com/ocsnap/ocsnap/sourcewatch"
+)
+
+// FileName is the file's name in a project's spec folder.
+const FileName = "source-watch.json"
+
+var kind = userfile.Kind{Name: "source-watch", Version: 1}
+
+// A List is the content of source-watch.json.
+type List struct {
+	Sources []sourcewatch.Source `json:"sources" userfile:"required"`
+
+	file *userfile.File
+}
+
+// Marshal returns a new file that watches sources.
+func Marshal(sources []sourcewatch.Source) ([]byte, error) {
+	return kind.Marshal(List{Sources: append([]sourcewatch.Source{}, sources...)})
+}
+
+// Parse reads a file's bytes. Errors are bad input and call the file name.
+func Parse(name string, data []byte) (*List, error) {
+	l := &List{}
+	var err error
+	if l.file, err = kind.Parse(name, data, l); err != nil {
+		return nil, err
+	}
+	var problems []error
+	for i := range l.Sources {
+		problems = append(problems, l.validate(i))
+	}
+	if err := errors.Join(problems...); err != nil {
+		return nil, err
+	}
+	return l, nil
+}
+
+func (l *List) validate(i int) error {
+	s, at := &l.Sources[i], fmt.Sprintf("/sources/%d", i)
+	// PowerShell prints hashes in capitals.
+	s.SHA256 = strings.ToLower(s.SHA256)
+	if err := checkPath(s.Path); err != nil {
+		return l.file.Errorf(at+"/path", "%w", err)
+	}
+	if first := l.index(s.Path); first != i {
+		return l.file.Errorf(at+"/path", "%s is watched twice (first on line %d); put its anchors in one entry",
+			s.Path, l.file.Line(fmt.Sprintf("/sources/%d/path", first)))
+	}
+	if len(s.Anchors) == 0 {
+		return l.file.Errorf(at+"/anchors", "%s has no anchor; add one or remove the entry", s.Path)
+	}
+	for j, a := range s.Anchors {
+		if anchorIndex(*s, a.Text) != j {
+			return l.file.Errorf(fmt.Sprintf("%s/anchors/%d", at, j), "%s has the anchor %q twice; keep one", s.Path, a.Text)
+		}
+	}
+	return nil
+}
+
+func checkPath(path string) error {
+	if !fs.ValidPath(path) || path == "." || strings.Contains(path, `\`) {
+		return fmt.Errorf(`path %q must be relative to upstream's root, with "/" between folders and no "." or ".." among them`, path)
+	}
+	return nil
+}
+
+// Bytes returns the file as it is after the list's edits, comments included.
+func (l *List) Bytes() ([]byte, error) { return l.file.Edit(l) }
+
+// Repin returns the file with the paths and hashes that were observed. A
+// source whose anchor is lost stays as it is, and so goes on failing.
+func (l *List) Repin(observations []sourcewatch.Observation) ([]byte, error) {
+	repinned := List{Sources: slices.Clone(l.Sources)}
+	for _, o := range observations {
+		if i := l.index(o.Path); i >= 0 && !o.Lost() {
+			repinned.Sources[i].Path, repinned.Sources[i].SHA256 = o.CurrentPath(), o.SHA256
+		}
+	}
+	return l.file.Edit(repinned)
+}
+
+// Remove stops watching one anchor of a source, or with no text the whole
+// source. A source goes with its last anchor.
+func (l *List) Remove(path, text string) error {
+	path = cleanPath(path)
+	i := l.index(path)
+	if i < 0 {
+		return l.notWatched(path)
+	}
+	s := &l.Sources[i]
+	if text != "" {
+		j := anchorIndex(*s, text)
+		if j < 0 {
+			return badinput.Errorf("%s has no anchor %q; `ocsnap watch list` shows its anchors", path, text)
+		}
+		s.Anchors = slices.Delete(s.Anchors, j, j+1)
+	}
+	if text == "" || len(s.Anchors) == 0 {
+		l.Sources = slices.Delete(l.Sources, i, i+1)
+	}
+	return nil
+}
+
+func (l *List) notWatched(path string) error {
+	var paths []string
+	for _, s := range l.Sources {
+		paths = append(paths, s.Path)
+	}
+	return badinput.Errorf("%s does not watch %s%s", l.file.Name(), path, userfile.DidYouMean(path, paths))
+}
+
+func (l *List) index(path string) int {
+	return slices.IndexFunc(l.Sources, func(s sourcewatch.Source) bool { return s.Path == path })
+}
+
+func anchorIndex(s sourcewatch.Source, text string) int {
+	return slices.IndexFunc(s.Anchors, func(a sourcewatch.Anchor) bool { return a.Text == text })
+}
+
+// cleanPath undoes what a shell's completion does to a typed path.
+func cleanPath(path string) string {
+	return strings.TrimPrefix(strings.ReplaceAll(path, `\`, "/"), "./")
+}
