@@ -1,0 +1,24 @@
+//go:build unix && !linux
+
+package seal
+
+import (
+	"os"
+	"syscall"
+	"time"
+)
+
+func isolatedPlans(string) []plan { return nil }
+
+func ownProgram() (string, error) { return os.Executable() }
+
+func supervisorAttributes(plan) *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
+
+func isolate(plan, string) error { return nil }
+
+func spawn(argv []string, attributes *syscall.ProcAttr) (int, error) {
+	attributes.Sys = &syscall.SysProcAttr{Setsid: true}
+	return syscall.ForkExec(argv[0], argv, attributes)
+}
+
+func usedCPU(int) time.Duration { return 0 }

@@ -1,0 +1,60 @@
+package seal
+
+import (
+	"bytes"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// strays needs no memory on Linux: the supervisor is a subreaper, so every
+// orphan below it becomes its child.
+type strays struct{}
+
+func watchStrays() *strays { return &strays{} }
+
+// list returns this process's children.
+func (*strays) list() []int {
+	entries, _ := os.ReadDir("/proc")
+	self := strconv.Itoa(os.Getpid())
+	var children []int
+	for _, entry := range entries {
+		if pid, err := strconv.Atoi(entry.Name()); err == nil && statField(statOf(pid), fieldParent) == self {
+			children = append(children, pid)
+		}
+	}
+	return children
+}
+
+// Fields of /proc/PID/stat, numbered as in proc(5).
+const (
+	fieldState      = 3
+	fieldParent     = 4
+	fieldUserTime   = 14
+	fieldChildsTime = 17
+	clockTick       = 10 * time.Millisecond
+)
+
+// statOf returns the fields after the name, which may itself contain anything.
+func statOf(pid int) []string {
+	data, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
+	return strings.Fields(string(data[bytes.LastIndexByte(data, ')')+1:]))
+}
+
+func statField(stat []string, field int) string {
+	if field-fieldState >= len(stat) {
+		return ""
+	}
+	return stat[field-fieldState]
+}
+
+func usedCPU(pid int) time.Duration {
+	stat := statOf(pid)
+	var total time.Duration
+	for field := fieldUserTime; field <= fieldChildsTime; field++ {
+		ticks, _ := strconv.Atoi(statField(stat, field))
+		total += time.Duration(ticks) * clockTick
+	}
+	return total
+}
