@@ -17,13 +17,12 @@ import (
 // If the seal has a user id of its own, the folder is its own too. Otherwise
 // it may hold the sockets of the user's daemons, and only those that a daemon
 // registered under the root are removed.
-func removeDaemonSockets(root string, ownUser bool) {
-	folder := daemonFolder(os.Getuid())
-	if ownUser {
-		_ = os.RemoveAll(folder)
+func removeDaemonSockets(root string, p plan) {
+	if p.UID != 0 {
+		_ = os.RemoveAll(daemonFolder(p.UID))
 		return
 	}
-	used := false
+	folder, used := daemonFolder(os.Getuid()), false
 	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return nil

@@ -119,6 +119,8 @@ func hide(path, root string) error {
 		return err
 	case strings.HasPrefix(root, path+"/"):
 		return errors.New("the seal's root is inside it")
+	case filepath.Base(path) == ".opencode" && len(existing(path, "bin")) > 0:
+		return hideAllButBin(path, root)
 	case info.IsDir():
 		return unix.Mount("tmpfs", path, "tmpfs", unix.MS_NOSUID|unix.MS_NODEV, "mode=0700")
 	case strings.HasPrefix(filepath.Ext(path), ".json"):
@@ -126,6 +128,17 @@ func hide(path, root string) error {
 	default:
 		return cover(path, "", root)
 	}
+}
+
+// hideAllButBin spares the folder where opencode's installer puts the program.
+func hideAllButBin(dir, root string) error {
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		if entry.Name() != "bin" {
+			err = errors.Join(err, hide(filepath.Join(dir, entry.Name()), root))
+		}
+	}
+	return err
 }
 
 // cover gives a file other content, inside the seal only.

@@ -20,6 +20,8 @@ const patience = time.Minute
 
 // supervised is the calling side of a supervisor.
 type supervised struct {
+	plan    plan
+	root    string
 	cmd     *exec.Cmd
 	control *net.UnixConn
 	reports *json.Decoder
@@ -64,7 +66,8 @@ func supervise(ctx context.Context, p plan) (*Seal, error) {
 		_, _ = k.close()
 		return nil, err
 	}
-	return &Seal{keeper: k, root: ready.Root, isolation: p.Isolation}, nil
+	k.root = ready.Root
+	return &Seal{keeper: k, root: k.root, isolation: p.Isolation}, nil
 }
 
 func startSupervisor(p plan) (*supervised, error) {
@@ -93,7 +96,7 @@ func startSupervisor(p plan) (*supervised, error) {
 		_ = control.Close()
 		return nil, err
 	}
-	return &supervised{cmd: cmd, control: control, reports: json.NewDecoder(control)}, nil
+	return &supervised{plan: p, cmd: cmd, control: control, reports: json.NewDecoder(control)}, nil
 }
 
 func (k *supervised) close() (time.Duration, error) {
@@ -108,6 +111,7 @@ func (k *supervised) close() (time.Duration, error) {
 	_ = k.control.Close()
 	switch {
 	case err != nil:
+		removeDaemonSockets(k.root, k.plan)
 		return 0, fmt.Errorf("the seal's supervisor ended before it had cleaned up: %w", errors.Join(ended, err))
 	case last.Error != "":
 		return 0, errors.New(last.Error)

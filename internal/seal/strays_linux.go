@@ -16,8 +16,11 @@ func watchStrays() *strays { return &strays{} }
 
 // list returns this process's children.
 func (*strays) list() []int {
-	entries, _ := os.ReadDir("/proc")
 	self := strconv.Itoa(os.Getpid())
+	if link, _ := os.Readlink("/proc/self"); link != self {
+		return nil // this /proc counts in another namespace's ids
+	}
+	entries, _ := os.ReadDir("/proc")
 	var children []int
 	for _, entry := range entries {
 		if pid, err := strconv.Atoi(entry.Name()); err == nil && statField(statOf(pid), fieldParent) == self {

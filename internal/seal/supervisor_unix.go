@@ -42,6 +42,10 @@ func runSupervisor(encoded string) error {
 	if err != nil {
 		return err
 	}
+	// What this program's own parent left open is not for sealed processes.
+	for fd := controlFD; fd < 1024; fd++ {
+		syscall.CloseOnExec(fd)
+	}
 	stop := make(chan os.Signal, 1)
 	signal.Notify(stop, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
 	reports := json.NewEncoder(control)
@@ -66,7 +70,7 @@ func runSupervisor(encoded string) error {
 		}
 	}
 	err = family.killAll()
-	removeDaemonSockets(root, p.UID != 0)
+	removeDaemonSockets(root, p)
 	err = errors.Join(err, removeRoot(root))
 	return reports.Encode(report{Error: failure(err).Error})
 }
