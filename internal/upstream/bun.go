@@ -1,0 +1,127 @@
+package upstream
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/cpu"
+
+	"github.com/ocsnap/ocsnap/internal/cache"
+	"github.com/ocsnap/ocsnap/internal/progress"
+)
+
+// ErrStaleLockfile is wrapped by the error of an install whose lockfile does
+// not fit the manifests.
+var ErrStaleLockfile = errors.New("the lockfile does not fit the package manifests")
+
+// Bun is the path of a bun program.
+type Bun string
+
+// FetchBun returns an exact version of bun for this machine, from npm.
+func FetchBun(ctx context.Context, version string) (Bun, error) {
+	arch, known := map[string]string{"amd64": "x64", "arm64": "aarch64"}[runtime.GOARCH]
+	if !known {
+		return "", fmt.Errorf("bun is not published for %s/%s", runtime.GOOS, runtime.GOARCH)
+	}
+	name := "@oven/bun-" + runtime.GOOS + "-" + arch
+	musl, _ := filepath.Glob("/lib/ld-musl-*")
+	if glibc, _ := filepath.Glob("/lib*/ld-linux-*"); len(musl) > 0 && len(glibc) == 0 {
+		name += "-musl"
+	}
+	if arch == "x64" && !cpu.X86.HasAVX2 {
+		name += "-baseline"
+	}
+	release, err := FetchPackage(ctx, name, version)
+	if err != nil {
+		return "", err
+	}
+	for _, program := range []string{"bun", "bun.exe"} {
+		path := filepath.Join(release.Dir, "bin", program)
+		if info, err := os.Stat(path); err == nil {
+			if info.Mode()&0o100 == 0 {
+				err = os.Chmod(path, 0o755)
+			}
+			return Bun(path), err
+		}
+	}
+	return "", fmt.Errorf("%s@%s has no bin/bun; if the cached copy is damaged, delete %s", name, version, filepath.Dir(release.Dir))
+}
+
+// Install runs bun install in a tree, with scripts off and the flags given.
+// Files are copied from the cache, so the tree may be edited freely.
+//
+// The tree's own bunfig.toml and .npmrc can send any variable to any host, so
+// bun sees none but those it takes to reach the user's registry.
+func (b Bun) Install(ctx context.Context, tree string, flags ...string) error {
+	defer progress.Step(ctx, "installing upstream's dependencies with bun")()
+	downloads, err := cache.Get(ctx, "bun", "downloads", func(string) error { return nil })
+	if err != nil {
+		return err
+	}
+	home, err := os.MkdirTemp("", "ocsnap-bun-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(home) }()
+	registry, err := copyNPMSettings(ctx, home)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, npmDeadline)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, string(b), append([]string{
+		"install", "--ignore-scripts", "--no-progress", "--backend=copyfile", "--cache-dir=" + downloads,
+	}, flags...)...)
+	cmd.Dir = tree
+	cmd.Env = append(networkEnvironment(), "HOME="+home, "USERPROFILE="+home, "TMPDIR="+home,
+		"NPM_CONFIG_REGISTRY="+registry, "BUN_INSTALL_CACHE_DIR="+downloads, "DO_NOT_TRACK=1", "NO_COLOR=1")
+	cmd.WaitDelay = time.Second
+	switch out, err := cmd.CombinedOutput(); {
+	case err == nil:
+		return nil
+	case ctx.Err() != nil:
+		return fmt.Errorf("bun install did not finish: %w", ctx.Err())
+	case strings.Contains(string(out), "lockfile is frozen"):
+		return fmt.Errorf("%w; bun says: %s", ErrStaleLockfile, LastLines(string(out)))
+	default:
+		return fmt.Errorf("bun install failed (%w); what is not in the cache needs the npm registry. bun says: %s", err, LastLines(string(out)))
+	}
+}
+
+func networkEnvironment() []string {
+	kept := []string{"PATH", "SYSTEMROOT", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE", "SSL_CERT_DIR"}
+	return slices.DeleteFunc(os.Environ(), func(pair string) bool {
+		name, _, _ := strings.Cut(pair, "=")
+		return !slices.Contains(kept, strings.ToUpper(name))
+	})
+}
+
+var npmrcVariable = regexp.MustCompile(`\$\{(\w+)\??\}`)
+
+// copyNPMSettings gives a home folder the user's .npmrc with its variables
+// filled in, and returns the registry that npm would use.
+func copyNPMSettings(ctx context.Context, home string) (registry string, err error) {
+	out, err := runNPM(ctx, home, filepath.Join(home, "npm-cache"), "config", "get", "registry", "userconfig")
+	if err != nil {
+		return "", fmt.Errorf("cannot read npm's settings: %w", err)
+	}
+	settings := map[string]string{}
+	for line := range strings.Lines(string(out)) {
+		key, value, _ := strings.Cut(strings.TrimSpace(line), "=")
+		settings[key] = value
+	}
+	npmrc, _ := os.ReadFile(settings["userconfig"]) // most users have none
+	npmrc = npmrcVariable.ReplaceAllFunc(npmrc, func(variable []byte) []byte {
+		return []byte(os.Getenv(string(npmrcVariable.FindSubmatch(variable)[1])))
+	})
+	return settings["registry"], os.WriteFile(filepath.Join(home, ".npmrc"), npmrc, 0o600)
+}

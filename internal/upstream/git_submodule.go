@@ -1,0 +1,150 @@
+package upstream
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+	formatconfig "github.com/go-git/go-git/v5/plumbing/format/config"
+	"github.com/go-git/go-git/v5/plumbing/object"
+
+	"github.com/ocsnap/ocsnap/internal/badinput"
+	"github.com/ocsnap/ocsnap/internal/progress"
+)
+
+// A Submodule is one that the project's repository declares in .gitmodules.
+type Submodule struct {
+	// Path is a slash path from the project.
+	Path string
+	// Dir is its absolute path, checked out or not.
+	Dir string
+	// URL is where it comes from; it is empty if git has yet to resolve it.
+	URL Remote
+
+	top     string // the repository's work tree
+	fromTop string
+}
+
+// Submodules returns none for a project that is not in a git repository.
+func Submodules(ctx context.Context, project string) ([]Submodule, error) {
+	up, err := Git(ctx, project, "rev-parse", "--show-cdup")
+	if err != nil {
+		return nil, ctx.Err()
+	}
+	if project, err = filepath.EvalSymlinks(project); err != nil {
+		return nil, err
+	}
+	top := filepath.Join(project, filepath.FromSlash(up))
+	text, err := os.ReadFile(filepath.Join(top, ".gitmodules"))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	declared := formatconfig.New()
+	if err := formatconfig.NewDecoder(strings.NewReader(string(text))).Decode(declared); err != nil {
+		return nil, badinput.Errorf(".gitmodules: %w", err)
+	}
+	var submodules []Submodule
+	for _, section := range declared.Section("submodule").Subsections {
+		s := Submodule{top: top, fromTop: section.Option("path")}
+		if !filepath.IsLocal(s.fromTop) {
+			continue
+		}
+		s.Dir = filepath.Join(top, filepath.FromSlash(s.fromTop))
+		relative, err := filepath.Rel(project, s.Dir)
+		if err != nil {
+			return nil, err
+		}
+		s.Path = filepath.ToSlash(relative)
+		url, err := Git(ctx, top, "config", "submodule."+section.Name+".url")
+		if err != nil {
+			url = section.Option("url")
+		}
+		if IsRemoteURL(url) || filepath.IsAbs(url) {
+			s.URL = Remote(url)
+		}
+		submodules = append(submodules, s)
+	}
+	return submodules, nil
+}
+
+// Committed returns the gitlink in the tree of the project's HEAD, or nothing
+// if no commit holds one yet.
+func (s Submodule) Committed(ctx context.Context) (string, error) {
+	head, err := Git(ctx, s.top, "rev-parse", "--verify", "--quiet", "HEAD")
+	if err != nil {
+		return "", ctx.Err()
+	}
+	gitDir, err := Git(ctx, s.top, "rev-parse", "--path-format=absolute", "--git-common-dir")
+	if err != nil {
+		return "", err
+	}
+	commit, err := object.GetCommit(objectsAt(gitDir), plumbing.NewHash(head))
+	if err != nil {
+		return "", fmt.Errorf("read the project's commit %s: %w", head, err)
+	}
+	tree, err := commit.Tree()
+	if err != nil {
+		return "", fmt.Errorf("read the project's commit %s: %w", head, err)
+	}
+	entry, err := tree.FindEntry(s.fromTop)
+	switch {
+	case errors.Is(err, object.ErrEntryNotFound) || errors.Is(err, object.ErrDirectoryNotFound):
+		return "", nil
+	case err != nil:
+		return "", fmt.Errorf("read the gitlink %s: %w", s.Path, err)
+	case entry.Mode != filemode.Submodule:
+		return "", nil
+	}
+	return entry.Hash.String(), nil
+}
+
+// CheckedOut returns the submodule's HEAD, or nothing if it is not initialised.
+func (s Submodule) CheckedOut(ctx context.Context) string {
+	// In an empty folder git would answer for the project.
+	if _, err := os.Stat(filepath.Join(s.Dir, ".git")); err != nil {
+		return ""
+	}
+	head, _ := Git(ctx, s.Dir, "rev-parse", "--verify", "--quiet", "HEAD")
+	return head
+}
+
+// Move checks a commit out, detached, and stages nothing. If the submodule
+// lacks the commit, it is fetched from the first remote that has it. git
+// refuses rather than overwrite an edit.
+func (s Submodule) Move(ctx context.Context, commit string, from []Remote) error {
+	head := s.CheckedOut(ctx)
+	if head == commit {
+		return nil
+	}
+	defer progress.Step(ctx, "moving the submodule %s to %.12s", s.Path, commit)()
+	if head == "" {
+		if _, err := Git(ctx, s.top, "submodule", "update", "--init", "--", s.fromTop); err != nil {
+			return fmt.Errorf("cannot initialise the submodule %s (%w)", s.Path, err)
+		}
+		if s.CheckedOut(ctx) == "" {
+			return fmt.Errorf("git did not initialise the submodule %s; run `git submodule update --init --checkout`", s.Path)
+		}
+	}
+	_, err := Git(ctx, s.Dir, "cat-file", "-e", commit+"^{commit}")
+	for _, remote := range from {
+		if err != nil {
+			_, err = Git(ctx, s.Dir, "fetch", "--quiet", "--recurse-submodules=no", "--", string(remote), commit)
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("cannot fetch %s into the submodule %s (%w)", commit, s.Path, err)
+	}
+	if _, err := Git(ctx, s.Dir, "checkout", "--quiet", "--detach", commit); err != nil {
+		return fmt.Errorf("cannot move the submodule %s to %s (%w)", s.Path, commit, err)
+	}
+	return nil
+}
