@@ -1,0 +1,174 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ocsnap/ocsnap/internal/badinput"
+	"github.com/ocsnap/ocsnap/internal/conformance/runner"
+	"github.com/ocsnap/ocsnap/internal/conformance/suite"
+	"github.com/ocsnap/ocsnap/internal/plain"
+	"github.com/ocsnap/ocsnap/internal/report"
+	"github.com/ocsnap/ocsnap/internal/runfile"
+)
+
+func init() { commands = append(commands, (*app).conformCommand) }
+
+type conformFlags struct {
+	runner.Options
+	spec, tolerances, out string
+	list, verbose         bool
+}
+
+func (a *app) conformCommand() *cobra.Command {
+	var f conformFlags
+	cmd := &cobra.Command{
+		Use:   "conform",
+		Short: "Check a real server against the document",
+		Long: `Launch opencode in a seal and run the conformance cases against it. Every
+request, status, media type, body and event is checked against the document.
+
+In a project, the document, server version and tolerances are those in spec/.
+Elsewhere they are the ones built into ocsnap.
+
+A pattern is a slash path in which * matches within a segment and ** across
+segments. It also selects everything below what it matches.
+
+With --url the password comes from OPENCODE_PASSWORD or OPENCODE_SERVER_PASSWORD,
+and only cases that change nothing run unless --allow-writes is given.
+
+Exits 1 on a mismatch without a tolerance or a tolerance without its mismatch,
+and 3 if the server did not start or died, or a case could not be set up.`,
+		Example: `  ocsnap conform --out report
+  ocsnap conform --server 2.2.5 --spec served
+  ocsnap conform --run 'session/**' --run auth -v
+  ocsnap conform --url http://127.0.0.1:4096 --spec served`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return a.conform(cmd.Context(), f) },
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&f.Server, "server", "", "launch this `VERSION|PATH` (default: the snapshot's version)")
+	flags.StringVar(&f.URL, "url", "", "attach to the running server at `URL`, which may have a base path")
+	flags.BoolVar(&f.Writes, "allow-writes", false, "with --url, also run cases that change the server's state")
+	flags.StringVar(&f.spec, "spec", "", "check against this `FILE|served` (default: the accepted snapshot)")
+	flags.StringVar(&f.tolerances, "tolerances", "", "take tolerances from `FILE|builtin|none` (default: spec/tolerances.json)")
+	flags.StringSliceVar(&f.Run, "run", nil, "run only the cases that match `PATTERN`; repeatable")
+	flags.StringSliceVar(&f.Skip, "skip", nil, "leave out the cases that match `PATTERN`; repeatable")
+	flags.BoolVar(&f.list, "list", false, "list the cases and their claims, and run none")
+	flags.BoolVar(&f.Slow, "slow", false, "also run the cases that wait out real timers")
+	flags.StringVar(&f.out, "out", "", "write run.json, report.html, report.md and junit.xml to `DIR`")
+	flags.Uint64Var(&f.Seed, "seed", suite.DefaultSeed, "seed the values of derived cases with `N`")
+	flags.IntVar(&f.Parallel, "parallel", 0, "run `N` cases at once on shared servers (default: by processors)")
+	flags.DurationVar(&f.Patience, "timeout", 30*time.Second, "wait this long for each answer or event")
+	flags.BoolVarP(&f.verbose, "verbose", "v", false, "list every case, and show whole transcripts of failures")
+	flags.BoolVar(&f.Transcripts, "transcripts", false, "keep the transcripts of cases that pass too")
+	cmd.MarkFlagsMutuallyExclusive("server", "url")
+	cmd.MarkFlagsMutuallyExclusive("list", "out")
+	return cmd
+}
+
+func (a *app) conform(ctx context.Context, f conformFlags) error {
+	options, err := a.conformOptions(f)
+	if err != nil {
+		return err
+	}
+	if f.list {
+		return a.listCases(ctx, options)
+	}
+	// Before the run, so that a minute's work is not lost to a bad path.
+	if f.out != "" {
+		if err := os.MkdirAll(a.path(f.out), 0o755); err != nil {
+			return badinput.Errorf("--out: %w", err)
+		}
+	}
+	run, err := runner.Run(ctx, options)
+	if err != nil {
+		return err
+	}
+	text := report.RunText
+	if f.verbose || f.Transcripts {
+		text = report.RunTextVerbose
+	}
+	if err := show(a, run, text); err != nil {
+		return err
+	}
+	if f.out != "" {
+		if err := writeRun(a.path(f.out), run); err != nil {
+			return err
+		}
+	}
+	if run.Verdict() == runfile.Error {
+		return errUndecided
+	}
+	return verdict(run.Verdict() == runfile.Pass)
+}
+
+func writeRun(dir string, run *runfile.Run) error {
+	file, err := os.Create(filepath.Join(dir, "run.json"))
+	if err != nil {
+		return err
+	}
+	return cmp.Or(runfile.Write(file, run), file.Close())
+}
+
+func (a *app) conformOptions(f conformFlags) (runner.Options, error) {
+	o := f.Options
+	switch {
+	case o.Writes && o.URL == "":
+		return o, badinput.Errorf("--allow-writes goes with --url; a server that ocsnap launches is always written to")
+	case o.Parallel < 0 || o.Parallel > 256:
+		return o, badinput.Errorf("--parallel %d: must be from 1 to 256", o.Parallel)
+	case o.Patience <= 0:
+		return o, badinput.Errorf("--timeout %s: must be positive", o.Patience)
+	}
+	if o.URL != "" {
+		o.Password = cmp.Or(os.Getenv("OPENCODE_PASSWORD"), os.Getenv("OPENCODE_SERVER_PASSWORD"))
+	}
+	// A version or a program's bare name is left for the launcher to resolve.
+	if o.Server != "" && filepath.Base(o.Server) != o.Server {
+		o.Server = a.path(o.Server)
+	}
+	return suite.Complete(o, suite.Sources{Project: a.dir, Spec: f.spec, Tolerances: f.tolerances})
+}
+
+type listedCase struct {
+	ID       string `json:"id"`
+	Claim    string `json:"claim"`
+	Runtime  string `json:"runtime"`
+	Slow     bool   `json:"slow"`
+	ReadOnly bool   `json:"readOnly"`
+}
+
+type caseList struct {
+	Cases []listedCase `json:"cases"`
+}
+
+func (a *app) listCases(ctx context.Context, options runner.Options) error {
+	cases, err := runner.List(ctx, options)
+	if err != nil {
+		return err
+	}
+	var list caseList
+	for _, c := range cases {
+		list.Cases = append(list.Cases, listedCase{c.ID, c.Claim, c.Runtime.String(), c.Slow, c.ReadOnly})
+	}
+	return show(a, list, func(w io.Writer, list caseList) error {
+		for _, c := range list.Cases {
+			slow := ""
+			if c.Slow {
+				slow = " (slow)"
+			}
+			if _, err := fmt.Fprintf(w, "%-56s %s%s\n", plain.Line(c.ID), plain.Line(c.Claim), slow); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

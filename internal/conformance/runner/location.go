@@ -1,0 +1,177 @@
+package runner
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/ocsnap/ocsnap/internal/seal"
+)
+
+var sharedLocation = &Location{Name: "shared", Git: true, Files: Files{"README.md": "# Fixture\n"}}
+
+// Dir returns the case's Location, and makes it on first use.
+func (t *T) Dir() string {
+	if !t.hasLocations() {
+		return t.defaultDir()
+	}
+	t.mu.Lock()
+	dir, ok := t.dirs[t.site.grounds]
+	t.mu.Unlock()
+	if ok {
+		return dir
+	}
+	dir = t.NewDir(*cmp.Or(t.c.Location, sharedLocation))
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.dirs[t.site.grounds] = cmp.Or(t.dirs[t.site.grounds], dir)
+	return t.dirs[t.site.grounds]
+}
+
+// hasLocations reports whether the server can see folders that ocsnap makes.
+func (t *T) hasLocations() bool { return t.site.root != "" }
+
+// defaultDir returns the working folder of a server that cannot be given another.
+func (t *T) defaultDir() string {
+	if !t.c.ReadOnly {
+		t.Skipf("%s", needsLocalServer)
+	}
+	operation := "GET /api/location"
+	if t.run.runtime == V1 {
+		operation = "GET /path"
+	}
+	var dir string
+	t.Setup(func() {
+		dir = Body[struct {
+			Directory string `json:"directory"`
+		}](t, operation).Directory
+	})
+	return dir
+}
+
+// NewDir makes another folder, or returns the one of that name.
+func (t *T) NewDir(l Location) string {
+	if !t.hasLocations() {
+		t.Skipf("%s", needsLocalServer)
+	}
+	if l.Git {
+		t.needTool("git")
+	}
+	places := map[string]string{"MODEL_URL": t.site.modelURL}
+	if t.site.server != nil {
+		places["HOME"] = t.site.server.Home
+	}
+	g := t.site.grounds
+	// The run's context: the case that happens to make a named folder may end first.
+	create := sync.OnceValues(func() (string, error) { return g.makeLocation(t.run.ctx, l, places) })
+	if l.Name != "" {
+		first, _ := g.named.LoadOrStore(l.Name, create)
+		create = first.(func() (string, error))
+	}
+	dir, err := create()
+	t.Must(err)
+	return dir
+}
+
+func (g *grounds) makeLocation(ctx context.Context, l Location, places map[string]string) (string, error) {
+	dir, err := os.MkdirTemp(g.root, "location-")
+	if err != nil {
+		return "", err
+	}
+	places["DIR"] = dir
+	for name, content := range expandAll(l.Files, places) {
+		if err := writeFile(filepath.Join(dir, filepath.FromSlash(name)), content); err != nil {
+			return "", err
+		}
+	}
+	if !l.Git {
+		return dir, nil
+	}
+	// A Project is known by its first commit, so the message makes that unique.
+	for _, args := range [][]string{
+		{"init", "--quiet", "--template=", "--initial-branch=main"},
+		{"add", "--all"},
+		{"commit", "--quiet", "--allow-empty", "--message", "Start " + filepath.Base(dir)},
+	} {
+		if _, err := g.git(ctx, dir, args); err != nil {
+			return "", err
+		}
+	}
+	return dir, nil
+}
+
+// Git runs git in a folder, apart from the user's configuration, and returns its
+// trimmed output. A failure is an error of the case.
+func (t *T) Git(dir string, args ...string) string {
+	t.needTool("git")
+	out, err := t.site.git(t.Context(), dir, args)
+	t.Must(err)
+	return out
+}
+
+func (g *grounds) git(ctx context.Context, dir string, args []string) (string, error) {
+	program, err := exec.LookPath("git")
+	if err != nil {
+		return "", err
+	}
+	all := append([]string{"-c", "user.name=ocsnap", "-c", "user.email=ocsnap@example.invalid", "-c", "maintenance.auto=false"}, args...)
+	result, err := g.seal.Run(ctx, seal.Command{Path: program, Args: all, Dir: dir})
+	if err == nil && !result.Exit.Success() {
+		err = fmt.Errorf("%s: %s", result.Exit, bytes.TrimSpace(result.Stderr))
+	}
+	if err != nil {
+		return "", fmt.Errorf("git %s: %w", strings.Join(args, " "), err)
+	}
+	return string(bytes.TrimSpace(result.Stdout)), nil
+}
+
+// WriteFile writes a file, and the folders above it. A relative path starts at the case's Location.
+func (t *T) WriteFile(path, content string) {
+	if t.run.readOnly() {
+		t.Skipf("%s", needsWrites)
+	}
+	t.Must(writeFile(t.resolve(path), content))
+}
+
+// ReadFile returns a file's content, and ends the case if there is no such
+// file. A relative path starts at the case's Location.
+func (t *T) ReadFile(path string) string {
+	content, err := os.ReadFile(t.resolve(path))
+	if err != nil {
+		t.stop(mismatch{message: "file " + path + " cannot be read", detail: err.Error()})
+	}
+	return string(content)
+}
+
+// Exists reports whether there is a file or folder. A relative path starts at the case's Location.
+func (t *T) Exists(path string) bool {
+	_, err := os.Lstat(t.resolve(path))
+	return err == nil
+}
+
+func (t *T) resolve(path string) string {
+	if !t.hasLocations() {
+		t.Skipf("%s", needsLocalServer)
+	}
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(t.Dir(), filepath.FromSlash(path))
+}
+
+func writeFile(path, content string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	mode := os.FileMode(0o644)
+	if strings.HasPrefix(content, "#!") {
+		mode = 0o755
+	}
+	return os.WriteFile(path, []byte(content), mode)
+}

@@ -1,0 +1,58 @@
+// Package suite is the built-in conformance suite: every family of cases, and
+// the tolerances for what released servers are known to do.
+package suite
+
+import (
+	"embed"
+	"io/fs"
+	"slices"
+
+	"github.com/ocsnap/ocsnap/internal/conformance/cases/identity"
+	"github.com/ocsnap/ocsnap/internal/conformance/runner"
+	"github.com/ocsnap/ocsnap/internal/conformance/tolerance"
+	"github.com/ocsnap/ocsnap/internal/runfile"
+	"github.com/ocsnap/ocsnap/internal/wire"
+)
+
+// DefaultSeed seeds the derived cases unless a run asks for another.
+const DefaultSeed = 1
+
+// Cases returns every case for a document.
+func Cases(spec *wire.Spec, seed uint64) []runner.Case {
+	return slices.Concat(
+		identity.Cases(),
+	)
+}
+
+//go:embed tolerances/*.json
+var known embed.FS
+
+// Tolerances returns the known tolerances, which are kept as one file a family.
+func Tolerances() ([]runfile.Tolerance, error) {
+	names, err := fs.Glob(known, "tolerances/*.json")
+	if err != nil {
+		return nil, err
+	}
+	var all []runfile.Tolerance
+	for _, name := range names {
+		data, err := known.ReadFile(name)
+		if err != nil {
+			return nil, err
+		}
+		family, err := tolerance.Parse("built-in "+name, data)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, family...)
+	}
+	return all, nil
+}
+
+// TolerancesFile returns the known tolerances as a project's first tolerances.json.
+func TolerancesFile() ([]byte, error) {
+	all, err := Tolerances()
+	if err != nil {
+		return nil, err
+	}
+	return tolerance.Marshal(all)
+}
