@@ -1,0 +1,99 @@
+package curation
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/ocsnap/ocsnap/fingerprints"
+	"github.com/ocsnap/ocsnap/internal/changes"
+	"github.com/ocsnap/ocsnap/internal/treediff"
+)
+
+// maxEdits bounds the edits listed for one pin.
+const maxEdits = 20
+
+// A MovedPin is a pin whose subject has another fingerprint.
+type MovedPin struct {
+	// Item is "pin:<subject>", by which it is acknowledged.
+	Item    string `json:"item"`
+	Subject string `json:"subject"`
+	// Was is the subject's name before a rename.
+	Was    string `json:"was,omitempty"`
+	Old    string `json:"old"`
+	New    string `json:"new"`
+	Reason string `json:"reason"`
+	// Changes holds the diff's findings under the pin, and then the edits that
+	// the diff has no word for, such as a new description.
+	Changes []string `json:"changes"`
+}
+
+// An explainer says what moved under pins. It compares the documents once, and
+// only if a pin moved.
+type explainer struct {
+	before, after *examination
+	report        func() (changes.Report, error)
+}
+
+func newExplainer(before, after *examination) explainer {
+	return explainer{before, after, sync.OnceValues(func() (changes.Report, error) { return changes.Compare(before.doc, after.doc) })}
+}
+
+func (x explainer) explain(old, new Pin) (MovedPin, error) {
+	m := MovedPin{Item: "pin:" + new.Subject(), Subject: new.Subject(), Old: old.Fingerprint, New: new.Fingerprint, Reason: new.Reason}
+	if old.Subject() != new.Subject() {
+		m.Was = old.Subject()
+	}
+	was, err := x.before.subtree(old)
+	if err != nil || was.Fingerprint() != old.Fingerprint {
+		m.Changes = append(m.Changes, "the pin does not fit the older document either, so that cannot show all that moved")
+	}
+	if err != nil {
+		return m, nil
+	}
+	is, err := x.after.subtree(new)
+	if err != nil || is.Fingerprint() == was.Fingerprint() {
+		return m, err
+	}
+	report, err := x.report()
+	if err != nil {
+		return m, err
+	}
+	var told []changes.Place
+	for _, finding := range report.Findings {
+		for _, place := range placesUnder(finding, was, is, m) {
+			told = append(told, place)
+			m.Changes = append(m.Changes, fmt.Sprintf("%s (wire %s, source %s): %s", finding.Rule, finding.Wire, finding.Source, place.Message))
+		}
+	}
+	m.Changes = append(m.Changes, x.edits(old, new, told)...)
+	if len(m.Changes) == 0 {
+		m.Changes = []string{"its route, or what it inherits from its path or the document, is spelled differently"}
+	}
+	return m, nil
+}
+
+func placesUnder(finding changes.Finding, was, is fingerprints.Subtree, pin MovedPin) []changes.Place {
+	places := finding.Places
+	if len(places) == 0 {
+		places = []changes.Place{finding.Place}
+	}
+	return slices.DeleteFunc(slices.Clone(places), func(p changes.Place) bool {
+		named := slices.Contains(p.Operations, pin.Subject) || slices.Contains(p.Operations, pin.Was)
+		return !named && !was.Contains(p.OldPointer) && !is.Contains(p.NewPointer)
+	})
+}
+
+// edits returns the differences in text that are not at a place already told of.
+func (x explainer) edits(old, new Pin, told []changes.Place) []string {
+	var edits []string
+	for _, d := range treediff.Deep(x.before.node(old), x.after.node(new)) {
+		if !slices.ContainsFunc(told, func(p changes.Place) bool { return p.Pointer == d.Pointer() }) {
+			edits = append(edits, "edited "+d.String())
+		}
+	}
+	if more := len(edits) - maxEdits; more > 0 {
+		edits = append(edits[:maxEdits], fmt.Sprintf("and %d more edits", more))
+	}
+	return edits
+}
