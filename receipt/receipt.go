@@ -33,8 +33,11 @@ type Receipt struct {
 	// UpstreamCommit is known to the git source only.
 	UpstreamCommit string `json:"upstreamCommit,omitempty"`
 	// Previous is absent from the first receipt of a chain.
-	Previous  *Link     `json:"previous,omitempty"`
-	Toolchain Toolchain `json:"toolchain"`
+	Previous *Link `json:"previous,omitempty"`
+	// AdoptedFrom names the format of the receipt that this one was converted
+	// from. What that receipt did not record is empty here.
+	AdoptedFrom string    `json:"adoptedFrom,omitempty"`
+	Toolchain   Toolchain `json:"toolchain"`
 
 	// RawDocumentSHA256 is the hash of the document that upstream committed.
 	// That document is stale if it differs from the baseline.

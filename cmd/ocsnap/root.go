@@ -66,7 +66,7 @@ func (a *app) start(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	a.dir, a.started = dir, true
-	return nil
+	return a.project().Recover(cmd.Context())
 }
 
 // path resolves a path from the command line against -C.

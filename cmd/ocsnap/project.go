@@ -1,0 +1,51 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/ocsnap/ocsnap/internal/badinput"
+	"github.com/ocsnap/ocsnap/internal/report"
+	"github.com/ocsnap/ocsnap/internal/snapshot"
+	"github.com/ocsnap/ocsnap/internal/upstream"
+)
+
+func (a *app) project() snapshot.Project { return snapshot.Project(a.dir) }
+
+// candidate finds the candidate that a command's optional argument names.
+func (a *app) candidate(args []string) (*snapshot.Candidate, error) {
+	if len(args) == 0 {
+		return a.project().Candidate("")
+	}
+	return a.project().Candidate(args[0])
+}
+
+// intactCandidate is candidate for commands that go on to read it. It reports
+// an edited one as a finding.
+func (a *app) intactCandidate(args []string) (*snapshot.Candidate, error) {
+	c, err := a.candidate(args)
+	if err != nil || len(c.Edits) == 0 {
+		return c, err
+	}
+	return nil, a.showChange(snapshot.Change{Status: snapshot.Refused, Candidate: c.ID, Refusals: c.Edits})
+}
+
+// showChange fails if no snapshot was produced or accepted.
+func (a *app) showChange(change snapshot.Change) error {
+	if err := show(a, change, report.ChangeText); err != nil {
+		return err
+	}
+	return verdict(change.Receipt != nil)
+}
+
+// conclude is what a command returns after it has shown its stages. A release
+// that the registry lacks is not the user's mistake here, since a receipt names it.
+func conclude(v snapshot.Verdict) error {
+	if v.Outcome != snapshot.Error {
+		return verdict(v.Outcome == snapshot.Pass)
+	}
+	err := v.Err()
+	if badinput.Is(err) && !errors.Is(err, upstream.ErrNotPublished) {
+		return err
+	}
+	return errors.New(err.Error())
+}

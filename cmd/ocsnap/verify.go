@@ -1,0 +1,39 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/ocsnap/ocsnap/internal/report"
+)
+
+func init() { commands = append(commands, (*app).verifyCommand) }
+
+func (a *app) verifyCommand() *cobra.Command {
+	var reproduce bool
+	cmd := &cobra.Command{
+		Use:   "verify",
+		Short: "Check spec/ against its receipt",
+		Long: `Check spec/ against its receipt, offline: every file's hash, the patches and their repairs, the
+watch list, the committed gitlink, and the pins and rows of curation.json. It says what it did not check.
+
+--reproduce also runs the recipe and reads the watched sources again, which catches a document and
+a receipt that were forged together.
+
+A spec/ folder in the .NET SDK's formats is checked as it stands.`,
+		Example: `  ocsnap verify
+  ocsnap verify --reproduce --format json`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			result, err := a.project().Verify(cmd.Context(), reproduce)
+			if err != nil {
+				return err
+			}
+			if err := show(a, result, report.VerdictText); err != nil {
+				return err
+			}
+			return conclude(result)
+		},
+	}
+	cmd.Flags().BoolVar(&reproduce, "reproduce", false, "also run the recipe again, and compare")
+	return cmd
+}

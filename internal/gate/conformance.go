@@ -1,0 +1,108 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/ocsnap/ocsnap/internal/conformance/runner"
+	"github.com/ocsnap/ocsnap/internal/conformance/suite"
+	"github.com/ocsnap/ocsnap/internal/conformance/tolerance"
+	"github.com/ocsnap/ocsnap/internal/runfile"
+	"github.com/ocsnap/ocsnap/internal/snapshot"
+	"github.com/ocsnap/ocsnap/internal/upstream"
+	"github.com/ocsnap/ocsnap/recipe"
+)
+
+// conform takes the project's tolerances for a candidate too, so that they can
+// be written before it is accepted.
+func conform(ctx context.Context, project snapshot.Project, s *snapshot.Snapshot, o Options) (*runfile.Run, error) {
+	document, err := s.Document()
+	if err != nil {
+		return nil, err
+	}
+	tolerances, err := tolerance.ReadOptional(filepath.Join(string(project), "spec", tolerance.FileName))
+	if err != nil {
+		return nil, err
+	}
+	if o.Server == "" {
+		o.Server = serverOf(project, s)
+	}
+	if o.Server == "" {
+		return nil, errors.New("the snapshot is of no release, so it has no server; name one with --server VERSION|PATH")
+	}
+	run, err := runner.Run(ctx, runner.Options{
+		Server: o.Server, Document: runner.NewDocument(document, "openapi.json of "+s.Label(), s.DocumentBytes()),
+		Cases: suite.Cases, Tolerances: tolerances, Run: o.Run, Slow: o.Slow, Seed: suite.DefaultSeed,
+	})
+	if errors.Is(err, upstream.ErrNotPublished) {
+		err = fmt.Errorf("%w; name another with --server VERSION|PATH", err)
+	}
+	return run, err
+}
+
+// serverOf prefers the very binary that a snapshot was taken from.
+func serverOf(project snapshot.Project, s *snapshot.Snapshot) string {
+	r, err := s.Recipe()
+	if err != nil || r.Origin().Source != recipe.Server || upstream.IsVersion(r.Origin().Ref) {
+		return s.Receipt.Version
+	}
+	path := filepath.FromSlash(r.Origin().Ref)
+	if filepath.IsAbs(path) || filepath.Base(path) == path {
+		return path
+	}
+	return filepath.Join(string(project), path)
+}
+
+func conformanceStage(run *runfile.Run, err error) snapshot.Stage {
+	const name = "conformance"
+	switch {
+	case err != nil:
+		return snapshot.NewStage(name, "", nil, err)
+	case run.Verdict() == runfile.Error:
+		return snapshot.NewStage(name, "", nil, undecided(run))
+	}
+	var findings []snapshot.Finding
+	for _, c := range run.Cases {
+		if c.Outcome == runfile.Fail {
+			findings = append(findings, snapshot.Finding{Subject: c.ID, Message: failure(c)})
+		}
+	}
+	n := run.Summary
+	summary := fmt.Sprintf("opencode %s: %d passed, %d tolerated, %d skipped; %d of %d operations (seal: %s)",
+		run.Server.Version, n.Pass, n.Tolerated, n.Skipped, n.OperationsSucceeded, n.Operations, run.Seal)
+	return snapshot.NewStage(name, summary, findings, nil)
+}
+
+// failure gives the first reason; the run has them all.
+func failure(c runfile.Case) string {
+	var reasons []string
+	for _, mismatch := range c.Mismatches {
+		if mismatch.Tolerance == nil {
+			reasons = append(reasons, mismatch.Message)
+		}
+	}
+	for _, stale := range c.Stale {
+		reasons = append(reasons, fmt.Sprintf("the tolerance for %q is no longer needed; remove it from spec/%s", stale.Mismatch, tolerance.FileName))
+	}
+	switch len(reasons) {
+	case 0:
+		return c.Reason
+	case 1:
+		return reasons[0]
+	}
+	return fmt.Sprintf("%s (and %d more)", reasons[0], len(reasons)-1)
+}
+
+func undecided(run *runfile.Run) error {
+	if run.Aborted != "" {
+		return errors.New(run.Aborted)
+	}
+	for _, c := range run.Cases {
+		if c.Outcome == runfile.Error {
+			return fmt.Errorf("%d of the cases could not be set up, first %s: %s", run.Summary.Error, c.ID, c.Reason)
+		}
+	}
+	return errors.New("every case was skipped, so nothing was checked")
+}

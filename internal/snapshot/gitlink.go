@@ -1,0 +1,48 @@
+package snapshot
+
+import (
+	"context"
+
+	"github.com/ocsnap/ocsnap/recipe"
+)
+
+// checkGitlink trusts only the project's last commit, since that is what
+// everyone else checks out.
+func checkGitlink(ctx context.Context, r *recipe.Recipe) ([]Finding, error) {
+	link, err := r.Gitlink(ctx)
+	if link == nil || err != nil {
+		return nil, err
+	}
+	return gitlinkFindings(*link), nil
+}
+
+func gitlinkFindings(link recipe.Gitlink) []Finding {
+	var finding Finding
+	switch {
+	case link.CheckedOut != "" && link.CheckedOut != link.Want:
+		finding = findingf(link.Path, "the submodule is checked out at %s, but the snapshot and its gitlink belong at %s; "+
+			"run `git -C %s checkout %[2]s`, and commit if that moves the gitlink", link.CheckedOut, link.Want, link.Path)
+	case link.Committed == "":
+		finding = findingf(link.Path, "no gitlink is committed for the submodule; commit it at %s, together with spec", link.Want)
+	case link.Committed != link.Want:
+		finding = findingf(link.Path, "the committed gitlink is %s, but the snapshot is of %s; "+
+			"commit the submodule at the latter, together with spec", link.Committed, link.Want)
+	default:
+		return nil
+	}
+	return []Finding{finding}
+}
+
+// realignSubmodule takes the submodule back to the accepted commit, since
+// apply moves it just before it commits to the new files.
+func (p Project) realignSubmodule(ctx context.Context) error {
+	files, err := readFiles(p.spec())
+	if err != nil {
+		return err
+	}
+	r, err := recipe.Load(files.fs(), string(p))
+	if err != nil {
+		return nil // an interrupted init, or a fault that the command goes on to report
+	}
+	return r.MoveSubmodule(ctx)
+}

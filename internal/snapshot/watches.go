@@ -1,0 +1,87 @@
+package snapshot
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/ocsnap/ocsnap/receipt"
+	"github.com/ocsnap/ocsnap/sourcewatch"
+)
+
+// checkWatchList compares source-watch.json with the receipt. Watching more
+// than the receipt records weakens nothing, so that is only a warning.
+func (s *Snapshot) checkWatchList() (findings, added []Finding, err error) {
+	sources, err := s.files.watchedSources()
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, recorded := range s.Receipt.WatchedSources {
+		i := slices.IndexFunc(sources, func(w sourcewatch.Source) bool { return w.Path == recorded.Path })
+		if i < 0 {
+			findings = append(findings, findingf(inSpec(watchFile), "no longer watches %s; %s", recorded.Path, recordEdit))
+			continue
+		}
+		findings = append(findings, compareWatch(recorded, sources[i])...)
+	}
+	for _, source := range sources {
+		if _, recorded := recordedWatch(s.Receipt, source.Path); !recorded {
+			added = append(added, findingf(inSpec(watchFile), "%s is not in the receipt yet; the next apply records it", source.Path))
+		}
+	}
+	return findings, added, nil
+}
+
+func compareWatch(recorded receipt.WatchedSource, source sourcewatch.Source) (findings []Finding) {
+	if source.SHA256 != recorded.SHA256 {
+		findings = append(findings, findingf(inSpec(watchFile), "pins %s at %s, but the receipt has %s; %s",
+			source.Path, source.SHA256, recorded.SHA256, regenerate))
+	}
+	for _, anchor := range recorded.Anchors {
+		switch {
+		case !anchor.Matched:
+			findings = append(findings, findingf(inSpec(receiptFile), "records that %s has lost the anchor %q", source.Path, anchor.Text))
+		case !slices.ContainsFunc(source.Anchors, func(a sourcewatch.Anchor) bool { return a.Text == anchor.Text }):
+			findings = append(findings, findingf(inSpec(watchFile), "no longer has the anchor %q for %s; %s", anchor.Text, source.Path, recordEdit))
+		}
+	}
+	return findings
+}
+
+func recordedWatch(r *receipt.Receipt, path string) (receipt.WatchedSource, bool) {
+	i := slices.IndexFunc(r.WatchedSources, func(w receipt.WatchedSource) bool { return w.Path == path })
+	if i < 0 {
+		return receipt.WatchedSource{}, false
+	}
+	return r.WatchedSources[i], true
+}
+
+// CheckWatches is the stage that compares the watch list with upstream's files.
+func (s *Snapshot) CheckWatches(ctx context.Context) Stage {
+	observations, err := s.observe(ctx)
+	var findings, warnings []Finding
+	for _, o := range observations {
+		if o.Status != sourcewatch.Unchanged {
+			findings = append(findings, Finding{Subject: inSpec(watchFile), Message: o.String()})
+		}
+		for _, warning := range o.Warnings() {
+			warnings = append(warnings, Finding{Subject: inSpec(watchFile), Message: warning})
+		}
+	}
+	summary := fmt.Sprintf("%s as pinned", count(len(observations), "watched source"))
+	stage := NewStage("sourcewatch", summary, findings, err)
+	stage.Warnings = warnings
+	return stage
+}
+
+func (s *Snapshot) observe(ctx context.Context) ([]sourcewatch.Observation, error) {
+	sources, err := s.files.watchedSources()
+	if len(sources) == 0 || err != nil {
+		return nil, err
+	}
+	r, err := s.Recipe()
+	if err != nil {
+		return nil, err
+	}
+	return sourcewatch.Observe(ctx, r, sources)
+}
