@@ -36,8 +36,7 @@ type Commit struct {
 
 // Open fetches a commit unless the cache has it.
 func (r Remote) Open(ctx context.Context, revision Revision) (_ *Commit, err error) {
-	name := fmt.Sprintf("%.32s-%.8x", path.Base(filepath.ToSlash(string(r))), sha256.Sum256([]byte(r)))
-	dir, unlock, err := cache.Lock(ctx, "git", name)
+	dir, unlock, err := r.LockCache(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -63,6 +62,12 @@ func (r Remote) Open(ctx context.Context, revision Revision) (_ *Commit, err err
 		return nil, fmt.Errorf("read commit %s: %w; if the cached copy is damaged, delete %s", revision.Commit, err, dir)
 	}
 	return c, nil
+}
+
+// LockCache gives the caller sole use of the repository's copy in the cache.
+func (r Remote) LockCache(ctx context.Context) (dir string, unlock func(), err error) {
+	name := fmt.Sprintf("%.32s-%.8x", path.Base(filepath.ToSlash(string(r))), sha256.Sum256([]byte(r)))
+	return cache.Lock(ctx, "git", name)
 }
 
 // Close lets other runs use the repository.

@@ -1,0 +1,1 @@
+export const name = "no generator needs this file"
