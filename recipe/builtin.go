@@ -4,7 +4,6 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -58,16 +57,8 @@ func (r *Recipe) WithBuiltin(name string) (*Recipe, error) {
 	case r.config.Source != NPM:
 		return nil, badinput.Errorf("the built-in patches fit the npm source, but that of %s is %s", shown(configPath), r.config.Source)
 	}
-	added := patches[i]
-	files := maps.Clone(r.files)
-	for _, file := range []string{added.Manifest, added.File} {
-		file = path.Join(patchesDir, file)
-		if _, exists := files[file]; exists {
-			return nil, badinput.Errorf("%s exists already", shown(file))
-		}
-		files[file] = source[file]
-	}
-	return parse(files, r.project)
+	p := patches[i]
+	return r.withFiles(map[string][]byte{p.File: p.text, p.Manifest: source[path.Join(patchesDir, p.Manifest)]})
 }
 
 func (r *Recipe) withNeededBuiltins(baseline *jsontree.Value) (_ *Recipe, err error) {

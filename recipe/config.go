@@ -39,7 +39,7 @@ type serverConfig struct {
 }
 
 type gitConfig struct {
-	URL           string `json:"url" userfile:"required"`
+	URL           string `json:"url"`
 	Ref           string `json:"ref,omitempty"`
 	Commit        string `json:"commit,omitempty"`
 	Tag           string `json:"tag,omitempty"`

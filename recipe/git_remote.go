@@ -14,24 +14,24 @@ import (
 )
 
 // locate finds out whether a URL or path means one of the project's submodules.
-func locate(ctx context.Context, project, location string) (gitConfig, error) {
+func locate(ctx context.Context, project, location string) (url, submodule string, err error) {
 	if err := upstream.CheckGitURL(location); err != nil {
-		return gitConfig{}, err
+		return "", "", err
 	}
 	submodules, err := upstream.Submodules(ctx, project)
 	if err != nil {
-		return gitConfig{}, err
+		return "", "", err
 	}
 	remote := remoteAt(project, location)
 	for _, s := range submodules {
 		switch {
 		case remote == remoteAt(project, s.Path):
-			return gitConfig{URL: s.Path, Submodule: s.Path}, nil
+			return s.Path, s.Path, nil
 		case sameRepository(remote, s.URL):
-			return gitConfig{URL: filepath.ToSlash(location), Submodule: s.Path}, nil
+			return filepath.ToSlash(location), s.Path, nil
 		}
 	}
-	return gitConfig{URL: filepath.ToSlash(location)}, nil
+	return filepath.ToSlash(location), "", nil
 }
 
 func remoteAt(project, location string) upstream.Remote {

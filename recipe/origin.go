@@ -28,33 +28,25 @@ type Origin struct {
 
 	// NoPatches keeps Init from taking built-in patches.
 	NoPatches bool
+	// Template is the path of a recipe.json whose settings Init starts from.
+	Template string
 }
 
 // Init makes a recipe for a project and runs it. The recipe has the built-in
 // patches that recover content which the baseline has lost.
 func Init(ctx context.Context, project string, o Origin) (*Recipe, *Result, error) {
-	c := config{Source: o.Source}
-	switch o.Source {
-	case Git:
-		git, err := locate(ctx, project, o.URL)
-		if err != nil {
-			return nil, nil, err
-		}
-		git.AllowUntagged = o.AllowUntagged
-		c.Git = &git
-	case NPM, Server:
-	default:
-		return nil, nil, badinput.Errorf("unknown source %q; use git, npm or server", o.Source)
-	}
-	files := map[string][]byte{}
-	c, err := aim(ctx, project, c, files, o.Ref, o.Bun)
+	c, encode, err := o.start(ctx, project)
 	if err != nil {
 		return nil, nil, err
 	}
-	if c.Source != Git {
+	files := map[string][]byte{}
+	if c, err = aim(ctx, project, c, files, o.Ref, o.Bun); err != nil {
+		return nil, nil, err
+	}
+	if c.Source != Git && c.Steps == nil {
 		c.Steps = normalise.StepsFor(c.version())
 	}
-	if files[configPath], err = configFormat.Marshal(c); err != nil {
+	if files[configPath], err = encode(&c); err != nil {
 		return nil, nil, err
 	}
 	r, err := parse(files, project)
@@ -62,6 +54,31 @@ func Init(ctx context.Context, project string, o Origin) (*Recipe, *Result, erro
 		return nil, nil, err
 	}
 	return r.run(ctx, !o.NoPatches)
+}
+
+// start returns the settings of a new recipe, and how to write them.
+func (o Origin) start(ctx context.Context, project string) (c config, encode func(any) ([]byte, error), err error) {
+	if !slices.Contains([]string{Git, NPM, Server}, o.Source) {
+		return c, nil, badinput.Errorf("unknown source %q; use git, npm or server", o.Source)
+	}
+	c.Source, encode = o.Source, configFormat.Marshal
+	if o.Template != "" {
+		file, err := configFormat.Read(absolute(project, o.Template), &c)
+		if err != nil {
+			return c, nil, err
+		}
+		if c.Source != o.Source {
+			return c, nil, file.Errorf("/source", "the source is %s, but %s was asked for", c.Source, o.Source)
+		}
+		encode = file.Edit
+	}
+	if o.Source == Git {
+		git := *cmp.Or(c.Git, &gitConfig{})
+		git.URL, git.Submodule, err = locate(ctx, project, o.URL)
+		git.AllowUntagged = git.AllowUntagged || o.AllowUntagged
+		c.Git = &git
+	}
+	return c, encode, err
 }
 
 // Origin returns what the recipe aims at.

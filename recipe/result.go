@@ -1,6 +1,7 @@
 package recipe
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 )
@@ -88,6 +89,13 @@ func (r refused) Error() string {
 
 func refusef(kind, subject, format string, args ...any) error {
 	return refused{refuse(kind, subject, format, args...)}
+}
+
+func refusalsOf(err error) ([]Refusal, error) {
+	if refusals, ok := errors.AsType[refused](err); ok {
+		return refusals, nil
+	}
+	return nil, err
 }
 
 // list names the first few of many things.

@@ -27,13 +27,11 @@ func (r *Recipe) run(ctx context.Context, takeBuiltins bool) (*Recipe, *Result, 
 		return r, &Result{Refusals: refusals}, nil
 	}
 	p := production{Recipe: r}
-	err := p.produce(ctx, takeBuiltins)
-	if refusals, ok := errors.AsType[refused](err); ok {
-		p.result.Refusals, err = refusals, nil
-	}
+	refusals, err := refusalsOf(p.produce(ctx, takeBuiltins))
 	if err != nil {
 		return nil, nil, err
 	}
+	p.result.Refusals = refusals
 	return p.Recipe, &p.result, nil
 }
 

@@ -69,6 +69,17 @@ func ParseManifest(name string, data []byte) (m Manifest, hash string, err error
 	return m, Hash(canonical), nil
 }
 
+// ParsePredicate reads a predicate by itself. Errors call the text name.
+func ParsePredicate(name string, data []byte) (p Predicate, err error) {
+	if _, err := Format.Parse(name, data, &p); err != nil {
+		return p, err
+	}
+	if err := p.Check(); err != nil {
+		return p, badinput.Errorf("%s: %w", name, err)
+	}
+	return p, nil
+}
+
 func (m Manifest) problem() (pointer, problem string) {
 	switch {
 	case CheckPath(m.Patch) != nil || strings.Contains(m.Patch, "/") || strings.HasSuffix(m.Patch, ".json"):

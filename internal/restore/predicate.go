@@ -128,6 +128,9 @@ func (t Target) holds(found *jsontree.Value) bool {
 }
 
 func sameJSON(a, b []byte) bool {
+	if bytes.Equal(a, b) {
+		return true
+	}
 	// In an array, because the library takes no bare scalar.
 	a, errA := jcs.Transform(fmt.Appendf(nil, "[%s]", a))
 	b, errB := jcs.Transform(fmt.Appendf(nil, "[%s]", b))
