@@ -16,7 +16,11 @@ type Duplicate struct {
 	Name string `json:"name"`
 	Base string `json:"base"`
 	// Folds is set when it equals its base, so that one type serves for both.
-	Folds       bool         `json:"folds"`
+	// The order of keys, of enum and of required does not count.
+	Folds bool `json:"folds"`
+	// Identical is set when only the order of keys differs. From 2.3.0 on,
+	// upstream folds those itself.
+	Identical   bool         `json:"identical"`
 	Differences []Difference `json:"differences,omitempty"`
 }
 
@@ -42,36 +46,41 @@ func Duplicates(doc *contract.Document) []Duplicate {
 			bases[schema] = schemas.Get(m[1])
 		}
 	}
-	unlike := map[*contract.Node]bool{}
-	folded := func(n *contract.Node) *contract.Node {
-		if bases[n] == nil || unlike[n] {
-			return n
-		}
-		return bases[n]
-	}
-	differences := func(duplicate *contract.Node) []treediff.Difference {
-		return treediff.Compare(bases[duplicate], duplicate, func(a, b *contract.Node) bool { return folded(a) == folded(b) })
-	}
-	// Each round but the last finds one more that does not fold.
-	for stable := false; !stable; {
-		stable = true
-		for duplicate := range bases {
-			if !unlike[duplicate] && len(differences(duplicate)) > 0 {
-				unlike[duplicate], stable = true, false
-			}
-		}
-	}
+	unlike, unidentical := unfolded(bases, "enum", "required"), unfolded(bases)
 	all := []Duplicate{}
 	for _, schema := range reach.Components(doc) {
 		if bases[schema] == nil {
 			continue
 		}
-		d := Duplicate{Name: schema.Key(), Base: bases[schema].Key(), Folds: !unlike[schema]}
-		for _, found := range differences(schema) {
+		d := Duplicate{Name: schema.Key(), Base: bases[schema].Key(), Folds: unlike[schema] == nil, Identical: unidentical[schema] == nil}
+		for _, found := range unlike[schema] {
 			d.Differences = append(d.Differences, Difference{found.Pointer(), treediff.Excerpt(found.Old), treediff.Excerpt(found.New)})
 		}
 		all = append(all, d)
 	}
 	slices.SortFunc(all, func(a, b Duplicate) int { return cmp.Compare(a.Name, b.Name) })
 	return all
+}
+
+// unfolded returns how each duplicate that does not fold differs from its base.
+// It starts from all folding, so that duplicates in a cycle fold together.
+func unfolded(bases map[*contract.Node]*contract.Node, sets ...string) map[*contract.Node][]treediff.Difference {
+	unlike := map[*contract.Node][]treediff.Difference{}
+	folded := func(n *contract.Node) *contract.Node {
+		if bases[n] == nil || unlike[n] != nil {
+			return n
+		}
+		return bases[n]
+	}
+	alike := func(a, b *contract.Node) bool { return folded(a) == folded(b) }
+	// Each round but the last finds one more that does not fold.
+	for known := -1; known < len(unlike); {
+		known = len(unlike)
+		for duplicate, base := range bases {
+			if found := treediff.Compare(base, duplicate, alike, sets...); found != nil {
+				unlike[duplicate] = found
+			}
+		}
+	}
+	return unlike
 }

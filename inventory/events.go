@@ -12,7 +12,8 @@ type Event struct {
 	// Type ends in "*" for a prefix-tagged arm.
 	Type string `json:"type"`
 	// Durability is "durable" for an event with the envelope that places it in
-	// an aggregate's log, else "ephemeral".
+	// an aggregate's log, "ephemeral" for one without, and "either" where the
+	// envelope is optional, as on 1.x.
 	Durability string `json:"durability"`
 	Schema     string `json:"schema"`
 	// Streams holds the ids of the operations that carry it.
@@ -23,10 +24,7 @@ func events(doc *contract.Document) []Event {
 	all := []Event{}
 	for _, op := range doc.Operations() {
 		for _, arm := range arms(payload(op)) {
-			durability := "ephemeral"
-			if arm.At("/properties/durable") != nil {
-				durability = "durable"
-			}
+			durability := durabilityOf(arm)
 			tags, prefix := tagOf(arm, "type")
 			if prefix != "" {
 				tags = []string{prefix + "*"}
@@ -44,6 +42,16 @@ func events(doc *contract.Document) []Event {
 	}
 	slices.SortStableFunc(all, func(a, b Event) int { return cmp.Compare(a.Type, b.Type) })
 	return all
+}
+
+func durabilityOf(event *contract.Node) string {
+	switch {
+	case event.At("/properties/durable") == nil:
+		return "ephemeral"
+	case requires(event, "durable"):
+		return "durable"
+	}
+	return "either"
 }
 
 // payload returns the schema of a stream's events, or nil if the operation is

@@ -2,9 +2,11 @@ package curation
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"sync"
 
+	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/fingerprints"
 	"github.com/ocsnap/ocsnap/internal/changes"
 	"github.com/ocsnap/ocsnap/internal/treediff"
@@ -28,6 +30,54 @@ type MovedPin struct {
 	Changes []string `json:"changes"`
 }
 
+func movedPin(old, new Pin) MovedPin {
+	m := MovedPin{Item: "pin:" + new.Subject(), Subject: new.Subject(), Old: old.Fingerprint, New: new.Fingerprint, Reason: new.Reason}
+	if old.Subject() != new.Subject() {
+		m.Was = old.Subject()
+	}
+	return m
+}
+
+// Explain returns the pins that have moved in doc. What moved under one is
+// told from the first of the earlier documents that the pin fits.
+func (f *File) Explain(doc *contract.Document, earlier iter.Seq[*contract.Document]) ([]MovedPin, error) {
+	moved := []MovedPin{}
+	open := map[int]Pin{} // by place in moved
+	for _, status := range f.PinReport(doc).Pins {
+		if status.Status == "moved" {
+			m := movedPin(status.Pin, status.repinned())
+			m.Changes = []string{"no earlier document at hand fits the pin, so what moved is unknown; name one with --since"}
+			open[len(moved)], moved = status.Pin, append(moved, m)
+		}
+	}
+	if len(open) == 0 {
+		return moved, nil
+	}
+	for old := range earlier {
+		x := newExplainer(f.examine(old), f.examine(doc))
+		for i, pin := range open {
+			if status, _ := x.before.checkPin(pin); status.Status != "holds" {
+				continue
+			}
+			status, _ := x.after.checkPin(pin)
+			var err error
+			if moved[i], err = x.explain(pin, status.repinned()); err != nil {
+				return nil, err
+			}
+			delete(open, i)
+		}
+		if len(open) == 0 {
+			break
+		}
+	}
+	return moved, nil
+}
+
+func (s PinStatus) repinned() Pin {
+	s.Fingerprint = s.Current
+	return s.Pin
+}
+
 // An explainer says what moved under pins. It compares the documents once, and
 // only if a pin moved.
 type explainer struct {
@@ -40,10 +90,7 @@ func newExplainer(before, after *examination) explainer {
 }
 
 func (x explainer) explain(old, new Pin) (MovedPin, error) {
-	m := MovedPin{Item: "pin:" + new.Subject(), Subject: new.Subject(), Old: old.Fingerprint, New: new.Fingerprint, Reason: new.Reason}
-	if old.Subject() != new.Subject() {
-		m.Was = old.Subject()
-	}
+	m := movedPin(old, new)
 	was, err := x.before.subtree(old)
 	if err != nil || was.Fingerprint() != old.Fingerprint {
 		m.Changes = append(m.Changes, "the pin does not fit the older document either, so that cannot show all that moved")
@@ -96,4 +143,11 @@ func (x explainer) edits(old, new Pin, told []changes.Place) []string {
 		edits = append(edits[:maxEdits], fmt.Sprintf("and %d more edits", more))
 	}
 	return edits
+}
+
+// A Repinning is what `ocsnap pins repin` shows.
+type Repinning struct {
+	Moved []MovedPin `json:"moved"`
+	// Repinned is set once the moves were acknowledged and written.
+	Repinned bool `json:"repinned"`
 }

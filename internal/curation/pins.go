@@ -28,8 +28,8 @@ type PinStatus struct {
 // A PinReport is what `ocsnap pins` shows.
 type PinReport struct {
 	Pins []PinStatus `json:"pins"`
-	// Moved says what moved under a pin, when both documents are at hand.
-	Moved    []MovedPin `json:"moved,omitempty"`
+	// Moved is for the caller to fill, by Explain.
+	Moved    []MovedPin `json:"moved"`
 	Findings []Finding  `json:"findings"`
 }
 
@@ -42,7 +42,7 @@ func (f *File) CheckPins(doc *contract.Document) []Finding {
 // PinReport holds every pin against a document.
 func (f *File) PinReport(doc *contract.Document) PinReport {
 	e := f.examine(doc)
-	report := PinReport{Pins: []PinStatus{}, Findings: []Finding{}}
+	report := PinReport{Pins: []PinStatus{}, Moved: []MovedPin{}, Findings: []Finding{}}
 	for i, pin := range f.Pins {
 		status, problem := e.checkPin(pin)
 		report.Pins = append(report.Pins, status)

@@ -22,20 +22,22 @@ type StaleRow struct {
 type sweeper struct {
 	source *userfile.File
 	remove bool
-	stale  []StaleRow
+	// only, if set, is the item of the one row to take for stale.
+	only  string
+	stale []StaleRow
 }
 
 // sweep notes each row for which why has an answer.
 func sweep[R any](s *sweeper, list string, rows *[]R, key, why func(R) string) {
 	kept := (*rows)[:0:0]
 	for i, row := range *rows {
-		reason := why(row)
-		if reason == "" {
+		item, reason := fmt.Sprintf("row:%s/%s", list, key(row)), why(row)
+		if (s.only == "" && reason == "") || (s.only != "" && s.only != item) {
 			kept = append(kept, row)
 			continue
 		}
 		stale := StaleRow{
-			Item:    fmt.Sprintf("row:%s/%s", list, key(row)),
+			Item:    item,
 			Message: fmt.Sprintf("the %s row for %s is stale: %s", list, key(row), reason),
 			subject: key(row),
 		}
@@ -50,9 +52,12 @@ func sweep[R any](s *sweeper, list string, rows *[]R, key, why func(R) string) {
 }
 
 // staleRows returns the stale rows but pins, and removes them if asked to.
-// Lists that decide names come before those that hold names.
 func (e *examination) staleRows(remove bool) []StaleRow {
-	s := &sweeper{source: e.source, remove: remove}
+	return e.sweepRows(&sweeper{source: e.source, remove: remove})
+}
+
+// sweepRows takes the lists that decide names before those that hold names.
+func (e *examination) sweepRows(s *sweeper) []StaleRow {
 	sweep(s, "targetSurface", &e.TargetSurface, itself, e.staleTarget)
 	sweep(s, "selected", &e.Selected, itself, e.staleSelected)
 	sweep(s, "transportOwned", &e.TransportOwned, StateRow.key, e.staleOwned)

@@ -47,9 +47,10 @@ func Excerpt(n *contract.Node) string {
 }
 
 // Compare returns the differences between old and new. Where both hold a
-// reference, alike says whether the two targets count as the same.
-func Compare(old, new *contract.Node, alike func(old, new *contract.Node) bool) []Difference {
-	c := comparer{alike: alike}
+// reference, alike says whether the two targets count as the same. Lists under
+// the keys named in sets may be in any order.
+func Compare(old, new *contract.Node, alike func(old, new *contract.Node) bool, sets ...string) []Difference {
+	c := comparer{alike: alike, sets: sets}
 	c.compare(old, new)
 	return c.found
 }
@@ -71,6 +72,7 @@ func Deep(old, new *contract.Node) []Difference {
 
 type comparer struct {
 	alike func(old, new *contract.Node) bool
+	sets  []string
 	found []Difference
 }
 
@@ -80,6 +82,10 @@ func (c *comparer) compare(old, new *contract.Node) {
 		c.found = append(c.found, Difference{old, new})
 	case old.Kind() == contract.Object:
 		c.members(old, new)
+	case old.Kind() == contract.Array && slices.Contains(c.sets, old.Key()):
+		if !slices.Equal(setOf(old), setOf(new)) {
+			c.found = append(c.found, Difference{old, new})
+		}
 	case old.Kind() == contract.Array:
 		c.items(slices.Collect(old.Items()), slices.Collect(new.Items()))
 	case old.Text() != new.Text() && !sameText(old, new):
@@ -115,6 +121,19 @@ func (c *comparer) items(old, new []*contract.Node) {
 	for i := range length {
 		c.compare(old[i], new[i])
 	}
+}
+
+func setOf(list *contract.Node) []string {
+	var items []string
+	for item := range list.Items() {
+		text, err := item.Canonical()
+		if err != nil {
+			text, _ = item.MarshalJSON()
+		}
+		items = append(items, string(text))
+	}
+	slices.Sort(items)
+	return slices.Compact(items)
 }
 
 func sameText(old, new *contract.Node) bool {
