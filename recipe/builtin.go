@@ -58,6 +58,13 @@ func (r *Recipe) WithBuiltin(name string) (*Recipe, error) {
 		return nil, badinput.Errorf("the built-in patches fit the npm source, but that of %s is %s", shown(configPath), r.config.Source)
 	}
 	p := patches[i]
+	switch {
+	case r.hasPatch(name):
+		return nil, badinput.Errorf("%s has the patch %s already", shown(patchesDir), name)
+	case slices.ContainsFunc(r.patches, func(other patch) bool { return other.Order == p.Order }):
+		p.manifest.Order, p.manifest.Patch = r.nextPlace(name)
+		return r.withPatch(p.manifest, p.text)
+	}
 	return r.withFiles(map[string][]byte{p.File: p.text, p.Manifest: source[path.Join(patchesDir, p.Manifest)]})
 }
 
@@ -78,7 +85,7 @@ func (r *Recipe) builtinNotes(baseline *jsontree.Value) (notes []string) {
 	_, patches := builtins()
 	for _, p := range patches {
 		verdict := p.judge(baseline)
-		if !verdict.WhollyDefective() || slices.ContainsFunc(r.patches, func(taken patch) bool { return taken.Name == p.Name }) {
+		if !verdict.WhollyDefective() || r.hasPatch(p.Name) {
 			continue
 		}
 		advice := fmt.Sprintf("`ocsnap patch add %s` takes the built-in repair", p.Name)

@@ -75,22 +75,31 @@ func (r *Recipe) startManifest(d Draft) (m restore.Manifest, err error) {
 	switch {
 	case !patchName.MatchString(d.Name) || len(d.Name) > 60:
 		return m, badinput.Errorf("%q cannot name a patch; use a few lower-case words joined by hyphens, such as event-payloads", d.Name)
-	case slices.ContainsFunc(r.patches, func(p patch) bool { return p.Name == d.Name }):
+	case r.hasPatch(d.Name):
 		return m, badinput.Errorf("a patch is named %s already; choose another name, or run `ocsnap patch retire %[1]s` first", d.Name)
 	case strings.TrimSpace(d.UpstreamReport) == "":
 		return m, badinput.Errorf("a patch needs an upstream report: say where the defect was reported")
 	case strings.TrimSpace(d.Retirement) == "":
 		return m, badinput.Errorf("a patch needs a retirement: say what upstream must do for it to go")
 	}
-	m = restore.Manifest{Order: 1, UpstreamReport: d.UpstreamReport, Retirement: d.Retirement}
-	if len(r.patches) > 0 {
-		m.Order = max(0, r.patches[len(r.patches)-1].Order) + 1
-	}
-	m.Patch = fmt.Sprintf("%03d-%s.patch", m.Order, d.Name)
+	m = restore.Manifest{UpstreamReport: d.UpstreamReport, Retirement: d.Retirement}
+	m.Order, m.Patch = r.nextPlace(d.Name)
 	if len(d.Predicate) > 0 {
 		m.RepairPredicate, err = restore.ParsePredicate("the predicate", d.Predicate)
 	}
 	return m, err
+}
+
+func (r *Recipe) hasPatch(name string) bool {
+	return slices.ContainsFunc(r.patches, func(p patch) bool { return p.Name == name })
+}
+
+// nextPlace returns the order and file name of a patch that comes last.
+func (r *Recipe) nextPlace(name string) (order int, file string) {
+	for _, p := range r.patches {
+		order = max(order, p.Order)
+	}
+	return order + 1, fmt.Sprintf("%03d-%s.patch", order+1, name)
 }
 
 // describeEdits returns the diff, and completes the manifest.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/ocsnap/ocsnap/internal/jsontree"
 	"github.com/ocsnap/ocsnap/internal/normalise"
@@ -74,6 +75,11 @@ func (w *workspace) generate(ctx context.Context, what string) (output, error) {
 	raw, err := w.runGenerator(ctx, "generating "+what)
 	if err != nil {
 		return output{}, err
+	}
+	// Two runs in one tree would agree on this, and no other run would.
+	if bytes.Contains(raw, []byte(filepath.ToSlash(w.seal.Root()))) {
+		return output{}, refusef("not-deterministic", w.revision(), "the generator is not deterministic: "+
+			"its output holds the temporary folder that it ran in; report it upstream or choose another revision")
 	}
 	out := output{raw: raw, normalised: raw}
 	if out.root, err = jsontree.Parse(raw); err != nil {

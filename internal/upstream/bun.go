@@ -59,8 +59,10 @@ func FetchBun(ctx context.Context, version string) (Bun, error) {
 // Install runs bun install in a tree, with scripts off and the flags given.
 // Files are copied from the cache, so the tree may be edited freely.
 //
-// The tree's own bunfig.toml and .npmrc can send any variable to any host, so
-// bun sees none but those it takes to reach the user's registry.
+// This step has the network, so the tree must not steer it. Its .npmrc can send
+// any variable to any host, so bun sees only those it takes to reach the user's
+// registry. Its bunfig.toml can name a program to run, so only the linker is
+// taken from there.
 func (b Bun) Install(ctx context.Context, tree string, flags ...string) error {
 	defer progress.Step(ctx, "installing upstream's dependencies with bun")()
 	downloads, err := cache.Get(ctx, "bun", "downloads", func(string) error { return nil })
@@ -76,10 +78,14 @@ func (b Bun) Install(ctx context.Context, tree string, flags ...string) error {
 	if err != nil {
 		return err
 	}
+	bunfig := filepath.Join(home, "bunfig.toml")
+	if err := os.WriteFile(bunfig, linkerOf(tree), 0o644); err != nil {
+		return err
+	}
 	ctx, cancel := context.WithTimeout(ctx, npmDeadline)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, string(b), append([]string{
-		"install", "--ignore-scripts", "--no-progress", "--backend=copyfile", "--cache-dir=" + downloads,
+		"install", "--ignore-scripts", "--no-progress", "--backend=copyfile", "--cache-dir=" + downloads, "--config=" + bunfig,
 	}, flags...)...)
 	cmd.Dir = tree
 	cmd.Env = append(networkEnvironment(), "HOME="+home, "USERPROFILE="+home, "TMPDIR="+home,
@@ -95,6 +101,17 @@ func (b Bun) Install(ctx context.Context, tree string, flags ...string) error {
 	default:
 		return fmt.Errorf("bun install failed (%w); what is not in the cache needs the npm registry. bun says: %s", err, LastLines(string(out)))
 	}
+}
+
+var linkerSetting = regexp.MustCompile(`(?m)^\s*linker\s*=\s*["'](hoisted|isolated)["']`)
+
+// linkerOf returns a bunfig.toml that lays node_modules out as the tree's does.
+func linkerOf(tree string) []byte {
+	bunfig, _ := os.ReadFile(filepath.Join(tree, "bunfig.toml")) // it is optional
+	if match := linkerSetting.FindSubmatch(bunfig); match != nil {
+		return fmt.Appendf(nil, "[install]\nlinker = %q\n", match[1])
+	}
+	return nil
 }
 
 func networkEnvironment() []string {

@@ -1,0 +1,129 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ocsnap/ocsnap/internal/badinput"
+	"github.com/ocsnap/ocsnap/internal/report"
+	"github.com/ocsnap/ocsnap/internal/snapshot"
+	"github.com/ocsnap/ocsnap/internal/userfile"
+	"github.com/ocsnap/ocsnap/recipe"
+)
+
+func init() { commands = append(commands, (*app).patchCommand) }
+
+func (a *app) patchCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "patch",
+		Short: "List, write and retire Restore patches",
+		Long: `A Restore patch edits upstream's tree before the generator runs, to recover what the document lost.
+
+These commands change spec/patches/ only. Run prepare and apply afterwards to get the change
+into the snapshot; until then verify fails.`,
+		Example: `  ocsnap patch list
+  ocsnap patch retire sse-payloads`,
+	}
+	cmd.AddCommand(a.patchListCommand(), a.patchAddCommand(), a.patchEditCommand(), a.patchNewCommand(), a.patchRetireCommand())
+	return cmd
+}
+
+func (a *app) patchListCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "list",
+		Short: "List the Restore patches in order, and the built-in ones not taken",
+		Long: `List the Restore patches in the order in which they apply, and the built-in ones that the project
+has not taken. It exits 1 if a patch does not match its manifest.`,
+		Example: "  ocsnap patch list --format json",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			r, err := a.acceptedRecipe(cmd.Context())
+			if err != nil {
+				return err
+			}
+			list := report.PatchList{Patches: r.Patches(), Builtins: []recipe.Patch{}, Refusals: append([]recipe.Refusal{}, r.Check(nil)...)}
+			for _, builtin := range recipe.Builtins() {
+				if _, err := r.WithBuiltin(builtin.Name); err == nil {
+					list.Builtins = append(list.Builtins, builtin)
+				}
+			}
+			if err := show(a, list, report.PatchListText); err != nil {
+				return err
+			}
+			return verdict(len(list.Refusals) == 0)
+		},
+	}
+}
+
+func (a *app) patchRetireCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "retire NAME",
+		Short: "Take a Restore patch out of the recipe",
+		Long: `Move a patch and its manifest from spec/patches/ to .ocsnap/retired/.
+NAME is the patch's name, or that of either file.`,
+		Example: "  ocsnap patch retire sse-payloads",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			change := report.PatchChange{Action: report.PatchRetired, Folder: ".ocsnap/retired"}
+			err := a.project().Edit(cmd.Context(), func(s *snapshot.Snapshot) (err error) {
+				change.Patch, err = retirePatch(s, args[0], a.path(change.Folder))
+				return err
+			})
+			if err != nil {
+				return err
+			}
+			return a.showPatchChange(change)
+		},
+	}
+}
+
+func retirePatch(s *snapshot.Snapshot, name, folder string) (*recipe.Patch, error) {
+	r, err := s.Recipe()
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, p := range r.Patches() {
+		names = append(names, p.Name)
+		if !slices.Contains([]string{p.Name, p.File, p.Manifest, p.Manifest[:len(p.Manifest)-len(".json")]}, filepath.Base(name)) {
+			continue
+		}
+		if err := os.MkdirAll(folder, 0o755); err != nil {
+			return nil, err
+		}
+		// The manifest goes last, so that an interrupted retirement can be run again.
+		for _, file := range []string{p.File, p.Manifest} {
+			err := os.Rename(s.Path(path.Join("patches", file)), filepath.Join(folder, file))
+			if err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return nil, err
+			}
+		}
+		return &p, nil
+	}
+	return nil, badinput.Errorf("spec/patches has no patch named %q%s (`ocsnap patch list` shows them)", name, userfile.DidYouMean(name, names))
+}
+
+func (a *app) acceptedRecipe(ctx context.Context) (*recipe.Recipe, error) {
+	s, err := a.project().Accepted(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return s.Recipe()
+}
+
+func (a *app) showPatchChange(change report.PatchChange) error {
+	if len(change.Refusals) > 0 {
+		change.Action = report.PatchRefused
+	}
+	if err := show(a, change, report.PatchChangeText); err != nil {
+		return err
+	}
+	return verdict(len(change.Refusals) == 0)
+}
