@@ -2,6 +2,7 @@ package mockmodel
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -69,14 +70,14 @@ func (q question) decide() (decision, error) {
 	case "choice":
 		var choices map[string]json.RawMessage
 		if json.Unmarshal(q.Criteria, &choices) != nil || len(choices) == 0 {
-			return decision{}, fmt.Errorf("criteria must be an object with at least one choice")
+			return decision{}, errors.New("criteria must be an object with at least one choice")
 		}
 		names := slices.Sorted(maps.Keys(choices))
 		return decision{Type: q.Type, Choice: &names[0], Probabilities: certain(names, 0), Confidence: 1}, nil
 	case "score":
 		var levels []json.RawMessage
 		if json.Unmarshal(q.Criteria, &levels) != nil || len(levels) == 0 {
-			return decision{}, fmt.Errorf("criteria must be a list with at least one level")
+			return decision{}, errors.New("criteria must be a list with at least one level")
 		}
 		names := make([]string, len(levels))
 		for i := range levels {

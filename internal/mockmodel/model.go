@@ -23,6 +23,8 @@ const maxRecorded = 4096
 // Model is the provider. It is safe for concurrent use.
 type Model struct {
 	mux *http.ServeMux
+	// holds are those that a script file names. Only Load writes the map.
+	holds map[string]*Hold
 
 	mu       sync.Mutex
 	scripts  []*script
@@ -41,10 +43,13 @@ type script struct {
 
 // New returns a mock that gives every request its default reply.
 func New() *Model {
-	m := &Model{mux: http.NewServeMux(), arrived: make(chan struct{})}
+	m := &Model{mux: http.NewServeMux(), holds: map[string]*Hold{}, arrived: make(chan struct{})}
 	m.mux.HandleFunc("POST /v1/chat/completions", m.serveChat)
 	m.mux.HandleFunc("POST /v1/images/generations", m.serveImage)
 	m.mux.HandleFunc("POST /v1/systemone", m.serveDecision)
+	m.mux.HandleFunc("GET /mock/requests", control(m.serveRequests))
+	m.mux.HandleFunc("GET /mock/holds/{name}/reached", control(m.serveHold))
+	m.mux.HandleFunc("POST /mock/holds/{name}/release", control(m.serveHold))
 	m.mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		writeError(w, Reply{Status: http.StatusNotFound, Text: "the mock model does not serve " + r.Method + " " + r.URL.Path})
 	})

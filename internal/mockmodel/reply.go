@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"strconv"
 	"sync"
 )
 
@@ -38,8 +37,6 @@ type Reply struct {
 
 	// Status, if set, makes the reply an HTTP error.
 	Status int
-	// RetryAfterMillis asks for that pause before an error is retried.
-	RetryAfterMillis int
 }
 
 // Usage is the token count that a reply reports.
@@ -165,9 +162,6 @@ func writeError(w http.ResponseWriter, reply Reply) {
 	}
 	body.Error.Message = cmp.Or(reply.Text, "scripted "+http.StatusText(reply.Status))
 	body.Error.Type = "mock_error"
-	if reply.RetryAfterMillis > 0 {
-		w.Header().Set("Retry-After-Ms", strconv.Itoa(reply.RetryAfterMillis))
-	}
 	writeJSON(w, reply.Status, body)
 }
 
