@@ -7,7 +7,20 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/ocsnap/ocsnap/internal/conformance/cases/artifact"
+	"github.com/ocsnap/ocsnap/internal/conformance/cases/compaction"
+	"github.com/ocsnap/ocsnap/internal/conformance/cases/event"
+	"github.com/ocsnap/ocsnap/internal/conformance/cases/form"
+	"github.com/ocsnap/ocsnap/internal/conformance/cases/generate"
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/identity"
+	"github.com/ocsnap/ocsnap/internal/conformance/cases/inbox"
+	"github.com/ocsnap/ocsnap/internal/conformance/cases/media"
+	"github.com/ocsnap/ocsnap/internal/conformance/cases/message"
+	"github.com/ocsnap/ocsnap/internal/conformance/cases/pagination"
+	"github.com/ocsnap/ocsnap/internal/conformance/cases/permission"
+	"github.com/ocsnap/ocsnap/internal/conformance/cases/schedule"
+	"github.com/ocsnap/ocsnap/internal/conformance/cases/session"
+	"github.com/ocsnap/ocsnap/internal/conformance/cases/turn"
 	"github.com/ocsnap/ocsnap/internal/conformance/runner"
 	"github.com/ocsnap/ocsnap/internal/conformance/tolerance"
 	"github.com/ocsnap/ocsnap/internal/runfile"
@@ -21,6 +34,19 @@ const DefaultSeed = 1
 func Cases(spec *wire.Spec, seed uint64) []runner.Case {
 	return slices.Concat(
 		identity.Cases(),
+		artifact.Cases(),
+		compaction.Cases(),
+		event.Cases(),
+		form.Cases(),
+		generate.Cases(),
+		inbox.Cases(),
+		media.Cases(),
+		message.Cases(),
+		pagination.Cases(),
+		permission.Cases(),
+		schedule.Cases(),
+		session.Cases(),
+		turn.Cases(),
 	)
 }
 
