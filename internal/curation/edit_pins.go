@@ -82,12 +82,18 @@ func (ed *Editor) RemovePin(subject string) error {
 	return nil
 }
 
-// Repin accepts a moved pin's new fingerprint.
-func (ed *Editor) Repin(moved MovedPin) {
-	if i := slices.IndexFunc(ed.e.Pins, func(p Pin) bool { return p.Subject() == moved.Subject }); i >= 0 {
-		ed.e.Pins[i].Fingerprint = moved.New
-		ed.did("%s is pinned as %s", moved.Subject, moved.New)
+// Repin accepts the moved pins' new fingerprints.
+func (ed *Editor) Repin(moved []MovedPin) error {
+	for _, m := range moved {
+		pin, pinned := find(ed.e.Pins, m.Subject)
+		if !pinned {
+			return ed.e.CheckPinned(m.Subject)
+		}
+		pin.Fingerprint = m.New
+		put(&ed.e.Pins, pin)
+		ed.did("%s is pinned as %s", m.Subject, m.New)
 	}
+	return nil
 }
 
 // CheckPinned returns bad input unless the subject has a pin.

@@ -194,7 +194,7 @@ func DuplicatesText(w io.Writer, duplicates []inventory.Duplicate) error {
 	return s.writeTo(w)
 }
 
-// EditedText writes what an edit of curation.json or source-watch.json did.
+// EditedText writes what an edit of curation.json did.
 func EditedText(w io.Writer, edited curation.Edited) error {
 	var s sheet
 	for _, sentence := range edited.Done {

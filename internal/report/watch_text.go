@@ -33,8 +33,32 @@ func WatchAddedText(w io.Writer, r watchlist.Report) error {
 			s.line("  line %d: %q", m.Lines[0], m.Text)
 		}
 	}
+	if len(r.Sources) == 0 {
+		s.line("nothing to add")
+	}
 	for _, warning := range r.Warnings {
 		s.line("warning: %s", warning)
+	}
+	return s.writeTo(w)
+}
+
+// WatchRemovedText writes what `watch remove` took off the list.
+func WatchRemovedText(w io.Writer, r watchlist.Removal) error {
+	var s sheet
+	for _, anchor := range r.Anchors {
+		s.line("no longer watching %q in %s", anchor, r.Path)
+	}
+	if r.Recorded {
+		s.line("The receipt still records it: run `ocsnap prepare`, then `ocsnap apply`.")
+	}
+	return s.writeTo(w)
+}
+
+// WatchFilesText writes a path a line.
+func WatchFilesText(w io.Writer, listing watchlist.Listing) error {
+	var s sheet
+	for _, file := range listing.Files {
+		s.line("%s", file)
 	}
 	return s.writeTo(w)
 }

@@ -6,11 +6,31 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/userfile"
 	"github.com/ocsnap/ocsnap/sourcewatch"
 )
+
+// Anchors pairs the values of --anchor with those of --behavior.
+func Anchors(texts, behaviors, cases []string) ([]sourcewatch.Anchor, error) {
+	if len(texts) == 0 || len(behaviors) == 0 {
+		return nil, badinput.Errorf("a watch needs --anchor, some text of the file, and --behavior, what relies on it")
+	}
+	if len(behaviors) != 1 && len(behaviors) != len(texts) {
+		return nil, badinput.Errorf("%d of --anchor and %d of --behavior; give one --behavior for all, or one for each", len(texts), len(behaviors))
+	}
+	var anchors []sourcewatch.Anchor
+	for i, text := range texts {
+		a := sourcewatch.Anchor{Text: text, Behavior: behaviors[min(i, len(behaviors)-1)], Cases: cases}
+		if strings.TrimSpace(a.Text) == "" || strings.TrimSpace(a.Behavior) == "" || !utf8.ValidString(a.Text) {
+			return nil, badinput.Errorf("--anchor and --behavior must be UTF-8 text, and not blank")
+		}
+		anchors = append(anchors, a)
+	}
+	return anchors, nil
+}
 
 // Add watches anchors in the file at a path of rev, the accepted revision.
 // An anchor that is watched already takes the new behaviour. Nothing changes
@@ -19,11 +39,6 @@ func (l *List) Add(ctx context.Context, rev sourcewatch.Revision, file string, a
 	file = cleanPath(file)
 	if err := checkPath(file); err != nil {
 		return sourcewatch.Observation{}, badinput.Mark(err)
-	}
-	for _, a := range anchors {
-		if strings.TrimSpace(a.Text) == "" || strings.TrimSpace(a.Behavior) == "" {
-			return sourcewatch.Observation{}, badinput.Errorf("neither --anchor nor --behavior may be blank")
-		}
 	}
 	o, err := look(ctx, rev, sourcewatch.Source{Path: file, Anchors: anchors})
 	if err != nil {
@@ -68,7 +83,7 @@ func look(ctx context.Context, rev sourcewatch.Revision, s sourcewatch.Source) (
 			return sourcewatch.Observation{}, badinput.Errorf("%s does not contain the anchor %q%s", s.Path, a.Text, nearMiss(string(content), a.Text))
 		}
 	}
-	observations, err := sourcewatch.Observe(ctx, rev, []sourcewatch.Source{s})
+	observations, err := sourcewatch.Observe(ctx, fetched{rev, files}, []sourcewatch.Source{s})
 	if err != nil {
 		return sourcewatch.Observation{}, err
 	}
@@ -100,4 +115,28 @@ func nearMiss(content, anchor string) string {
 		return "; it does with other spacing, and spacing counts"
 	}
 	return "; copy the text exactly from the file"
+}
+
+// A Listing is what `ocsnap watch files` shows.
+type Listing struct {
+	Files []string `json:"files"`
+}
+
+// Files lists the files under a folder of rev that contain a text.
+func Files(ctx context.Context, rev sourcewatch.Revision, folder, text string) (Listing, error) {
+	folder = strings.TrimSuffix(cleanPath(folder), "/")
+	// A revision lists around a file, so name one in the folder.
+	paths, err := rev.ListUpstream(ctx, path.Join(folder, "package.json"))
+	if err != nil {
+		return Listing{}, err
+	}
+	paths = slices.DeleteFunc(slices.Clone(paths), func(p string) bool { return folder != "." && !strings.HasPrefix(p+"/", folder+"/") })
+	if len(paths) == 0 {
+		return Listing{}, badinput.Errorf("upstream has no folder %s at the accepted revision", folder)
+	}
+	if text == "" {
+		return Listing{Files: paths}, nil
+	}
+	files, err := rev.ReadUpstream(ctx, paths)
+	return Listing{Files: slices.DeleteFunc(paths, func(p string) bool { return !strings.Contains(string(files[p]), text) })}, err
 }

@@ -59,6 +59,43 @@ func Defaults(ctx context.Context, rev sourcewatch.Revision, source string) ([]s
 	return list.Sources, nil
 }
 
+// AddDefaults adds the default anchors that the list lacks, and reports those.
+// The others keep their behaviour, and get their cases if they have none.
+func (l *List) AddDefaults(ctx context.Context, rev sourcewatch.Revision, source string) (Report, error) {
+	defaults, err := Defaults(ctx, rev, source)
+	if err != nil {
+		return Report{}, err
+	}
+	var added []sourcewatch.Observation
+	for _, d := range defaults {
+		if i := l.index(d.Path); i >= 0 {
+			d.Anchors = linkCases(l.Sources[i], d.Anchors)
+		}
+		if len(d.Anchors) == 0 {
+			continue
+		}
+		o, err := l.Add(ctx, rev, d.Path, d.Anchors)
+		if err != nil {
+			return Report{}, err
+		}
+		added = append(added, o)
+	}
+	return NewReport(added...), nil
+}
+
+// linkCases returns the defaults that s does not watch.
+func linkCases(s sourcewatch.Source, defaults []sourcewatch.Anchor) (unwatched []sourcewatch.Anchor) {
+	for _, a := range defaults {
+		switch j := anchorIndex(s, a.Text); {
+		case j < 0:
+			unwatched = append(unwatched, a)
+		case len(s.Anchors[j].Cases) == 0:
+			s.Anchors[j].Cases = a.Cases
+		}
+	}
+	return unwatched
+}
+
 func glob(ctx context.Context, rev sourcewatch.Revision, pattern string) ([]string, error) {
 	if !strings.Contains(pattern, "*") {
 		return []string{pattern}, nil

@@ -11,6 +11,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/userfile"
+	"github.com/ocsnap/ocsnap/receipt"
 	"github.com/ocsnap/ocsnap/sourcewatch"
 )
 
@@ -92,26 +93,43 @@ func (l *List) Repin(observations []sourcewatch.Observation) ([]byte, error) {
 	return l.file.Edit(repinned)
 }
 
+// A Removal is what `ocsnap watch remove` shows.
+type Removal struct {
+	Path    string   `json:"path"`
+	Anchors []string `json:"anchors"`
+	// Recorded is set if the receipt still has one of the anchors.
+	Recorded bool `json:"recorded"`
+}
+
 // Remove stops watching one anchor of a source, or with no text the whole
 // source. A source goes with its last anchor.
-func (l *List) Remove(path, text string) error {
-	path = cleanPath(path)
-	i := l.index(path)
+func (l *List) Remove(path, text string, recorded []receipt.WatchedSource) (Removal, error) {
+	r := Removal{Path: cleanPath(path)}
+	i := l.index(r.Path)
 	if i < 0 {
-		return l.notWatched(path)
+		return r, l.notWatched(r.Path)
 	}
 	s := &l.Sources[i]
-	if text != "" {
-		j := anchorIndex(*s, text)
-		if j < 0 {
-			return badinput.Errorf("%s has no anchor %q; `ocsnap watch list` shows its anchors", path, text)
+	var kept []sourcewatch.Anchor
+	for _, a := range s.Anchors {
+		if text != "" && a.Text != text {
+			kept = append(kept, a)
+			continue
 		}
-		s.Anchors = slices.Delete(s.Anchors, j, j+1)
+		r.Anchors = append(r.Anchors, a.Text)
 	}
-	if text == "" || len(s.Anchors) == 0 {
+	if r.Anchors == nil {
+		return r, badinput.Errorf("%s has no anchor %q; `ocsnap watch list` shows its anchors", r.Path, text)
+	}
+	if s.Anchors = kept; kept == nil {
 		l.Sources = slices.Delete(l.Sources, i, i+1)
 	}
-	return nil
+	for _, source := range recorded {
+		for _, a := range source.Anchors {
+			r.Recorded = r.Recorded || (source.Path == r.Path && slices.Contains(r.Anchors, a.Text))
+		}
+	}
+	return r, nil
 }
 
 func (l *List) notWatched(path string) error {

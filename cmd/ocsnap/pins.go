@@ -1,0 +1,199 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ocsnap/ocsnap/contract"
+	"github.com/ocsnap/ocsnap/internal/curation"
+	"github.com/ocsnap/ocsnap/internal/report"
+	"github.com/ocsnap/ocsnap/internal/snapshot"
+)
+
+func init() { commands = append(commands, (*app).pinsCommand) }
+
+const (
+	sinceUsage     = "tell what moved from this earlier OpenAPI `FILE`; by default from git's history"
+	componentUsage = "take SUBJECT for a component even if an operation has that id"
+)
+
+func (a *app) pinsCommand() *cobra.Command {
+	cmd := a.pinsListing(&cobra.Command{
+		Use:   "pins",
+		Short: "Check the fingerprint pins",
+		Long: `Check each fingerprint pin against the accepted document, and say what moved under one that does not
+hold. A fingerprint is a hash of an operation or component with all that it refers to.`,
+		Example: `  ocsnap pins
+  ocsnap pins --format json`,
+	})
+	list := a.pinsListing(&cobra.Command{
+		Use:     "list",
+		Aliases: []string{"check"},
+		Short:   `The same as "ocsnap pins"`,
+		Long:    "List each fingerprint pin, and whether it holds.",
+		Example: "  ocsnap pins list",
+		Args:    cobra.NoArgs,
+	})
+	cmd.AddCommand(list, a.pinsAddCommand(), a.repinCommand(), a.pinsFormCommand(), &cobra.Command{
+		Use:     "remove SUBJECT",
+		Short:   "Remove a pin",
+		Long:    "Remove a pin. That of a transport-owned or WebSocket operation stays until the operation is declined.",
+		Example: "  ocsnap pins remove session.prompt",
+		Args:    cobra.ExactArgs(1),
+		RunE:    a.editing(func(ed *curation.Editor, args []string) error { return ed.RemovePin(args[0]) }),
+	})
+	return cmd
+}
+
+func (a *app) pinsListing(cmd *cobra.Command) *cobra.Command {
+	var against, since string
+	cmd.Flags().StringVar(&against, "against", "", "check the pins against this OpenAPI `FILE`")
+	cmd.Flags().StringVar(&since, "since", "", sinceUsage)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		c, err := a.curated(cmd.Context())
+		if err != nil {
+			return err
+		}
+		doc := c.doc
+		if against != "" {
+			if doc, err = a.documentOrAccepted(cmd.Context(), against); err != nil {
+				return err
+			}
+		}
+		result := c.rows.PinReport(doc)
+		if result.Moved, err = a.movedPins(cmd.Context(), c, doc, since); err != nil {
+			return err
+		}
+		if err := show(a, result, report.PinsText); err != nil {
+			return err
+		}
+		return verdict(len(result.Findings) == 0)
+	}
+	return cmd
+}
+
+func (a *app) movedPins(ctx context.Context, c curated, doc *contract.Document, since string) ([]curation.MovedPin, error) {
+	earlier := curation.History(ctx, c.Path("openapi.json"))
+	switch {
+	case since != "":
+		old, err := a.documentOrAccepted(ctx, since)
+		if err != nil {
+			return nil, err
+		}
+		earlier = slices.Values([]*contract.Document{old})
+	case doc != c.doc:
+		earlier = slices.Values([]*contract.Document{c.doc})
+	}
+	return c.rows.Explain(doc, earlier)
+}
+
+func (a *app) pinsAddCommand() *cobra.Command {
+	var reason string
+	var component bool
+	cmd := &cobra.Command{
+		Use:   "add SUBJECT...",
+		Short: "Pin operations or components",
+		Long: `Pin operations or components, so that a refresh that changes one must be acknowledged. A SUBJECT is an
+operation's id or "GET /path", where * stands for any text; a schema's name; or "responses/Name" and the like.`,
+		Example: `  ocsnap pins add session.prompt --reason 'Our retry logic reads its errors.'
+  ocsnap pins add Session.Info`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: a.editing(func(ed *curation.Editor, args []string) error {
+			for _, subject := range args {
+				if err := ed.AddPin(subject, component, reason); err != nil {
+					return err
+				}
+			}
+			return nil
+		}),
+	}
+	cmd.Flags().StringVar(&reason, "reason", "", "what relies on it, as `TEXT` for the reviewer of a refresh")
+	cmd.Flags().BoolVar(&component, "component", false, componentUsage)
+	return cmd
+}
+
+func (a *app) repinCommand() *cobra.Command {
+	var since string
+	var acknowledged bool
+	cmd := &cobra.Command{
+		Use:   "repin [SUBJECT]...",
+		Short: "Accept what moved under pins",
+		Long: `Show what moved under these pins, or under all. With --ack, also write their new fingerprints; without,
+exit 1. In a refresh, "ocsnap apply --ack pin:SUBJECT" does this.`,
+		Example: "  ocsnap pins repin pty.connect --ack",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.project().Edit(cmd.Context(), func(s *snapshot.Snapshot) error {
+				result, err := a.repin(cmd.Context(), s, args, since, acknowledged)
+				if err != nil {
+					return err
+				}
+				if err := show(a, result, report.RepinText); err != nil {
+					return err
+				}
+				return verdict(result.Repinned || len(result.Moved) == 0)
+			})
+		},
+	}
+	cmd.Flags().BoolVar(&acknowledged, "ack", false, "acknowledge what moved, and write the new fingerprints")
+	cmd.Flags().StringVar(&since, "since", "", sinceUsage)
+	return cmd
+}
+
+func (a *app) repin(ctx context.Context, s *snapshot.Snapshot, subjects []string, since string, acknowledged bool) (result curation.Repinning, err error) {
+	c, err := curatedOf(s)
+	if err != nil {
+		return result, err
+	}
+	for _, subject := range subjects {
+		if err := c.rows.CheckPinned(subject); err != nil {
+			return result, err
+		}
+	}
+	if result.Moved, err = a.movedPins(ctx, c, c.doc, since); err != nil {
+		return result, err
+	}
+	result.Moved = slices.DeleteFunc(result.Moved, func(m curation.MovedPin) bool {
+		return len(subjects) > 0 && !slices.Contains(subjects, m.Subject)
+	})
+	if result.Repinned = acknowledged && len(result.Moved) > 0; result.Repinned {
+		_, err = c.edit(func(ed *curation.Editor) error { return ed.Repin(result.Moved) })
+	}
+	return result, err
+}
+
+func (a *app) pinsFormCommand() *cobra.Command {
+	type form struct {
+		Fingerprint string          `json:"fingerprint"`
+		Form        json.RawMessage `json:"form"`
+	}
+	var spec string
+	var component bool
+	cmd := &cobra.Command{
+		Use:     "form SUBJECT",
+		Short:   "Print the text that a fingerprint is the hash of",
+		Long:    "Print the RFC 8785 text that a subject's fingerprint is the SHA-256 of, with no line break after it. The subject need not be pinned.",
+		Example: "  ocsnap pins form pty.connect",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			doc, err := a.documentOrAccepted(cmd.Context(), spec)
+			if err != nil {
+				return err
+			}
+			subtree, err := curation.Subtree(doc, args[0], component)
+			if err != nil {
+				return err
+			}
+			return show(a, form{subtree.Fingerprint(), json.RawMessage(subtree.Form())}, func(w io.Writer, f form) error {
+				_, err := w.Write(f.Form)
+				return err
+			})
+		},
+	}
+	cmd.Flags().StringVar(&spec, "spec", "", specUsage)
+	cmd.Flags().BoolVar(&component, "component", false, componentUsage)
+	return cmd
+}
