@@ -50,8 +50,9 @@ and 3 if the server did not start or died, or a case could not be set up.`,
   ocsnap conform --server 2.2.5 --spec served
   ocsnap conform --run 'session/**' --run auth -v
   ocsnap conform --url http://127.0.0.1:4096 --spec served`,
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return a.conform(cmd.Context(), f) },
+		Annotations: resultFormats(),
+		Args:        cobra.NoArgs,
+		RunE:        func(cmd *cobra.Command, _ []string) error { return a.conform(cmd.Context(), f) },
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.Server, "server", "", "launch this `VERSION|PATH` (default: the snapshot's version)")
@@ -63,7 +64,7 @@ and 3 if the server did not start or died, or a case could not be set up.`,
 	flags.StringSliceVar(&f.Skip, "skip", nil, "leave out the cases that match `PATTERN`; repeatable")
 	flags.BoolVar(&f.list, "list", false, "list the cases and their claims, and run none")
 	flags.BoolVar(&f.Slow, "slow", false, "also run the cases that wait out real timers")
-	flags.StringVar(&f.out, "out", "", "write run.json, report.html, report.md and junit.xml to `DIR`")
+	flags.StringVar(&f.out, "out", "", outUsage)
 	flags.Uint64Var(&f.Seed, "seed", suite.DefaultSeed, "seed the values of derived cases with `N`")
 	flags.IntVar(&f.Parallel, "parallel", 0, "run `N` cases at once on shared servers (default: by processors)")
 	flags.DurationVar(&f.Patience, "timeout", 30*time.Second, "wait this long for each answer or event")
@@ -82,11 +83,8 @@ func (a *app) conform(ctx context.Context, f conformFlags) error {
 	if f.list {
 		return a.listCases(ctx, options)
 	}
-	// Before the run, so that a minute's work is not lost to a bad path.
-	if f.out != "" {
-		if err := os.MkdirAll(a.path(f.out), 0o755); err != nil {
-			return badinput.Errorf("--out: %w", err)
-		}
+	if err := a.makeOut(f.out); err != nil {
+		return err
 	}
 	run, err := runner.Run(ctx, options)
 	if err != nil {
@@ -96,26 +94,13 @@ func (a *app) conform(ctx context.Context, f conformFlags) error {
 	if f.verbose || f.Transcripts {
 		text = report.RunTextVerbose
 	}
-	if err := show(a, run, text); err != nil {
+	if err := showResult(a, report.Result{Run: run}, f.out, run, text); err != nil {
 		return err
-	}
-	if f.out != "" {
-		if err := writeRun(a.path(f.out), run); err != nil {
-			return err
-		}
 	}
 	if run.Verdict() == runfile.Error {
 		return errUndecided
 	}
 	return verdict(run.Verdict() == runfile.Pass)
-}
-
-func writeRun(dir string, run *runfile.Run) error {
-	file, err := os.Create(filepath.Join(dir, "run.json"))
-	if err != nil {
-		return err
-	}
-	return cmp.Or(runfile.Write(file, run), file.Close())
 }
 
 func (a *app) conformOptions(f conformFlags) (runner.Options, error) {

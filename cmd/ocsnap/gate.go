@@ -2,12 +2,10 @@ package main
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
-	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/gate"
 	"github.com/ocsnap/ocsnap/internal/report"
 )
@@ -43,6 +41,7 @@ the accepted snapshot.`,
 		Example: `  ocsnap gate
   ocsnap gate --out report
   ocsnap gate --candidate`,
+		Annotations: resultFormats(),
 		Args: func(cmd *cobra.Command, args []string) error {
 			if f.candidate == newest {
 				return cobra.MaximumNArgs(1)(cmd, args)
@@ -54,7 +53,7 @@ the accepted snapshot.`,
 	flags := cmd.Flags()
 	flags.StringVar(&f.candidate, "candidate", "", "gate `CANDIDATE`, by default the one prepared last")
 	flags.Lookup("candidate").NoOptDefVal = newest
-	flags.StringVar(&f.out, "out", "", "write run.json, report.html, report.md and junit.xml to `DIR`")
+	flags.StringVar(&f.out, "out", "", outUsage)
 	flags.StringVar(&f.Server, "server", "", "run the cases against `VERSION|PATH` (default: the snapshot's version)")
 	flags.StringSliceVar(&f.Run, "run", nil, "run only the cases that match `PATTERN`; repeatable")
 	flags.BoolVar(&f.Slow, "slow", false, "also run the cases that wait out real timers")
@@ -62,11 +61,8 @@ the accepted snapshot.`,
 }
 
 func (a *app) gate(ctx context.Context, f gateFlags, args []string) error {
-	// Before the run, so that a minute's work is not lost to a bad path.
-	if f.out != "" {
-		if err := os.MkdirAll(a.path(f.out), 0o755); err != nil {
-			return badinput.Errorf("--out: %w", err)
-		}
+	if err := a.makeOut(f.out); err != nil {
+		return err
 	}
 	if f.Server != "" && filepath.Base(f.Server) != f.Server {
 		f.Server = a.path(f.Server)
@@ -75,13 +71,8 @@ func (a *app) gate(ctx context.Context, f gateFlags, args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := show(a, result, report.GateText); err != nil {
+	if err := showResult(a, report.Result{Gate: &result.Verdict, Run: result.Run}, f.out, result, report.GateText); err != nil {
 		return err
-	}
-	if f.out != "" {
-		if err := writeGate(a.path(f.out), result); err != nil {
-			return err
-		}
 	}
 	return conclude(result.Verdict)
 }

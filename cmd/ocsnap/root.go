@@ -31,6 +31,7 @@ func (a *app) root() *cobra.Command {
 		Long: `Govern a snapshot of opencode's API contract and prove it against the real server.
 
 Exit codes: 0 holds, 1 findings, 2 bad usage or input, 3 could not decide.`,
+		Version:           toolVersion(),
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		PersistentPreRunE: a.start,

@@ -1,0 +1,175 @@
+package report
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ocsnap/ocsnap/internal/runfile"
+)
+
+// A state is how far a run got with an operation, a status or an event type.
+// Its Tone is a colour and a shape on a page.
+type state struct{ Label, Tone string }
+
+var (
+	succeeded  = state{"succeeded", "pass"}
+	validated  = state{"validated", "pass"}
+	seen       = state{"seen", "pass"}
+	failed     = state{"failed", "fail"}
+	noSuccess  = state{"no success", "partial"}
+	unchecked  = state{"unchecked", "partial"}
+	undeclared = state{"undeclared", "tolerated"}
+	untested   = state{"untested", "untested"}
+	absent     = state{"absent", "absent"}
+)
+
+func route(op runfile.Operation) string { return op.Method + " " + op.Path }
+
+// failingRoutes returns the operations that have a mismatch with no tolerance.
+func failingRoutes(run *runfile.Run) map[string]bool {
+	failing := map[string]bool{}
+	for _, c := range run.Cases {
+		for _, m := range c.Mismatches {
+			if m.Tolerance == nil && m.Exchange != nil {
+				failing[m.Exchange.Operation] = true
+			}
+		}
+	}
+	return failing
+}
+
+func operationState(op runfile.Operation, failing bool) state {
+	switch {
+	case failing:
+		return failed
+	case op.Succeeded:
+		return succeeded
+	case len(op.Statuses) > 0:
+		return noSuccess
+	default:
+		return untested
+	}
+}
+
+func eventState(e runfile.Event) state {
+	switch {
+	case e.Invalid > 0:
+		return failed
+	case e.Validated > 0:
+		return validated
+	case e.Seen > 0:
+		return unchecked
+	default:
+		return untested
+	}
+}
+
+func caseState(c runfile.Case) state {
+	tones := map[runfile.Outcome]string{runfile.Skipped: "untested", runfile.Error: "alert"}
+	if tone, ok := tones[c.Outcome]; ok {
+		return state{string(c.Outcome), tone}
+	}
+	return state{string(c.Outcome), string(c.Outcome)}
+}
+
+// A mark is one cell of a coverage picture.
+type mark struct {
+	Name string
+	state
+}
+
+// statusMarks lists an operation's declared statuses, then the others seen.
+func statusMarks(op runfile.Operation) []mark {
+	var marks []mark
+	for _, declared := range op.Declared {
+		m := mark{declared, untested}
+		if slices.ContainsFunc(op.Statuses, func(status int) bool { return declaration(op, status) == declared }) {
+			m.state = seen
+		}
+		marks = append(marks, m)
+	}
+	for _, status := range op.Statuses {
+		if declaration(op, status) == "" {
+			marks = append(marks, mark{strconv.Itoa(status), undeclared})
+		}
+	}
+	return marks
+}
+
+// declaration returns the declared status that covers one seen, or "".
+func declaration(op runfile.Operation, status int) string {
+	code := strconv.Itoa(status)
+	for _, candidate := range []string{code, code[:1] + "XX", "default"} {
+		if slices.Contains(op.Declared, candidate) {
+			return candidate
+		}
+	}
+	return ""
+}
+
+// A share is the part of a whole that is in one state.
+type share struct {
+	state
+	Count int
+	// Start and Width are percentages.
+	Start, Width float64
+}
+
+// A tally is a whole, divided by state.
+type tally struct {
+	Total  int
+	Shares []share
+}
+
+// Good returns the size of the first share, which is the one aimed at.
+func (t tally) Good() int { return t.Shares[0].Count }
+
+func newTally(states []state, order ...state) tally {
+	t := tally{Total: len(states)}
+	start := 0.0
+	for i, s := range order {
+		n := 0
+		for _, other := range states {
+			if other == s {
+				n++
+			}
+		}
+		if n > 0 || i == 0 {
+			width := 100 * float64(n) / float64(max(t.Total, 1))
+			t.Shares, start = append(t.Shares, share{s, n, start, width}), start+width
+		}
+	}
+	return t
+}
+
+// family returns the first part of a dotted or slashed name that says what it
+// is about.
+func family(name string) string {
+	parts := strings.FieldsFunc(name, func(r rune) bool { return r == '/' || r == '.' })
+	for _, part := range parts {
+		if part != "api" && part != "experimental" {
+			return part
+		}
+	}
+	return "other"
+}
+
+// A group holds the items of one family.
+type group[T any] struct {
+	Name  string
+	Items []T
+}
+
+func groupBy[T any](items []T, name func(T) string) []group[T] {
+	var groups []group[T]
+	for _, item := range items {
+		i := slices.IndexFunc(groups, func(g group[T]) bool { return g.Name == name(item) })
+		if i < 0 {
+			i, groups = len(groups), append(groups, group[T]{Name: name(item)})
+		}
+		groups[i].Items = append(groups[i].Items, item)
+	}
+	slices.SortFunc(groups, func(a, b group[T]) int { return strings.Compare(a.Name, b.Name) })
+	return groups
+}

@@ -1,0 +1,93 @@
+package report
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+
+	"github.com/ocsnap/ocsnap/internal/runfile"
+)
+
+// A difference is one way in which the server departs from its document or
+// from a claim, with every case that met it.
+type difference struct {
+	// ID depends only on the title, so a link to it works in later reports.
+	ID   string
+	Kind differenceKind
+	// Title is a tolerance's reason, or else the mismatch itself.
+	Title      string
+	Advice     string
+	Claim      string // of the first case
+	Mismatches []string
+	Detail     string
+	Cases      []string
+	Operations []string
+	Exchange   *runfile.Exchange
+}
+
+// The kinds, in the order in which reports show them.
+type differenceKind int
+
+const (
+	unexplained differenceKind = iota
+	retired                    // a tolerance whose mismatch no longer occurs
+	prominent
+	known
+)
+
+func (k differenceKind) String() string {
+	return [...]string{"new", "stale tolerance", "important", "known"}[k]
+}
+
+// Fails reports whether the difference fails the run.
+func (d *difference) Fails() bool { return d.Kind <= retired }
+
+// Tone is the difference's colour on a page.
+func (d *difference) Tone() string {
+	return [...]string{"fail", "fail", "alert", "tolerated"}[d.Kind]
+}
+
+const retireAdvice = "The server no longer does this. Remove the tolerance, or this server version from it."
+
+func differences(run *runfile.Run) []*difference {
+	var all []*difference
+	byID := map[string]*difference{}
+	add := func(c runfile.Case, kind differenceKind, title, advice string, m runfile.Mismatch) {
+		id := fmt.Sprintf("%.5x", sha256.Sum256(fmt.Append(nil, kind, title)))
+		d := byID[id]
+		if d == nil {
+			d = &difference{ID: id, Kind: kind, Title: title, Advice: advice, Claim: c.Claim, Detail: m.Detail}
+			byID[id], all = d, append(all, d)
+		}
+		d.Cases, d.Mismatches = appendNew(d.Cases, c.ID), appendNew(d.Mismatches, m.Message)
+		d.Exchange = cmp.Or(d.Exchange, m.Exchange)
+		if m.Exchange != nil && m.Exchange.Operation != "" {
+			d.Operations = appendNew(d.Operations, m.Exchange.Operation)
+		}
+	}
+	for _, c := range run.Cases {
+		for _, m := range c.Mismatches {
+			switch t := m.Tolerance; {
+			case t == nil:
+				add(c, unexplained, m.Message, "", m)
+			case t.Prominent:
+				add(c, prominent, t.Reason, t.Advice, m)
+			default:
+				add(c, known, t.Reason, t.Advice, m)
+			}
+		}
+		for _, t := range c.Stale {
+			add(c, retired, t.Mismatch, retireAdvice, runfile.Mismatch{Message: t.Mismatch})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b *difference) int { return cmp.Compare(a.Kind, b.Kind) })
+	return all
+}
+
+func appendNew(list []string, item string) []string {
+	if slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
+}

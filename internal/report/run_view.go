@@ -1,0 +1,171 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ocsnap/ocsnap/internal/runfile"
+)
+
+// runView is a run, arranged for reading.
+type runView struct {
+	*runfile.Run
+	Differences []*difference
+	Errors      []runfile.Case
+
+	OperationRows []operationRow
+	EventRows     []eventRow
+	CaseRows      []caseRow
+
+	OperationTally, StatusTally, EventTally tally
+}
+
+type operationRow struct {
+	runfile.Operation
+	state
+	Name        string // unique within the run
+	StatusMarks []mark
+	Differences []*difference
+}
+
+type eventRow struct {
+	runfile.Event
+	state
+}
+
+type caseRow struct {
+	runfile.Case
+	state
+}
+
+func newRunView(run *runfile.Run) *runView {
+	v := &runView{Run: run, Differences: differences(run)}
+	var operations, statuses, events []state
+	failing, taken := failingRoutes(run), map[string]bool{"": true}
+	for _, op := range run.Operations {
+		row := operationRow{Operation: op, state: operationState(op, failing[route(op)]), Name: op.ID, StatusMarks: statusMarks(op)}
+		if taken[row.Name] {
+			row.Name = route(op)
+		}
+		taken[row.Name] = true
+		for _, d := range v.Differences {
+			if slices.Contains(d.Operations, route(op)) {
+				row.Differences = append(row.Differences, d)
+			}
+		}
+		for _, m := range row.StatusMarks {
+			statuses = append(statuses, m.state)
+		}
+		v.OperationRows, operations = append(v.OperationRows, row), append(operations, row.state)
+	}
+	for _, e := range run.Events {
+		v.EventRows, events = append(v.EventRows, eventRow{e, eventState(e)}), append(events, eventState(e))
+	}
+	for _, c := range run.Cases {
+		v.CaseRows = append(v.CaseRows, caseRow{c, caseState(c)})
+		if c.Outcome == runfile.Error {
+			v.Errors = append(v.Errors, c)
+		}
+	}
+	v.OperationTally = newTally(operations, succeeded, failed, noSuccess, untested)
+	v.StatusTally = newTally(statuses, seen, undeclared, untested)
+	v.EventTally = newTally(events, validated, failed, unchecked, untested)
+	return v
+}
+
+// Headline answers "does the server keep its document?" in one sentence.
+func (v *runView) Headline() string {
+	failing := 0
+	for _, d := range v.Differences {
+		if d.Fails() {
+			failing++
+		}
+	}
+	switch verdict := v.Verdict(); {
+	case verdict == runfile.Error:
+		return "Could not decide: " + cmp.Or(v.Aborted, v.whyUndecided())
+	case verdict == runfile.Fail:
+		return fmt.Sprintf("Fails: %s unaccounted for, beside %d known.", counted(failing, "difference"), len(v.Differences)-failing)
+	case len(v.Differences) > 0:
+		return fmt.Sprintf("Holds, apart from %s.", counted(len(v.Differences), "known difference"))
+	default:
+		return "Holds: no difference was found."
+	}
+}
+
+func (v *runView) whyUndecided() string {
+	if len(v.Errors) == 0 {
+		return "no case ran."
+	}
+	return counted(len(v.Errors), "case") + " could not be set up."
+}
+
+// CaseCounts is "3 pass, 1 fail", leaving out what did not occur.
+func (v *runView) CaseCounts() string {
+	states := make([]state, len(v.CaseRows))
+	for i, c := range v.CaseRows {
+		states[i] = c.state
+	}
+	return outcomeCounts(states)
+}
+
+func outcomeCounts(states []state) string {
+	var order []state
+	for _, o := range []runfile.Outcome{runfile.Pass, runfile.Tolerated, runfile.Fail, runfile.Error, runfile.Skipped} {
+		order = append(order, caseState(runfile.Case{Outcome: o}))
+	}
+	return newTally(states, order...).String()
+}
+
+func (t tally) String() string {
+	var parts []string
+	for _, s := range t.Shares {
+		if s.Count > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", s.Count, s.Label))
+		}
+	}
+	return cmp.Or(strings.Join(parts, ", "), "none")
+}
+
+// Scope says what the run was limited to, if anything.
+func (v *runView) Scope() string {
+	var limits []string
+	if s := v.Selection; len(s.Run) > 0 {
+		limits = append(limits, "only "+strings.Join(s.Run, ", "))
+	}
+	if s := v.Selection; len(s.Skip) > 0 {
+		limits = append(limits, "without "+strings.Join(s.Skip, ", "))
+	}
+	if v.Selection.ReadOnly {
+		limits = append(limits, "read-only")
+	}
+	return strings.Join(limits, "; ")
+}
+
+// OperationGroups, EventGroups and CaseGroups divide the rows by family.
+func (v *runView) OperationGroups() []group[operationRow] {
+	return groupBy(v.OperationRows, func(r operationRow) string { return family(r.Path) })
+}
+
+func (v *runView) EventGroups() []group[eventRow] {
+	return groupBy(v.EventRows, func(r eventRow) string { return family(r.Type) })
+}
+
+type caseGroup struct {
+	group[caseRow]
+	Counts string
+}
+
+func (v *runView) CaseGroups() []caseGroup {
+	var groups []caseGroup
+	for _, g := range groupBy(v.CaseRows, func(r caseRow) string { return family(r.ID) }) {
+		var states []state
+		for _, c := range g.Items {
+			states = append(states, c.state)
+		}
+		groups = append(groups, caseGroup{g, outcomeCounts(states)})
+	}
+	return groups
+}
