@@ -1,6 +1,7 @@
 package scene
 
 import (
+	_ "embed"
 	"net/http"
 	"net/url"
 
@@ -8,17 +9,25 @@ import (
 	"github.com/ocsnap/ocsnap/internal/conformance/runner"
 )
 
-// Workshop is a second Project, with a skill, a command and three agents:
-// "brief" has a budget of one step, "aliased" has a model of its own, and
-// "wary" denies the action "probe". Cases must not change its files.
+//go:embed persona.js
+var personaPlugin string
+
+// Workshop is a second Project, with a skill, a command, the model variant
+// "hot" and four agents: "brief" has a budget of one step, "aliased" has a model
+// of its own, "wary" denies the action "probe", and "plugged" comes from a
+// plugin. Cases must not change its files.
 var Workshop = &runner.Location{
 	Name: "workshop",
 	Files: fixture.Join(fixture.Skill, fixture.Command, map[string]string{
-		"opencode.json": `{"agents": {
-			"brief":   {"system": "You are the brief agent.", "steps": 1},
-			"aliased": {"model": "mock/alias"},
-			"wary":    {"permissions": [{"action": "probe", "resource": "*", "effect": "deny"}]}
-		}}`,
+		".opencode/plugins/persona.js": personaPlugin,
+		"opencode.json": `{
+			"agents": {
+				"brief":   {"system": "You are the brief agent.", "steps": 1},
+				"aliased": {"model": "mock/alias"},
+				"wary":    {"permissions": [{"action": "probe", "resource": "*", "effect": "deny"}]}
+			},
+			"providers": {"mock": {"models": {"m": {"variants": [{"id": "hot", "body": {"temperature": 0.9}}]}}}}
+		}`,
 	}),
 }
 

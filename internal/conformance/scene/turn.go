@@ -48,7 +48,7 @@ func (s *Session) Busy(text string) *mockmodel.Hold {
 	s.t.Cleanup(hold.Release)
 	s.Script(mockmodel.Reply{Text: "held", Hold: hold})
 	s.Send(Prompt{Text: text})
-	s.Await("session.text.delta")
+	s.t.Events().Await("session.text.delta", runner.InSession(s.ID), runner.Containing(`"held"`))
 	return hold
 }
 

@@ -42,6 +42,7 @@ type Place struct {
 type ModelRef struct {
 	ID         string `json:"id"`
 	ProviderID string `json:"providerID"`
+	Variant    string `json:"variant,omitempty"`
 }
 
 // Mock returns the reference to one of the mock's chat models.

@@ -4,7 +4,6 @@ package artifact
 
 import (
 	"net/http"
-	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/conformance/runner"
 	"github.com/ocsnap/ocsnap/internal/conformance/scene"
@@ -29,7 +28,7 @@ func Cases() []runner.Case {
 		{ID: "artifact/switched-off", Claim: "Artifacts are refused unless the Location's configuration switches them on.", Run: switchedOff},
 	}
 	for i := range cases {
-		cases[i].Needs = []string{createArtifact, viewArtifact}
+		cases[i].Needs = []string{listProviders, createArtifact, viewArtifact}
 	}
 	return cases
 }
@@ -106,10 +105,8 @@ func viewPage(t *runner.T) {
 }
 
 func pathDeclared(t *runner.T) {
-	method, path, _ := strings.Cut(viewArtifact, " ")
-	op, _ := t.Document().Find(method, path)
 	var inPath []string
-	for _, parameter := range op.Parameters() {
+	for _, parameter := range t.Spec().Find(viewArtifact).Parameters() {
 		if parameter.Get("in").Text() == "path" {
 			inPath = append(inPath, parameter.Get("name").Text())
 		}
@@ -118,12 +115,9 @@ func pathDeclared(t *runner.T) {
 }
 
 func locationParameter(t *runner.T) {
-	op, _ := t.Document().Find(http.MethodGet, "/api/experimental/artifacts/providers")
 	key := "directory" // how the default style, form, sends an object's member
-	for _, parameter := range op.Parameters() {
-		if parameter.Get("name").Text() == "location" && parameter.Get("style").Text() == "deepObject" {
-			key = "location[directory]"
-		}
+	if t.Spec().Find(listProviders).Parameter("query", "location").Get("style").Text() == "deepObject" {
+		key = "location[directory]"
 	}
 	// Artifacts are off in the server's own folder, so it shows if the parameter is
 	// ignored. Our own check knows an object's members only in the deepObject style.

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/conformance/runner"
 	"github.com/ocsnap/ocsnap/internal/conformance/scene"
 )
@@ -111,8 +110,8 @@ func filterByTypes(t *runner.T) {
 }
 
 func declaresTypes(t *runner.T) bool {
-	op, _ := t.Document().Find(http.MethodGet, "/api/event")
-	return slices.ContainsFunc(op.Parameters(), func(p *contract.Node) bool { return p.Get("name").Text() == "types" })
+	op := t.Spec().Find(scene.LiveStream)
+	return op != nil && op.Parameter("query", "types") != nil
 }
 
 func keepAlive(t *runner.T) {

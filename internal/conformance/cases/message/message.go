@@ -17,7 +17,7 @@ const getMessage = "GET /api/session/{sessionID}/message/{messageID}"
 // Cases returns the family.
 func Cases() []runner.Case {
 	return []runner.Case{
-		{ID: "message/kinds", Claim: "A message is one of eleven kinds, keyed by its type, and only an assistant message has a content list.", Location: scene.Workshop, Unix: true, Run: kinds},
+		{ID: "message/kinds", Claim: "A message is one of eleven kinds, keyed by its type, and only an assistant message has a content list.", Unix: true, Run: kinds},
 		{ID: "message/content", Claim: "An assistant's content is reasoning, text and tool calls, keyed by type and in the order the model gave them.", Run: content},
 		{ID: "message/idle", Claim: "An idle message marks where each turn ended, and carries its outcome.", Run: idle},
 		{ID: "message/get", Claim: "A message can be read alone, through its own session only.", Run: get},
@@ -25,9 +25,10 @@ func Cases() []runner.Case {
 }
 
 func kinds(t *runner.T) {
-	scene.Activated(t)
-	s := scene.Create(t, scene.Options{Location: &scene.Place{Directory: t.NewDir(*scene.Experiments)}})
-	s.Move(t.Dir(), "")
+	workshop := t.NewDir(*scene.Workshop)
+	scene.Activated(t, runner.In(workshop))
+	s := scene.New(t)
+	s.Move(workshop, "")
 	s.Settle(scene.Succeeded)
 	s.SwitchAgent("brief")
 	s.SwitchModel(scene.Mock(mockmodel.AliasID))

@@ -8,6 +8,7 @@ import (
 
 var agentCases = []runner.Case{
 	{ID: "session/agent/selected", Claim: "The agent is build by default, and another from the configuration can be selected per session.", Location: scene.Workshop, Run: agentSelected},
+	{ID: "session/agent/from-plugin", Claim: "A plugin can supply an agent.", Location: scene.Workshop, Run: agentFromPlugin},
 	{ID: "session/agent/attached-to-prompt", Claim: "An agent can be attached to a single prompt, which it then answers.", Location: scene.Workshop, Run: agentAttached},
 	{ID: "session/agent/own-model", Claim: "An agent that carries a model runs its turns on it.", Location: scene.Workshop, Run: agentModel},
 	{ID: "session/agent/step-budget", Claim: "On the last step of its budget an agent may call no tool.", Location: scene.Workshop, Run: agentBudget},
@@ -28,6 +29,13 @@ func agentSelected(t *runner.T) {
 	s.Turn("two")
 	t.Equal("agent that answered", s.Last("assistant").Agent, "brief")
 	t.True(s.LastRequest().Mentions(briefPrompt), "the model was not given the selected agent's system prompt")
+}
+
+func agentFromPlugin(t *runner.T) {
+	s := scene.Create(t, scene.Options{Agent: "plugged"})
+	s.Turn("hi")
+	t.Equal("agent that answered", s.Last("assistant").Agent, "plugged")
+	t.True(s.LastRequest().Mentions("You are the plugged agent."), "the model was not given the plugin's system prompt")
 }
 
 func agentAttached(t *runner.T) {

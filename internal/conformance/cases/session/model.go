@@ -8,6 +8,7 @@ import (
 
 var modelCases = []runner.Case{
 	{ID: "session/model/two-ids", Claim: "Sessions and messages reference a model by its catalog id; only the provider sees the provider model id.", Run: twoIDs},
+	{ID: "session/model/variant", Claim: "A reference may name a variant, whose settings reach the provider.", Location: scene.Workshop, Run: variant},
 	{ID: "session/model/provider-id-is-no-reference", Claim: "A provider model id does not work as a reference.", Run: providerIDAsReference},
 }
 
@@ -23,6 +24,16 @@ func twoIDs(t *runner.T) {
 	t.Equal("model of the session", s.Info().Model, alias)
 	t.Equal("model of the answer", s.Last("assistant").Model, alias)
 	t.Equal("model of the step", scene.Await[scene.Info](s, "session.step.started").Model, alias)
+}
+
+func variant(t *runner.T) {
+	hot := scene.Mock(mockmodel.ModelID)
+	hot.Variant = "hot"
+	s := scene.Create(t, scene.Options{Model: &hot})
+	s.Turn("hi")
+	t.Equal("model of the session", s.Info().Model, hot)
+	t.Equal("model of the answer", s.Last("assistant").Model, hot)
+	t.Contains("the request to the provider", string(s.LastRequest().Body), `"temperature":0.9`)
 }
 
 func providerIDAsReference(t *runner.T) {
