@@ -21,6 +21,7 @@ func twoIDs(t *runner.T) {
 
 	s.Turn("hi")
 	t.Equal("model that the provider was asked for", s.LastRequest().Model, mockmodel.AliasWireID)
+	alias.Variant = "default" // how a session spells a reference that names none
 	t.Equal("model of the session", s.Info().Model, alias)
 	t.Equal("model of the answer", s.Last("assistant").Model, alias)
 	t.Equal("model of the step", scene.Await[scene.Info](s, "session.step.started").Model, alias)
