@@ -41,7 +41,7 @@ type Server struct {
 // Start returns a server that has answered a request. The context bounds the
 // start, not the server's life. An error ends with the server's last output.
 func Start(ctx context.Context, s *seal.Seal, o Options) (*Server, error) {
-	args, err := serveArgs(s, o.Program.Runtime())
+	args, err := serveArgs(s, o.Program.Runtime(), o.Port)
 	if err != nil {
 		return nil, err
 	}
@@ -68,14 +68,13 @@ func Start(ctx context.Context, s *seal.Seal, o Options) (*Server, error) {
 	return server, nil
 }
 
-func serveArgs(s *seal.Seal, runtime Runtime) ([]string, error) {
+func serveArgs(s *seal.Seal, runtime Runtime, port int) ([]string, error) {
 	if runtime == V2 {
-		return []string{"serve", "--stdio", "--port", "0"}, nil
+		return []string{"serve", "--stdio", "--port", strconv.Itoa(port)}, nil
 	}
 	// To 1.x, port 0 means 4096 if that is free. On the host's network that is
 	// where the user's own clients look for their server.
-	port := 0
-	if s.Kind() != seal.Namespace {
+	if port == 0 && s.Kind() != seal.Namespace {
 		var err error
 		if port, err = s.FreePort(); err != nil {
 			return nil, err

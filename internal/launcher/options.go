@@ -30,13 +30,25 @@ type Options struct {
 	Home string
 	// Dir is the working folder. The default is a new, empty one.
 	Dir string
+	// Port is the port of the seal's loopback to serve on; 0 is any free one.
+	Port int
 	// ProjectConfig lets the server read the opencode.json and .opencode of
 	// its locations. What lies above the seal's root is never read.
 	ProjectConfig bool
 }
 
-// portProbes are the 2.x plugins that poll ports of 127.0.0.1 for local models.
-var portProbes = []string{"ollama", "lmstudio", "vllm"}
+// configList is entries for one of the config's lists.
+type configList struct {
+	member  string
+	entries []string
+}
+
+// switchedOff is what no environment variable turns off: on 2.x the plugins
+// that poll ports of 127.0.0.1 for local models, and on 1.x the hosted models.
+var switchedOff = map[Runtime]configList{
+	V2: {"plugins", []string{"-opencode.provider.ollama", "-opencode.provider.lmstudio", "-opencode.provider.vllm"}},
+	V1: {"disabled_providers", []string{"opencode"}},
+}
 
 // socketFolderLimit keeps a socket's path, of which the daemon chooses the
 // last part, under the 104 bytes that macOS allows.
@@ -84,16 +96,14 @@ func environment(s *seal.Seal, o Options) (map[string]string, error) {
 	if folder := filepath.Join(s.Root(), "pty"); len(folder) <= socketFolderLimit {
 		env["OPENCODE_PTY_SOCKET_DIR"] = folder
 	}
-	config := o.Config
 	if o.Program.Runtime() == V1 {
 		// 1.x installs a package into each of its config folders, and holds up
 		// turns for over a minute while that fails.
 		env["npm_config_offline"] = "true"
-	} else {
-		var err error
-		if config, err = withoutPortProbes(config); err != nil {
-			return nil, fmt.Errorf("the server's config: %w", err)
-		}
+	}
+	config, err := switchedOff[o.Program.Runtime()].addTo(o.Config)
+	if err != nil {
+		return nil, fmt.Errorf("the server's config: %w", err)
 	}
 	env["OPENCODE_CONFIG_CONTENT"] = string(config)
 	maps.Copy(env, o.Env)
@@ -101,7 +111,7 @@ func environment(s *seal.Seal, o Options) (map[string]string, error) {
 	return env, nil
 }
 
-func withoutPortProbes(config json.RawMessage) (json.RawMessage, error) {
+func (l configList) addTo(config json.RawMessage) (json.RawMessage, error) {
 	members := map[string]json.RawMessage{}
 	if err := json.Unmarshal([]byte(cmp.Or(string(config), "{}")), &members); err != nil {
 		return nil, err
@@ -109,15 +119,15 @@ func withoutPortProbes(config json.RawMessage) (json.RawMessage, error) {
 	if members == nil {
 		return nil, errors.New("null is not an object")
 	}
-	var plugins []json.RawMessage
-	err := json.Unmarshal([]byte(cmp.Or(string(members["plugins"]), "[]")), &plugins)
+	var list []json.RawMessage
+	err := json.Unmarshal([]byte(cmp.Or(string(members[l.member]), "[]")), &list)
 	if err != nil {
-		return nil, fmt.Errorf("plugins: %w", err)
+		return nil, fmt.Errorf("%s: %w", l.member, err)
 	}
-	for _, name := range portProbes {
-		plugins = append(plugins, json.RawMessage(`"-opencode.provider.`+name+`"`))
+	for _, entry := range l.entries {
+		list = append(list, json.RawMessage(`"`+entry+`"`))
 	}
-	if members["plugins"], err = json.Marshal(plugins); err != nil {
+	if members[l.member], err = json.Marshal(list); err != nil {
 		return nil, err
 	}
 	return json.Marshal(members)
