@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/artifact"
+	"github.com/ocsnap/ocsnap/internal/conformance/cases/clientmcp"
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/compaction"
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/event"
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/form"
@@ -18,8 +19,12 @@ import (
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/message"
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/pagination"
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/permission"
+	"github.com/ocsnap/ocsnap/internal/conformance/cases/persistentpty"
+	"github.com/ocsnap/ocsnap/internal/conformance/cases/pty"
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/schedule"
+	"github.com/ocsnap/ocsnap/internal/conformance/cases/service"
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/session"
+	"github.com/ocsnap/ocsnap/internal/conformance/cases/standalone"
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/turn"
 	"github.com/ocsnap/ocsnap/internal/conformance/runner"
 	"github.com/ocsnap/ocsnap/internal/conformance/tolerance"
@@ -34,6 +39,11 @@ const DefaultSeed = 1
 func Cases(spec *wire.Spec, seed uint64) []runner.Case {
 	return slices.Concat(
 		identity.Cases(),
+		pty.Cases(),
+		persistentpty.Cases(),
+		clientmcp.Cases(),
+		standalone.Cases(),
+		service.Cases(),
 		artifact.Cases(),
 		compaction.Cases(),
 		event.Cases(),
