@@ -1,29 +1,154 @@
 package changes
 
 import (
-	"crypto/sha256"
-	"fmt"
-
 	"github.com/ocsnap/ocsnap/contract"
+	"github.com/ocsnap/ocsnap/internal/changes/formula"
+	"github.com/ocsnap/ocsnap/internal/changes/schema"
 )
 
-// Compare reports what changed from one document to the next. So far it sees
-// only operations that are added or removed.
+// Compare reports what changed from one document to the next. An error is bad
+// input: a schema that is defined by itself.
 func Compare(old, new *contract.Document) (Report, error) {
-	report := Report{Findings: []Finding{}}
-	missing := func(from, in *contract.Document, rule string, class Class) {
-		for _, op := range from.Operations() {
-			if _, ok := in.Find(op.Method, op.Path); ok {
-				continue
-			}
-			place := Place{Pointer: op.Node.Pointer(), Message: rule + ": " + op.Method + " " + op.Path, Operations: []string{op.ID}}
-			sum := sha256.Sum256([]byte(place.Pointer))
-			report.Findings = append(report.Findings, Finding{
-				ID: fmt.Sprintf("%s-%x", rule, sum[:4]), Rule: rule, Wire: class, Source: class, Place: place,
-			})
-		}
+	set := formula.NewSet()
+	reader := schema.NewReader(set)
+	d := &differ{
+		docs: two[*contract.Document]{old, new}, set: set, reader: reader,
+		sources: two[*schema.Source]{reader.Source(old), reader.Source(new)},
+		pairs:   map[two[*schema.Schema]]*pair{}, branchPairs: map[branchKey]*pair{},
+		scopes: map[*pair]*scope{}, causes: map[causeKey]*cause{}, successors: map[string]string{},
 	}
-	missing(old, new, "operation-removed", Breaking)
-	missing(new, old, "operation-added", Safe)
-	return report, nil
+	d.compareOperations()
+	components := d.readComponents()
+	if err := reader.Close(); err != nil {
+		return Report{}, err
+	}
+	for _, q := range d.questions {
+		d.answer(q)
+	}
+	for _, compare := range d.later {
+		compare()
+	}
+	d.compareComponents(components)
+	return Report{Findings: d.findings()}, nil
+}
+
+// A differ holds one comparison. It matches first, outside in, from operations
+// down to schemas, and notes each change under its root cause.
+type differ struct {
+	docs    two[*contract.Document]
+	set     *formula.Set
+	reader  *schema.Reader
+	sources two[*schema.Source]
+
+	// questions and later wait until all schemas are read, since interning cycles needs all.
+	questions   []question
+	later       []func()
+	pairs       map[two[*schema.Schema]]*pair
+	branchPairs map[branchKey]*pair
+	scopes      map[*pair]*scope
+	// successors maps a component to the one that was found in its place.
+	successors map[string]string
+
+	causes map[causeKey]*cause
+	order  []*cause
+}
+
+// A side is one of the two documents.
+type side int
+
+const (
+	was side = iota
+	now
+)
+
+var sides = [...]side{was, now}
+
+func (s side) other() side { return 1 - s }
+
+func (s side) String() string { return [...]string{"old", "new"}[s] }
+
+// two holds a thing of each side.
+type two[T any] [2]T
+
+func each[T, U any](things two[T], f func(T) U) two[U] { return two[U]{f(things[was]), f(things[now])} }
+
+// only holds a thing for one side and nothing for the other.
+func only[T any](s side, thing T) (things two[T]) {
+	things[s] = thing
+	return things
+}
+
+type nodes = two[*contract.Node]
+
+// get returns a member of each node, with references left alone.
+func get(n nodes, key string) nodes { return nodes{n[was].Get(key), n[now].Get(key)} }
+
+func resolve(n nodes) nodes { return each(n, (*contract.Node).Resolve) }
+
+// A direction says who writes a message. The body of a webhook goes the way
+// of a response.
+type direction uint8
+
+const (
+	request direction = 1 << iota
+	response
+)
+
+func (dir direction) String() string { return [...]string{"", "request", "response", "both"}[dir] }
+
+func (dir direction) reverse() direction { return dir ^ (request | response) }
+
+// writer is the side whose values the other must allow: old clients write
+// requests for the new server, and the new server writes responses for them.
+func (dir direction) writer() side {
+	if dir == request {
+		return was
+	}
+	return now
+}
+
+// A use is one message of one operation.
+type use struct {
+	operation string
+	direction direction
+}
+
+func (u use) going(dir direction) use { return use{u.operation, dir} }
+
+// breaksIf is the class of a change after which only one side allows something.
+func (u use) breaksIf(allowedBy side) Class {
+	return classOf(u.direction.writer() == allowedBy)
+}
+
+func classOf(breaks bool) Class {
+	if breaks {
+		return Breaking
+	}
+	return Safe
+}
+
+// A question is a pair of schemas to compare for a use.
+type question struct {
+	use     use
+	schemas two[*schema.Schema]
+	// around holds the schemas, and places a change if both are left out.
+	around nodes
+}
+
+// ask queues the schemas that two objects hold under a key.
+func (d *differ) ask(u use, around nodes, key string, text bool) question {
+	return d.askAt(u, around, get(around, key), text)
+}
+
+func (d *differ) askAt(u use, around, schemas nodes, text bool) question {
+	view := schema.View{Hide: "writeOnly", Text: text}
+	if u.direction == request {
+		view.Hide = "readOnly"
+	}
+	q := question{use: u, around: around}
+	for _, s := range sides {
+		q.schemas[s] = d.sources[s].Read(schemas[s], view)
+	}
+	d.questions = append(d.questions, q)
+	return q
 }

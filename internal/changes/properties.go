@@ -1,0 +1,165 @@
+package changes
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ocsnap/ocsnap/internal/changes/formula"
+	"github.com/ocsnap/ocsnap/internal/changes/schema"
+)
+
+func (p *branchPair) compareProperties() {
+	old, new := p.branches[was], p.branches[now]
+	names := distinct(old.Names(), new.Names(), old.Required(), new.Required())
+	var extra two[[]string]
+	for _, name := range names {
+		declared := each(p.branches, func(b *schema.Branch) bool { return p.declares(b, name) })
+		switch {
+		case declared[was] == declared[now]:
+			p.compareProperty(name)
+		case declared[was]:
+			extra[was] = append(extra[was], name)
+		default:
+			extra[now] = append(extra[now], name)
+		}
+	}
+	for _, s := range sides {
+		for _, name := range extra[s] {
+			diff := p.extraProperty(s, name)
+			if twin := p.renamed(s, name, extra); twin != "" {
+				diff.hint = "probably renamed " + two[string]{"to ", "from "}[s] + strconv.Quote(twin)
+			}
+			p.add(diff)
+		}
+	}
+	p.compareUndeclared(names)
+}
+
+// declares passes over a property that is declared only to forbid it.
+func (p *branchPair) declares(b *schema.Branch, name string) bool {
+	return b.Declares(name) != nil && b.Property(name).Formula != formula.False
+}
+
+func (p *branchPair) compareProperty(name string) {
+	values := each(p.branches, func(b *schema.Branch) *schema.Schema { return b.Property(name) })
+	p.link(p.pairOf(values), p.entangled(), func(f formula.Formula) formula.Formula { return p.holding(name, f) })
+	requires := nodes{p.branches[was].Requires(name), p.branches[now].Requires(name)}
+	absent := p.set.Required(name).Not()
+	switch {
+	case requires[was] == nil && requires[now] != nil:
+		c := change{rule: propertyRequired, detail: "property " + strconv.Quote(name) + " is now required", at: requires, site: requires[now]}
+		p.addIfReal(difference{change: c, goals: goal(was, absent)})
+	case requires[was] != nil && requires[now] == nil:
+		c := change{rule: propertyOptional, detail: "property " + strconv.Quote(name) + " is now optional", at: requires, site: requires[was]}
+		p.addIfReal(difference{change: c, goals: goal(now, absent)})
+	}
+}
+
+// holding describes the objects whose member of that name is a value of f.
+func (p *branchPair) holding(name string, f formula.Formula) formula.Formula {
+	return p.set.Property(name, f.Not()).Not()
+}
+
+// extraProperty describes a property that only one side declares.
+func (p *branchPair) extraProperty(s side, name string) difference {
+	own, other := p.branches[s], p.branches[s.other()]
+	diff := difference{change: change{rule: two[*Rule]{propertyRemoved, propertyAdded}[s]}}
+	diff.site = own.Declares(name)
+	diff.at = only(s, diff.site)
+	for _, writer := range sides {
+		reader := p.branches[writer.other()]
+		if reader.Requires(name) != nil {
+			diff.goals[writer] = []formula.Formula{p.set.Required(name).Not()}
+		}
+		diff.goals[writer] = append(diff.goals[writer], p.holding(name, reader.Property(name).Formula.Not()))
+	}
+	presence := "optional"
+	if own.Requires(name) != nil {
+		presence = "required"
+	}
+	diff.detail = presence + " property " + strconv.Quote(name) + two[string]{" removed", " added"}[s]
+	closed := p.set.Empty(other.Property(name).Formula)
+	switch {
+	case slices.Contains(other.Hidden(), name):
+		diff.detail = presence + " property " + strconv.Quote(name) + two[string]{" is now ", " is no longer "}[s] + own.Head.View.Hide
+		if own.Head.View.Hide == "" {
+			diff.detail += other.Head.View.Hide
+		}
+	case s == was:
+		diff.loses, diff.gone = true, own.Property(name).Node
+	}
+	if !closed && presence == "optional" {
+		diff.caveat = "the object is open, so the " + s.other().String() + " document allows other values under that name"
+	}
+	diff.additive = s == now && closed
+	return diff
+}
+
+// renamed returns the other side's only extra property with the same schema,
+// if this one is the only such on its own side.
+func (p *branchPair) renamed(s side, name string, extra two[[]string]) string {
+	values := p.branches[s].Property(name).Formula
+	var twins two[[]string]
+	for _, side := range sides {
+		twins[side] = slices.DeleteFunc(slices.Clone(extra[side]), func(other string) bool {
+			return p.branches[side].Property(other).Formula != values
+		})
+	}
+	if len(twins[was]) != 1 || len(twins[now]) != 1 {
+		return ""
+	}
+	return twins[s.other()][0]
+}
+
+// maxNameClasses bounds the combinations of patterns that are told apart.
+const maxNameClasses = 64
+
+// compareUndeclared compares what applies to the names that neither side
+// mentions, for each combination of patterns that such a name can match.
+func (p *branchPair) compareUndeclared(mentioned []string) {
+	type class struct {
+		names   formula.Formula
+		matched []string
+	}
+	classes := []class{{names: p.set.All(p.set.Kinds(formula.String), p.set.Strings(mentioned...).Not())}}
+	for _, pattern := range distinct(p.branches[was].Patterns(), p.branches[now].Patterns()) {
+		var finer []class
+		for _, c := range classes {
+			finer = append(finer,
+				class{p.set.All(c.names, p.set.Pattern(pattern).Not()), c.matched},
+				class{p.set.All(c.names, p.set.Pattern(pattern)), append(slices.Clone(c.matched), pattern)})
+		}
+		classes = slices.DeleteFunc(finer, func(c class) bool { return p.set.Empty(c.names) })
+		if len(classes) > maxNameClasses {
+			anyValue := []formula.Formula{formula.True}
+			c := change{rule: constraintChanged, detail: "allows other objects under its many patternProperties"}
+			p.addIfReal(difference{change: c, goals: two[[]formula.Formula]{anyValue, anyValue}})
+			return
+		}
+	}
+	for _, c := range classes {
+		p.compareClass(c.names, c.matched)
+	}
+}
+
+func (p *branchPair) compareClass(names formula.Formula, matched []string) {
+	values := each(p.branches, func(b *schema.Branch) *schema.Schema { return b.Undeclared(matched) })
+	holding := func(f formula.Formula) formula.Formula { return p.set.Members(names, f.Not()).Not() }
+	closed := each(values, func(s *schema.Schema) bool { return s.Formula == formula.False })
+	if closed[was] == closed[now] {
+		p.link(p.pairOf(values), p.entangled(), holding)
+		return
+	}
+	what := "undeclared properties"
+	if len(matched) > 0 {
+		what = "more properties that match " + list(matched)
+	}
+	diff := difference{change: change{rule: otherPropertiesMoved, detail: "now allows " + what}, additive: true}
+	diff.goals = goal(now, holding(formula.True))
+	if closed[now] {
+		diff.detail, diff.goals = "no longer allows "+strings.TrimPrefix(what, "more "), goal(was, holding(formula.True))
+		diff.gone = values[was].Node
+	}
+	p.addIfReal(diff)
+}

@@ -1,0 +1,303 @@
+package schema
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ocsnap/ocsnap/contract"
+	"github.com/ocsnap/ocsnap/internal/badinput"
+	"github.com/ocsnap/ocsnap/internal/changes/formula"
+	"github.com/ocsnap/ocsnap/internal/jsontree"
+)
+
+// A Reader reads schemas of any number of documents into one set of formulas.
+// Read them all, then Close it, then compare them.
+type Reader struct {
+	set      *formula.Set
+	schemas  map[readKey]*Schema
+	order    []*Schema
+	sources  []*Source
+	joined   map[joinKey]*Schema
+	anything *Schema
+}
+
+type joinKey struct {
+	node    *contract.Node
+	formula formula.Formula
+}
+
+// A Source is one document of a reader.
+type Source struct {
+	*Reader
+	doc *contract.Document
+	// marks is set if anything in the document is readOnly or writeOnly.
+	marks    bool
+	names    map[*contract.Node]string
+	subtypes map[*contract.Node][]*contract.Node
+	hiddenIn map[readKey][]string
+	reached  map[string]bool
+	read     []*Schema
+}
+
+type readKey struct {
+	node *contract.Node
+	view View
+	// hidden joins the names that a schema around this one hides.
+	hidden string
+	// base asks for a schema without its unions; see extended.
+	base bool
+}
+
+// NewReader returns a reader that builds formulas in set.
+func NewReader(set *formula.Set) *Reader {
+	return &Reader{set: set, schemas: map[readKey]*Schema{}, joined: map[joinKey]*Schema{}}
+}
+
+// Source prepares to read from a document.
+func (r *Reader) Source(doc *contract.Document) *Source {
+	src := &Source{doc: doc, marks: hasMarks(doc.Root()), names: map[*contract.Node]string{}}
+	for name, n := range doc.At("/components/schemas").Members() {
+		src.names[n] = name
+	}
+	return src.In(r)
+}
+
+// In prepares to read from the same document with another reader.
+func (src *Source) In(r *Reader) *Source {
+	fresh := &Source{
+		Reader: r, doc: src.doc, marks: src.marks, names: src.names,
+		hiddenIn: map[readKey][]string{}, reached: map[string]bool{},
+	}
+	r.sources = append(r.sources, fresh)
+	return fresh
+}
+
+// HasMarks reports whether anything in the document is readOnly or writeOnly.
+func (src *Source) HasMarks() bool { return src.marks }
+
+func hasMarks(n *contract.Node) bool {
+	for key, member := range n.Members() {
+		if member.IsTrue() && (key == "readOnly" || key == "writeOnly") || member.Len() > 0 && hasMarks(member) {
+			return true
+		}
+	}
+	for item := range n.Items() {
+		if item.Len() > 0 && hasMarks(item) {
+			return true
+		}
+	}
+	return false
+}
+
+// Read returns the schema at a node, which may be nil for one that is left out.
+func (src *Source) Read(n *contract.Node, view View) *Schema {
+	if !src.marks {
+		view.Hide = ""
+	}
+	return src.get(readKey{node: n, view: view})
+}
+
+// Reached reports whether a component was read so far, in any view.
+func (src *Source) Reached(name string) bool { return src.reached[name] }
+
+// Component returns the name of the component at a node, if it is one.
+func (src *Source) Component(n *contract.Node) string { return src.names[n] }
+
+func (src *Source) get(key readKey) *Schema {
+	for {
+		if name := src.names[key.node]; name != "" {
+			src.reached[name] = true
+		}
+		if !isBareReference(key.node) {
+			break
+		}
+		key.node = key.node.Ref()
+	}
+	if s := src.schemas[key]; s != nil {
+		return s
+	}
+	s := src.add(key.node, key.view)
+	src.schemas[key] = s
+	src.fill(s, key)
+	return s
+}
+
+func (src *Source) add(n *contract.Node, view View) *Schema {
+	s := newSchema(n, view)
+	s.Name = src.names[n]
+	src.order, src.read = append(src.order, s), append(src.read, s)
+	return s
+}
+
+func isBareReference(n *contract.Node) bool {
+	if n.Ref() == nil {
+		return false
+	}
+	for keyword := range n.Members() {
+		if keyword != "$ref" && Judged(keyword) {
+			return false
+		}
+	}
+	return true
+}
+
+func (src *Source) fill(s *Schema, key readKey) {
+	n := s.Node
+	hidden := src.hiddenNames(key)
+	here := func(sub *contract.Node) readKey {
+		return readKey{node: sub, view: key.view, hidden: strings.Join(hidden, "\x00")}
+	}
+	nest := func(sub readKey) {
+		if s.nested == nil {
+			s.nested = map[*contract.Node]*Schema{}
+		}
+		s.nested[sub.node] = src.get(sub)
+	}
+	for keyword, value := range n.Members() {
+		switch keyword {
+		case "$ref":
+			s.all = append(s.all, src.extended(n, here(n.Ref())))
+		case "allOf":
+			for item := range value.Items() {
+				s.all = append(s.all, src.extended(n, here(item)))
+			}
+		case "anyOf", "oneOf":
+			if !key.base {
+				s.unions = append(s.unions, union{src.list(value, here), keyword == "oneOf"})
+			}
+		case "not", "if", "then", "else":
+			nest(here(value))
+		case "dependentSchemas":
+			for _, member := range value.Members() {
+				nest(here(member))
+			}
+		case "contains", "propertyNames":
+			nest(readKey{node: value, view: key.view})
+		case "properties", "patternProperties", "additionalProperties", "unevaluatedProperties", "required":
+			src.fillObject(s, hidden)
+		case "prefixItems", "items", "unevaluatedItems":
+			src.fillArray(s)
+		case "contentSchema":
+			s.content = src.Read(value, View{Hide: key.view.Hide})
+		case "contentMediaType":
+			if value.Text() == "application/json" && n.Get("contentSchema") == nil && n.Get("contentEncoding") == nil {
+				s.content = src.Read(nil, View{})
+			}
+		case "enum", "const":
+			s.literals = literalsOf(n)
+		case "discriminator":
+			s.discriminator = src.discriminator(n, key)
+		}
+	}
+	src.tagMembers(s)
+}
+
+func (src *Source) list(items *contract.Node, key func(*contract.Node) readKey) []*Schema {
+	var list []*Schema
+	for item := range items.Items() {
+		list = append(list, src.get(key(item)))
+	}
+	return list
+}
+
+// extended reads what the schema at n extends. A parent that lists n in its
+// own union, as is common with a discriminator, is read without that union.
+func (src *Source) extended(n *contract.Node, parent readKey) *Schema {
+	for _, keyword := range []string{"anyOf", "oneOf"} {
+		for item := range parent.node.Resolve().Get(keyword).Items() {
+			parent.base = parent.base || item.Ref() == n
+		}
+	}
+	return src.get(parent)
+}
+
+func literalsOf(n *contract.Node) []*jsontree.Value {
+	if n.Get("enum") == nil {
+		return []*jsontree.Value{Value(n.Get("const"))}
+	}
+	return append([]*jsontree.Value{}, Value(n.Get("enum")).Items...)
+}
+
+// optional is Read, but gives nil for a schema that is left out.
+func (src *Source) optional(s *Schema, keyword string) *Schema {
+	if n := s.Node.Get(keyword); n != nil {
+		return src.Read(n, s.View)
+	}
+	return nil
+}
+
+func (src *Source) fillObject(s *Schema, hidden []string) {
+	if s.objectKeywords != noObjectKeywords {
+		return
+	}
+	properties := s.Node.Get("properties")
+	s.objectKeywords = &objectKeywords{hidden: hidden, properties: make(map[string]*Schema, properties.Len())}
+	for item := range s.Node.Get("required").Items() {
+		if !slices.Contains(hidden, item.Text()) {
+			s.required = append(s.required, item.Text())
+		}
+	}
+	for name, n := range properties.Members() {
+		if !slices.Contains(hidden, name) {
+			s.names = append(s.names, name)
+			s.properties[name] = src.Read(n, s.View)
+		}
+	}
+	for pattern, n := range s.Node.Get("patternProperties").Members() {
+		s.patterns = append(s.patterns, PatternProperty{pattern, src.Read(n, s.View)})
+	}
+	s.additional = src.optional(s, "additionalProperties")
+	s.unevaluated = src.optional(s, "unevaluatedProperties")
+}
+
+func (src *Source) fillArray(s *Schema) {
+	if s.arrayKeywords != noArrayKeywords {
+		return
+	}
+	s.arrayKeywords = &arrayKeywords{items: src.optional(s, "items"), unevaluatedItems: src.optional(s, "unevaluatedItems")}
+	for item := range s.Node.Get("prefixItems").Items() {
+		s.prefix = append(s.prefix, src.Read(item, s.View))
+	}
+}
+
+// Close builds the formulas of all that was read. It fails on a schema that is
+// defined by itself, with no member or item between.
+func (r *Reader) Close() error {
+	for _, src := range r.sources {
+		for _, s := range src.read {
+			if loop := findLoop(s); loop != nil {
+				at := src.doc.Position(loop.Node.Pointer())
+				return badinput.Errorf("%s:%d:%d: the schema at %s is defined by itself; "+
+					"a recursive reference must be inside properties or items", at.File, at.Line, at.Column, loop.Node.Pointer())
+			}
+		}
+	}
+	for _, s := range r.order {
+		r.build(s)
+	}
+	canonical := r.set.Close()
+	for _, s := range r.order {
+		s.Formula, s.own = canonical(s.Formula), canonical(s.own)
+		for i := range s.constraints {
+			s.constraints[i].formula = canonical(s.constraints[i].formula)
+		}
+	}
+	return nil
+}
+
+func findLoop(s *Schema) *Schema {
+	switch s.state {
+	case checking:
+		return s
+	case checked:
+		return nil
+	}
+	s.state = checking
+	for _, sub := range s.inPlace() {
+		if loop := findLoop(sub); loop != nil {
+			return loop
+		}
+	}
+	s.state = checked
+	return nil
+}
