@@ -1,0 +1,56 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ocsnap/ocsnap/internal/gate"
+	"github.com/ocsnap/ocsnap/internal/report"
+)
+
+func init() { commands = append(commands, (*app).proposeCommand) }
+
+func (a *app) proposeCommand() *cobra.Command {
+	var out string
+	var options gate.Options
+	cmd := &cobra.Command{
+		Use:   "propose [REF] --out DIR",
+		Short: "Prepare and gate a newer release, and write the pull request for it",
+		Long: `Run prepare, gate --candidate and review for REF, by default latest, and write a pull request's
+title.txt and body.md, with review.html and the gate's reports. It accepts nothing.
+
+If the release is no newer than the accepted one, it writes nothing. Where GITHUB_OUTPUT is set,
+it adds proposed=true or proposed=false there.
+
+It exits 0 even if the recipe is refused or the gate fails, since the pull request says so.`,
+		Example: "  ocsnap propose --out proposal",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := a.makeOut(out); err != nil {
+				return err
+			}
+			proposal, err := gate.Propose(cmd.Context(), a.project(), cmp.Or(strings.Join(args, ""), "latest"), options)
+			if err != nil {
+				return err
+			}
+			if proposal.Proposed {
+				if err := report.WriteProposal(a.path(cmp.Or(out, ".")), proposal); err != nil {
+					return err
+				}
+			}
+			return cmp.Or(show(a, proposal, report.ProposalText), appendTo(os.Getenv("GITHUB_OUTPUT"), func(w io.Writer) error {
+				_, err := fmt.Fprintf(w, "proposed=%t\n", proposal.Proposed)
+				return err
+			}))
+		},
+	}
+	cmd.Flags().StringVar(&out, "out", "", "write the files to `DIR`")
+	cmd.Flags().StringSliceVar(&options.Run, "run", nil, "run only the cases that match `PATTERN`; repeatable")
+	_ = cmd.MarkFlagRequired("out") // it fails only for a flag that does not exist
+	return cmd
+}

@@ -1,0 +1,66 @@
+package gate
+
+import (
+	"context"
+	"fmt"
+
+	"golang.org/x/mod/semver"
+
+	"github.com/ocsnap/ocsnap/internal/snapshot"
+)
+
+// A Proposal is a refresh made ready for a person to decide on.
+type Proposal struct {
+	// Proposed is false if upstream has no newer release.
+	Proposed bool   `json:"proposed"`
+	Title    string `json:"title"`
+	// Refusals say why there is no candidate; Review and Gate are then nil.
+	Refusals []snapshot.Finding `json:"refusals,omitempty"`
+	Review   *snapshot.Review   `json:"-"`
+	Gate     *Result            `json:"gate,omitempty"`
+	// Prepare is the command that makes the same candidate on another machine.
+	Prepare string `json:"prepare,omitempty"`
+}
+
+// Propose prepares and gates the release that ref names, if it is newer than
+// the accepted one. It never touches spec.
+func Propose(ctx context.Context, project snapshot.Project, ref string, o Options) (Proposal, error) {
+	accepted, err := project.Accepted(ctx)
+	if err != nil {
+		return Proposal{}, err
+	}
+	change, err := project.Prepare(ctx, ref, "")
+	if err != nil {
+		return Proposal{}, err
+	}
+	if change.Receipt == nil {
+		return Proposal{
+			Proposed: true, Title: "The opencode snapshot cannot be refreshed as it stands",
+			Refusals: change.Refusals, Prepare: "ocsnap prepare " + ref,
+		}, nil
+	}
+	was, is := accepted.Receipt, change.Receipt
+	if change.Status == snapshot.Unchanged || semver.Compare("v"+is.Version, "v"+was.Version) <= 0 && is.Version != "" {
+		return Proposal{Title: fmt.Sprintf("No release is newer than %s", accepted.Label())}, nil
+	}
+	candidate, err := project.Candidate(change.Candidate)
+	if err != nil {
+		return Proposal{}, err
+	}
+	result, err := Candidate(ctx, project, candidate, o)
+	if err != nil {
+		return Proposal{}, err
+	}
+	review, err := project.Review(ctx, candidate)
+	if err != nil {
+		return Proposal{}, err
+	}
+	next, err := candidate.Recipe()
+	if err != nil {
+		return Proposal{}, err
+	}
+	return Proposal{
+		Proposed: true, Title: "Refresh the opencode snapshot to " + review.To,
+		Review: &review, Gate: &result, Prepare: "ocsnap prepare " + next.Origin().Ref,
+	}, nil
+}

@@ -1,0 +1,58 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/ocsnap/ocsnap/internal/gate"
+	"github.com/ocsnap/ocsnap/internal/plain"
+	"github.com/ocsnap/ocsnap/internal/snapshot"
+)
+
+// WriteProposal writes a pull request's title.txt and body.md into dir, and
+// for a candidate also review.html and the gate's reports.
+func WriteProposal(dir string, p gate.Proposal) error {
+	if err := os.WriteFile(filepath.Join(dir, "title.txt"), []byte(plain.Line(p.Title)+"\n"), 0o644); err != nil {
+		return err
+	}
+	o := proposalOutline(p)
+	err := writeFile(filepath.Join(dir, "body.md"), o, func(w io.Writer, o outline) error { return o.writeMarkdown(w) })
+	if err != nil || p.Review == nil {
+		return err
+	}
+	if err := writeFile(filepath.Join(dir, "review.html"), *p.Review, ReviewHTML); err != nil {
+		return err
+	}
+	return WriteFolder(dir, Result{Gate: &p.Gate.Verdict, Run: p.Gate.Run})
+}
+
+func proposalOutline(p gate.Proposal) outline {
+	if p.Review == nil {
+		return outline{
+			Title: p.Title, Verdict: "Refused: there is no candidate. Deal with what follows, then prepare again.",
+			Apply: p.Prepare, Sections: []section{refusalSection(p.Refusals)},
+		}
+	}
+	o := newOutline(*p.Review)
+	o.Apply = p.Prepare + "\n" + o.Apply
+	o.Notes = append(o.Notes, "Nothing has been accepted. To accept it, run the commands above on this branch, and commit spec.")
+	for _, stage := range p.Gate.Stages {
+		if stage.Outcome != snapshot.Pass {
+			o.Notes = append(o.Notes, fmt.Sprintf("The gate's %s stage: %s. %s", stage.Name, stage.Summary, stage.Error))
+		}
+	}
+	return o
+}
+
+// ProposalText writes what was proposed.
+func ProposalText(w io.Writer, p gate.Proposal) error {
+	if _, err := fmt.Fprintln(w, plain.Line(p.Title)); err != nil || !p.Proposed {
+		return err
+	}
+	if p.Gate == nil {
+		return ChangeText(w, snapshot.Change{Status: snapshot.Refused, Refusals: p.Refusals})
+	}
+	return GateText(w, *p.Gate)
+}
