@@ -114,6 +114,11 @@ func (o *Operation) eventTypes() []string {
 	return slices.Collect(maps.Keys(o.events.variants))
 }
 
+// DescribesEvents reports whether the document has a schema for the payloads of the operation's stream.
+func (o *Operation) DescribesEvents() bool {
+	return o.events != nil && o.events.payload != nil
+}
+
 // FailureEvent returns the event name with which the document says that the
 // operation's stream fails, or "".
 func (o *Operation) FailureEvent() string {

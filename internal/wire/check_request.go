@@ -30,7 +30,8 @@ func (s *Spec) CheckRequest(req *Request) []string {
 		case "query":
 			readings = readingsOf(req.Query[name])
 			delete(unknown, name)
-			if p.Get("style").Text() == "deepObject" {
+			// opencode reads every object this way, even where it declares no style.
+			if IsObject(p.Get("schema")) {
 				readings = append(readings, takeDeepObject(unknown, name)...)
 			}
 		}
@@ -122,4 +123,15 @@ func (s *Spec) checkRequestBody(req *Request) []string {
 		return problems
 	}
 	return nil
+}
+
+// IsObject reports whether a schema is an object, or a union with one among its branches.
+func IsObject(schema *contract.Node) bool {
+	schema = schema.Resolve()
+	for branch := range schema.Get("anyOf").Items() {
+		if branch.Resolve().Get("type").Text() == "object" {
+			return true
+		}
+	}
+	return schema.Get("type").Text() == "object"
 }

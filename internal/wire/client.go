@@ -128,7 +128,12 @@ func (c *Client) prepare(req *Request) (*Record, error) {
 // finish reads, checks and books an answer that is not a stream.
 func (c *Client) finish(ctx context.Context, req *Request, res *http.Response, record *Record) (*Response, error) {
 	defer func() { _ = res.Body.Close() }()
-	body, err := io.ReadAll(io.LimitReader(res.Body, maxBody+1))
+	var body []byte
+	var err error
+	// A stream has no end to wait for, whatever the caller expected.
+	if mediaType(res.Header.Get("Content-Type")) != eventStream {
+		body, err = io.ReadAll(io.LimitReader(res.Body, maxBody+1))
+	}
 	record.answered(res.StatusCode, res.Header, body)
 	switch {
 	case err != nil:

@@ -53,15 +53,7 @@ func (r *Request) uri() (string, error) {
 		if want := len(r.Operation.Slots()); want != len(r.Values) {
 			return "", fmt.Errorf("%s takes %d path values, got %d", r.Operation, want, len(r.Values))
 		}
-		next := 0
-		path = pathSlot.ReplaceAllStringFunc(r.Operation.Path, func(slot string) string {
-			value := url.PathEscape(r.Values[next])
-			next++
-			if slot == "*" {
-				return strings.ReplaceAll(value, "%2F", "/")
-			}
-			return value
-		})
+		path = r.Operation.Fill(r.Values)
 	}
 	if len(r.Query) == 0 {
 		return path, nil

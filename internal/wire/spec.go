@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"net/url"
 	"strconv"
 	"strings"
 
@@ -88,6 +89,18 @@ func (o *Operation) Slots() []string {
 		slots[i] = strings.Trim(slot, "{}")
 	}
 	return slots
+}
+
+// Fill returns the path with one value in each slot.
+func (o *Operation) Fill(values []string) string {
+	return pathSlot.ReplaceAllStringFunc(o.Path, func(slot string) string {
+		value := url.PathEscape(values[0])
+		values = values[1:]
+		if slot == "*" {
+			return strings.ReplaceAll(value, "%2F", "/")
+		}
+		return value
+	})
 }
 
 // Parameter returns a declared parameter object, or nil.

@@ -2,60 +2,24 @@ package runner
 
 import (
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
+	"github.com/ocsnap/ocsnap/internal/runfile"
 	"github.com/ocsnap/ocsnap/internal/userfile"
 )
-
-// Matches reports whether a pattern selects a case id. Patterns are slash paths
-// in which * stands for any text within a segment and ** for any number of
-// segments. A pattern also selects everything below what it matches.
-func Matches(pattern, id string) bool {
-	pattern = strings.TrimSuffix(pattern, "/")
-	if pattern == id || strings.HasPrefix(id, pattern+"/") {
-		return true
-	}
-	return strings.Contains(pattern, "*") && matchSegments(strings.Split(pattern, "/"), strings.Split(id, "/"))
-}
-
-// Only * is special.
-var literal = strings.NewReplacer(`\`, `\\`, `[`, `\[`, `?`, `\?`)
-
-// matchSegments lets a pattern end early, since a prefix selects what is below it.
-func matchSegments(pattern, id []string) bool {
-	switch {
-	case len(pattern) == 0:
-		return true
-	case pattern[0] == "**":
-		for len(pattern) > 0 && pattern[0] == "**" {
-			pattern = pattern[1:]
-		}
-		for skip := range len(id) + 1 {
-			if matchSegments(pattern, id[skip:]) {
-				return true
-			}
-		}
-		return false
-	case len(id) == 0:
-		return false
-	}
-	ok, _ := path.Match(literal.Replace(pattern[0]), id[0])
-	return ok && matchSegments(pattern[1:], id[1:])
-}
 
 // Select returns the cases that match a run pattern, or all if there is none,
 // less those that match a skip pattern. A pattern that matches no case is bad input.
 func Select(cases []Case, run, skip []string) ([]Case, error) {
 	for _, pattern := range slices.Concat(run, skip) {
-		if !slices.ContainsFunc(cases, func(c Case) bool { return Matches(pattern, c.ID) }) {
+		if !slices.ContainsFunc(cases, func(c Case) bool { return runfile.Matches(pattern, c.ID) }) {
 			return nil, badinput.Errorf("pattern %q matches no case%s\nRun 'ocsnap conform --list' to see them.", pattern, suggest(pattern, cases))
 		}
 	}
 	matchesAny := func(patterns []string, id string) bool {
-		return slices.ContainsFunc(patterns, func(pattern string) bool { return Matches(pattern, id) })
+		return slices.ContainsFunc(patterns, func(pattern string) bool { return runfile.Matches(pattern, id) })
 	}
 	selected := slices.DeleteFunc(slices.Clone(cases), func(c Case) bool {
 		return len(run) > 0 && !matchesAny(run, c.ID) || matchesAny(skip, c.ID)

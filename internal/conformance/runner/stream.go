@@ -94,7 +94,6 @@ func (t *T) TryStream(operation string, opts ...Option) (*Stream, *Response) {
 }
 
 // NoStream expects an SSE operation to answer with another status than 200.
-// Unlike Call, it does not wait if the server opens a stream after all.
 func (t *T) NoStream(status int, operation string, opts ...Option) *Response {
 	_, res := t.openStream(status, operation, opts)
 	return res

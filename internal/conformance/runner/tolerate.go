@@ -14,14 +14,9 @@ const (
 	derivedFamily = "derived/"
 )
 
-// covers reports whether a tolerance is for this case on this server. Unlike a
-// pattern for selecting, a plain id does not reach the cases below it.
+// covers reports whether a tolerance is for this case on this server.
 func (r *run) covers(tolerance runfile.Tolerance, id string) bool {
-	return slices.Contains(tolerance.Servers, r.version) && names(tolerance, id)
-}
-
-func names(tolerance runfile.Tolerance, id string) bool {
-	return tolerance.Case == id || strings.Contains(tolerance.Case, "*") && Matches(tolerance.Case, id)
+	return slices.Contains(tolerance.Servers, r.version) && tolerance.Names(id)
 }
 
 func (r *run) hasTolerance(id string) bool {
@@ -50,7 +45,7 @@ func (r *run) markStale(attempts []*attempt, cases []runfile.Case) (orphans []ru
 		}
 		named, blame, decided := false, -1, true
 		for _, c := range r.all {
-			if !names(tolerance, c.ID) {
+			if !tolerance.Names(c.ID) {
 				continue
 			}
 			named = true

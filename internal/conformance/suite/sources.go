@@ -11,6 +11,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/conformance/tolerance"
 	"github.com/ocsnap/ocsnap/internal/runfile"
 	"github.com/ocsnap/ocsnap/receipt"
+	"github.com/ocsnap/ocsnap/spec"
 )
 
 // The words that stand in for a file in Sources.
@@ -108,12 +109,12 @@ func (s Sources) tolerances() ([]runfile.Tolerance, error) {
 func (s Sources) version() (string, error) {
 	const remedy = "name a server with --server VERSION|PATH"
 	name := "spec/receipt.json"
-	data, err := embeddedReceipt()
+	data := spec.Receipt()
 	if s.inProject() {
-		data, err = os.ReadFile(s.path(name))
-	}
-	if err != nil {
-		return "", badinput.Errorf("%w; %s", err, remedy)
+		var err error
+		if data, err = os.ReadFile(s.path(name)); err != nil {
+			return "", badinput.Errorf("%w; %s", err, remedy)
+		}
 	}
 	r, err := receipt.Parse(name, data)
 	if err != nil {
@@ -126,7 +127,11 @@ func (s Sources) version() (string, error) {
 }
 
 func embeddedDocument() (*runner.Document, error) {
-	return nil, badinput.Errorf("no snapshot is embedded; give --spec")
+	const name = "the embedded snapshot"
+	source := spec.Document()
+	doc, err := contract.Parse(name, source)
+	if err != nil {
+		return nil, err
+	}
+	return runner.NewDocument(doc, "embedded", source), nil
 }
-
-func embeddedReceipt() ([]byte, error) { return nil, os.ErrNotExist }

@@ -10,6 +10,8 @@ import (
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/artifact"
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/clientmcp"
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/compaction"
+	"github.com/ocsnap/ocsnap/internal/conformance/cases/derived"
+	"github.com/ocsnap/ocsnap/internal/conformance/cases/document"
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/event"
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/form"
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/generate"
@@ -20,6 +22,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/pagination"
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/permission"
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/persistentpty"
+	"github.com/ocsnap/ocsnap/internal/conformance/cases/protocol"
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/pty"
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/schedule"
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/service"
@@ -38,12 +41,15 @@ const DefaultSeed = 1
 // Cases returns every case for a document.
 func Cases(spec *wire.Spec, seed uint64) []runner.Case {
 	return slices.Concat(
+		derived.Cases(spec, seed),
+		document.Cases(),
 		identity.Cases(),
 		pty.Cases(),
 		persistentpty.Cases(),
 		clientmcp.Cases(),
 		standalone.Cases(),
 		service.Cases(),
+		protocol.Cases(),
 		artifact.Cases(),
 		compaction.Cases(),
 		event.Cases(),

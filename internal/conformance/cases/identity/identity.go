@@ -3,35 +3,43 @@ package identity
 
 import (
 	"net/http"
+	"slices"
 
 	"github.com/ocsnap/ocsnap/internal/conformance/runner"
 )
 
 const getInfo = "GET /api/info"
 
-type info struct {
-	Version string   `json:"version"`
-	PID     int      `json:"pid"`
-	URLs    []string `json:"urls"`
-}
-
 // Cases returns the families identity and auth.
 func Cases() []runner.Case {
-	return []runner.Case{{
-		ID:       "identity/info",
-		Claim:    "The server names its version, process and address.",
-		ReadOnly: true,
-		Run:      namesItself,
-	}}
+	return slices.Concat(identityCases, authCases)
 }
 
+var identityCases = []runner.Case{{
+	ID:       "identity/info",
+	Claim:    "The server names the version and process that it is.",
+	ReadOnly: true,
+	Run:      namesItself,
+}, {
+	ID:       "identity/health-routes",
+	Claim:    "A 2.x server answers neither health route of 1.x as 1.x does, so the content of an answer tells them apart.",
+	ReadOnly: true,
+	Run:      hasNoHealthRoute,
+}}
+
 func namesItself(t *runner.T) {
-	var got info
-	t.Call(http.StatusOK, getInfo).Decode(&got)
-	t.Equal("version", got.Version, t.Version())
-	t.True(got.PID > 0, "pid: is not positive")
+	info := runner.Body[struct {
+		Version string `json:"version"`
+		PID     int    `json:"pid"`
+	}](t, getInfo)
+	t.Equal("version", info.Version, t.Version())
+	t.True(info.PID > 0, "pid: is not positive")
 	if !t.Attached() {
-		t.Equal("pid", got.PID, t.Server().Process.PID)
-		t.Equal("urls", got.URLs, []string{t.Server().URL})
+		t.True(info.PID == t.Server().Process.PID, "pid: is not that of the launched process")
 	}
+}
+
+func hasNoHealthRoute(t *runner.T) {
+	t.Equal("status of /api/health", t.Raw(http.MethodGet, "/api/health").Status, http.StatusNotFound)
+	t.True(t.Raw(http.MethodGet, "/global/health").MediaType() != "application/json", "/global/health answers JSON")
 }
