@@ -29,7 +29,7 @@ const (
 // Request is one call from the server, as the mock understood it.
 type Request struct {
 	Kind Kind `json:"kind"`
-	// Session is empty where the server does not send it, as on 1.x.
+	// Session is empty for an image or decision request.
 	Session string `json:"session,omitempty"`
 	// Model is the provider model id.
 	Model string `json:"model"`
@@ -153,5 +153,6 @@ func readRequest[T any](w http.ResponseWriter, r *http.Request, wire *T) (Reques
 		writeError(w, Reply{Status: http.StatusBadRequest, Text: "the mock model cannot read the request: " + err.Error()})
 		return Request{}, false
 	}
-	return Request{Session: r.Header.Get("X-Opencode-Session"), Header: r.Header.Clone(), Body: body}, true
+	session := cmp.Or(r.Header.Get("X-Opencode-Session"), r.Header.Get("X-Session-Id")) // 2.x, 1.x
+	return Request{Session: session, Header: r.Header.Clone(), Body: body}, true
 }
