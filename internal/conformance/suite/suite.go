@@ -8,27 +8,38 @@ import (
 	"slices"
 
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/artifact"
+	"github.com/ocsnap/ocsnap/internal/conformance/cases/catalog"
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/clientmcp"
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/compaction"
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/derived"
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/document"
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/event"
+	"github.com/ocsnap/ocsnap/internal/conformance/cases/files"
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/form"
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/generate"
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/identity"
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/inbox"
+	"github.com/ocsnap/ocsnap/internal/conformance/cases/integration"
+	"github.com/ocsnap/ocsnap/internal/conformance/cases/location"
+	"github.com/ocsnap/ocsnap/internal/conformance/cases/mcp"
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/media"
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/message"
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/pagination"
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/permission"
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/persistentpty"
+	"github.com/ocsnap/ocsnap/internal/conformance/cases/plugin"
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/protocol"
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/pty"
+	"github.com/ocsnap/ocsnap/internal/conformance/cases/runtimes"
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/schedule"
+	"github.com/ocsnap/ocsnap/internal/conformance/cases/server"
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/service"
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/session"
+	"github.com/ocsnap/ocsnap/internal/conformance/cases/shell"
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/standalone"
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/turn"
+	"github.com/ocsnap/ocsnap/internal/conformance/cases/vcs"
+	"github.com/ocsnap/ocsnap/internal/conformance/cases/worktree"
 	"github.com/ocsnap/ocsnap/internal/conformance/runner"
 	"github.com/ocsnap/ocsnap/internal/conformance/tolerance"
 	"github.com/ocsnap/ocsnap/internal/runfile"
@@ -63,6 +74,17 @@ func Cases(spec *wire.Spec, seed uint64) []runner.Case {
 		schedule.Cases(),
 		session.Cases(),
 		turn.Cases(),
+		server.Cases(),
+		location.Cases(),
+		catalog.Cases(),
+		integration.Cases(),
+		files.Cases(),
+		vcs.Cases(),
+		worktree.Cases(),
+		shell.Cases(),
+		mcp.Cases(),
+		plugin.Cases(),
+		runtimes.Cases(),
 	)
 }
 

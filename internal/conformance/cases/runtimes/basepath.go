@@ -1,0 +1,80 @@
+package runtimes
+
+import (
+	"io"
+	"log"
+	"net/http"
+	"net/http/httputil"
+	"net/url"
+	"strings"
+
+	"github.com/ocsnap/ocsnap/internal/conformance/fixture"
+	"github.com/ocsnap/ocsnap/internal/conformance/runner"
+)
+
+const prefix = "/team/opencode"
+
+var basePathCases = []runner.Case{{
+	ID:      "runtimes/base-path/stripped",
+	Claim:   "Behind a proxy that strips a base path, requests, the live stream and a terminal's WebSocket all work.",
+	Runtime: runner.AnyRuntime,
+	Unix:    true,
+	Run:     stripped,
+}, {
+	ID:      "runtimes/base-path/forwarded",
+	Claim:   "The server knows no base path: a request that keeps one gets the web page, even with X-Forwarded-Prefix.",
+	Runtime: runner.AnyRuntime,
+	Run:     forwarded,
+}}
+
+// routes are the operations that differ between the runtimes. Both have /api/pty.
+type routes struct{ identity, stream string }
+
+func routesOf(t *runner.T) routes {
+	if t.Runtime() == runner.V1 {
+		return routes{"/global/health", "/global/event"}
+	}
+	return routes{"/api/info", "/api/event"}
+}
+
+func proxyTo(t *runner.T) http.Handler {
+	target, err := url.Parse(t.URL())
+	t.Must(err)
+	transport := t.Seal().Transport()
+	t.Cleanup(transport.CloseIdleConnections)
+	return &httputil.ReverseProxy{
+		Rewrite: func(r *httputil.ProxyRequest) {
+			r.SetURL(target)
+			r.Out.Header.Set("X-Forwarded-Prefix", prefix)
+		},
+		Transport: transport,
+		ErrorLog:  log.New(io.Discard, "", 0), // A stream that the case closes is no news.
+	}
+}
+
+func stripped(t *runner.T) {
+	type command struct {
+		Command string `json:"command"`
+	}
+	behind := t.At(fixture.Serve(t, http.StripPrefix(prefix, proxyTo(t)))+prefix, t.Password())
+	t.Equal("version", runner.Body[struct{ Version string }](behind, "GET "+routesOf(t).identity).Version, t.Version())
+
+	stream := behind.Stream("GET " + routesOf(t).stream)
+	stream.Await("server.connected")
+	id := runner.Data[identified](behind, "POST /api/pty", runner.JSON(command{"cat"})).ID
+	stream.Await("pty.created", runner.Containing(id))
+
+	socket := behind.Dial("GET /api/pty/{ptyID}/connect", runner.Path(id))
+	socket.SendText("marco\n")
+	for output := ""; !strings.Contains(output, "marco"); {
+		output += string(socket.Next().Data)
+	}
+	behind.Call(http.StatusNoContent, "DELETE /api/pty/{ptyID}", runner.Path(id))
+}
+
+func forwarded(t *runner.T) {
+	behind := t.At(fixture.Serve(t, proxyTo(t))+prefix, t.Password())
+	res := behind.Raw(http.MethodGet, routesOf(t).identity)
+	t.Equal("status", res.Status, http.StatusOK)
+	t.Equal("media type", res.MediaType(), "text/html")
+}
