@@ -42,16 +42,25 @@ type Repo struct {
 func Empty(t testing.TB) *Repo {
 	r := &Repo{Dir: t.TempDir(), t: t}
 	r.Git("init", "--quiet", "--initial-branch=main", "--template=")
-	t.Cleanup(r.Uncache)
+	t.Cleanup(func() {
+		Uncache(t, r.Dir)
+		Uncache(t, "file://"+r.Dir)
+	})
 	return r
 }
 
-// Uncache removes what was fetched from the repository from the download cache.
-func (r *Repo) Uncache() {
-	dir, unlock, err := upstream.Remote(r.Dir).LockCache(context.Background())
-	r.check(err)
-	defer unlock()
-	r.check(os.RemoveAll(dir))
+// Uncache removes what was fetched from a repository from the download cache.
+func Uncache(t testing.TB, remote string) {
+	dir, unlock, err := upstream.Remote(remote).LockCache(context.Background())
+	if err != nil {
+		t.Fatal(err)
+	}
+	unlock()
+	// No other run knows a temporary repository, so its lock file can go too.
+	files, _ := filepath.Glob(dir + "*")
+	for _, file := range files {
+		_ = os.RemoveAll(file)
+	}
 }
 
 // Tiny returns a repository with the release v1.0.0, whose generator writes a
@@ -116,6 +125,9 @@ func (r *Repo) addWorkspace(name, version string, devDependencies map[string]str
 	r.check(err)
 	r.Write(folder+"/package.json", string(text))
 }
+
+// At returns a Repo for editing another folder, such as a clone.
+func (r *Repo) At(dir string) *Repo { return &Repo{Dir: dir, t: r.t} }
 
 // Git runs git without the user's configuration and returns its output, trimmed.
 func (r *Repo) Git(args ...string) string {
