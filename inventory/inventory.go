@@ -18,6 +18,7 @@ import (
 	"github.com/pb33f/libopenapi/index"
 
 	"github.com/ocsnap/ocsnap/contract"
+	"github.com/ocsnap/ocsnap/internal/jsontree"
 	"github.com/ocsnap/ocsnap/internal/reach"
 )
 
@@ -70,10 +71,7 @@ func Of(doc *contract.Document) (*Inventory, error) {
 }
 
 func buildModel(doc *contract.Document) (*libopenapi.DocumentModel[v3.Document], error) {
-	data, err := doc.Root().MarshalJSON()
-	if err != nil {
-		return nil, err
-	}
+	data := withoutFalseReferences(doc.Root()).Append(nil)
 	// References to files and to the network stay off.
 	parsed, err := libopenapi.NewDocumentWithConfiguration(data, &datamodel.DocumentConfiguration{
 		Logger: slog.New(slog.DiscardHandler),
@@ -87,6 +85,21 @@ func buildModel(doc *contract.Document) (*libopenapi.DocumentModel[v3.Document],
 	}
 	// An error that comes with a model is an endless cycle, which references reports.
 	return model, nil
+}
+
+// withoutFalseReferences drops each "$ref" of an example or a default, which
+// libopenapi would try to follow.
+func withoutFalseReferences(n *contract.Node) *jsontree.Value {
+	v := &jsontree.Value{Kind: jsontree.Kind(n.Kind()), Text: n.Text()}
+	for item := range n.Items() {
+		v.Items = append(v.Items, withoutFalseReferences(item))
+	}
+	for key, member := range n.Members() {
+		if key != "$ref" || n.Ref() != nil || member.Kind() != contract.String {
+			v.Members = append(v.Members, jsontree.Member{Key: key, Value: withoutFalseReferences(member)})
+		}
+	}
+	return v
 }
 
 func references(doc *contract.Document, idx *index.SpecIndex) References {

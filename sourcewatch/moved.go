@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"math"
 	"path"
 	"slices"
 	"strings"
@@ -17,7 +18,7 @@ const (
 	// minLikeness is the share of text by which a file counts as another one,
 	// changed. It is git's threshold for a rename.
 	minLikeness = 0.5
-	// minAnchoredLikeness is enough for a file that holds every anchor.
+	// minAnchoredLikeness is enough for a file that holds an anchor.
 	minAnchoredLikeness = 0.2
 	maxFoundIn          = 3
 )
@@ -72,18 +73,20 @@ func (f *finder) follow(o *Observation, s Source, before []byte, candidates []st
 	return f.files[best]
 }
 
-// score ranks the pinned bytes first, then a like file with every anchor, then
-// a like file. It is 0 for any other.
+// score ranks the pinned bytes first, then like files by the anchors they hold
+// and by their likeness. It is 0 for any other file.
 func score(s Source, before, content []byte) float64 {
 	if digest(content) == s.SHA256 {
-		return 3
+		return math.Inf(1)
 	}
-	anchored := !slices.ContainsFunc(s.Anchors, func(a Anchor) bool { return !bytes.Contains(content, []byte(a.Text)) })
-	switch like := likeness(before, content); {
-	case anchored && like >= minAnchoredLikeness:
-		return 1 + like
-	case like >= minLikeness:
-		return like
+	held := 0
+	for _, a := range s.Anchors {
+		if bytes.Contains(content, []byte(a.Text)) {
+			held++
+		}
+	}
+	if like := likeness(before, content); like >= minLikeness || (held > 0 && like >= minAnchoredLikeness) {
+		return float64(held) + like
 	}
 	return 0
 }

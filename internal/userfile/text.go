@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
+	"github.com/ocsnap/ocsnap/internal/charset"
 )
 
 // maxDepth keeps the recursive parser off the end of the stack.
@@ -25,6 +26,7 @@ type spelling struct {
 	unended bool
 }
 
+// encodingOf returns the encoding in which an edit writes data back.
 func encodingOf(data []byte) encoding.Encoding {
 	switch {
 	case bytes.HasPrefix(data, []byte("\xef\xbb\xbf")):
@@ -50,8 +52,11 @@ func decode(name string, data []byte) ([]byte, spelling, error) {
 			return nil, s, badinput.Errorf("%s:%d: byte 0x%02x is not UTF-8; save the file as UTF-8", name, lineAt(data, at), data[at])
 		}
 	}
-	text, err := s.encoding.NewDecoder().Bytes(data)
-	if err != nil || bytes.IndexByte(text, 0) >= 0 {
+	text, err := charset.ToUTF8(data)
+	if err != nil {
+		return nil, s, badinput.Errorf("%s: %w", name, err)
+	}
+	if bytes.IndexByte(text, 0) >= 0 {
 		return nil, s, badinput.Errorf("%s: not UTF-8 or UTF-16 text; save the file as UTF-8", name)
 	}
 	if first := lineBreak.Find(text); first != nil {

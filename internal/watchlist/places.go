@@ -81,8 +81,8 @@ var places = []place{
 			Text:     `url.searchParams.set("input_protocol", "1")`,
 			Behavior: "Upstream's client sends framed input, protocol 1, to a persistent PTY.",
 		}, {
-			Text:     `url.searchParams.set("ticket", result.data.ticket)`,
-			Behavior: "Upstream's client fetches a new ticket for each PTY connection.",
+			Text:     "view.setUint16(1, size.cols)",
+			Behavior: "An input frame is a kind byte, columns and rows as big-endian 16-bit numbers, then the data.",
 		}},
 	},
 	{
