@@ -72,7 +72,12 @@ func (o Observation) String() string {
 	const mend = "; check the code that relies on it, then `ocsnap watch remove` it and watch its new place"
 	switch o.Status {
 	case Changed:
-		return fmt.Sprintf("%s: changed: pinned as %s, but upstream's file is %s", o.Path, o.Pinned, o.SHA256)
+		// Two hashes that start alike are one hash typed over; show them whole.
+		digits := 12
+		if strings.HasPrefix(o.Pinned, o.SHA256[:min(digits, len(o.SHA256))]) {
+			digits = 80
+		}
+		return fmt.Sprintf("%s: changed: pinned as %.*s, but upstream's file is %.*s", o.Path, digits, o.Pinned, digits, o.SHA256)
 	case Moved:
 		if o.SHA256 == o.Pinned {
 			return fmt.Sprintf("%s: moved to %s, with the same content", o.Path, o.MovedTo)

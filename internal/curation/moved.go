@@ -3,7 +3,9 @@ package curation
 import (
 	"fmt"
 	"iter"
+	"path"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/ocsnap/ocsnap/contract"
@@ -108,7 +110,7 @@ func (x explainer) explain(old, new Pin) (MovedPin, error) {
 	}
 	var told []changes.Place
 	for _, finding := range report.Findings {
-		for _, place := range placesUnder(finding, was, is, m) {
+		for _, place := range placesUnder(finding, was, is, old, new) {
 			told = append(told, place)
 			m.Changes = append(m.Changes, fmt.Sprintf("%s (wire %s, source %s): %s", finding.Rule, finding.Wire, finding.Source, place.Message))
 		}
@@ -120,22 +122,36 @@ func (x explainer) explain(old, new Pin) (MovedPin, error) {
 	return m, nil
 }
 
-func placesUnder(finding changes.Finding, was, is fingerprints.Subtree, pin MovedPin) []changes.Place {
-	places := finding.Places
+// placesUnder returns the places of a finding that reach a pin's subject. For
+// an operation it goes by name, since a change in one operation may point at a
+// component that others share.
+func placesUnder(finding changes.Finding, was, is fingerprints.Subtree, old, new Pin) []changes.Place {
+	places := slices.Clone(finding.Places)
 	if len(places) == 0 {
 		places = []changes.Place{finding.Place}
+		places[0].Operations = slices.Concat(finding.Operations, finding.AlsoIn)
 	}
-	return slices.DeleteFunc(slices.Clone(places), func(p changes.Place) bool {
-		named := slices.Contains(p.Operations, pin.Subject) || slices.Contains(p.Operations, pin.Was)
-		return !named && !was.Contains(p.OldPointer) && !is.Contains(p.NewPointer)
+	return slices.DeleteFunc(places, func(p changes.Place) bool {
+		if new.Component != "" {
+			return (p.OldPointer != "" && !was.Contains(p.OldPointer)) || (p.NewPointer != "" && !is.Contains(p.NewPointer))
+		}
+		return !slices.Contains(p.Operations, old.OperationID) && !slices.Contains(p.Operations, new.OperationID)
 	})
+}
+
+// tells reports whether a finding's place accounts for a difference: it is
+// there, or in one of the place's keywords but its prose.
+func tells(p changes.Place, d treediff.Difference) bool {
+	parent, key := path.Split(d.Pointer())
+	prose := key == "description" || key == "summary" || key == "title" || strings.HasPrefix(key, "x-")
+	return p.Pointer == d.Pointer() || (p.Pointer+"/" == parent && !prose)
 }
 
 // edits returns the differences in text that are not at a place already told of.
 func (x explainer) edits(old, new Pin, told []changes.Place) []string {
 	var edits []string
 	for _, d := range treediff.Deep(x.before.node(old), x.after.node(new)) {
-		if !slices.ContainsFunc(told, func(p changes.Place) bool { return p.Pointer == d.Pointer() }) {
+		if !slices.ContainsFunc(told, func(p changes.Place) bool { return tells(p, d) }) {
 			edits = append(edits, "edited "+d.String())
 		}
 	}
