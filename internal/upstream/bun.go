@@ -69,7 +69,8 @@ func (b Bun) Install(ctx context.Context, tree string, flags ...string) error {
 	if err != nil {
 		return err
 	}
-	home, err := os.MkdirTemp("", "ocsnap-bun-")
+	// Beside the tree, so that whatever cleans up after a kill takes both.
+	home, err := os.MkdirTemp(filepath.Dir(tree), "bun-home-")
 	if err != nil {
 		return err
 	}
