@@ -43,6 +43,15 @@ func (k differenceKind) String() string {
 // Fails reports whether the difference fails the run.
 func (d *difference) Fails() bool { return d.Kind <= retired }
 
+// Label heads the difference in a list. Most are known, so those give their
+// area instead.
+func (d *difference) Label() string {
+	if d.Kind == known {
+		return family(d.Cases[0])
+	}
+	return d.Kind.String()
+}
+
 // Tone is the difference's colour on a page.
 func (d *difference) Tone() string {
 	return [...]string{"fail", "fail", "alert", "tolerated"}[d.Kind]

@@ -100,7 +100,7 @@ func withItems(sections ...mdSection) []mdSection {
 
 func (d *difference) markdown() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "**%s:** %s\n\n", d.Kind, mdText(d.Title))
+	fmt.Fprintf(&b, "**%s:** %s\n\n", mdText(d.Label()), mdText(d.Title))
 	if d.Advice != "" {
 		fmt.Fprintf(&b, "- What to do: %s\n", mdText(d.Advice))
 	}

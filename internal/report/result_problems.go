@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/plain"
@@ -54,7 +55,7 @@ func (r Result) problems() []problem {
 
 func runProblems(v *runView) []problem {
 	document := documentFile
-	if name := v.Document.Name; filepath.Ext(name) != "" && filepath.IsLocal(name) {
+	if name := v.Document.Name; slices.Contains([]string{".json", ".yaml", ".yml"}, filepath.Ext(name)) && filepath.IsLocal(name) {
 		document = name
 	}
 	var problems []problem

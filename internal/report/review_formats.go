@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/plain"
@@ -79,10 +80,36 @@ func (t TextOptions) entry(w io.Writer, e entry) {
 		}
 	}
 	for _, b := range e.Blocks {
-		for _, line := range diffLines(b.Text) {
+		lines := diffLines(b.Text)
+		shown := lines
+		if !t.All && b.Long() {
+			shown = nearAnchors(lines)
+		}
+		for _, line := range shown {
 			fmt.Fprintf(w, "%s%s\n", indent, t.colour(line.Tone, line.Text))
 		}
+		if len(shown) < len(lines) {
+			fmt.Fprintf(w, "%s(%d of the diff's %d lines, those around its anchors; --all shows it whole)\n", indent, len(shown), len(lines))
+		}
 	}
+}
+
+// nearAnchors keeps the lines of a long diff that a reviewer needs first.
+func nearAnchors(lines []diffLine) []diffLine {
+	const reach = 4
+	var kept []diffLine
+	gap := false
+	for i, line := range lines {
+		if !slices.ContainsFunc(lines[max(0, i-reach):min(len(lines), i+reach+1)], func(l diffLine) bool { return l.Anchored }) {
+			gap = len(kept) > 0
+			continue
+		}
+		if gap {
+			kept = append(kept, diffLine{Tone: "hunk", Text: "..."})
+		}
+		kept, gap = append(kept, line), false
+	}
+	return kept
 }
 
 func (l list) shown() int {

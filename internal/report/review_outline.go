@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/runfile"
 	"github.com/ocsnap/ocsnap/internal/snapshot"
@@ -56,6 +57,9 @@ type list struct {
 }
 
 type block struct{ Label, Language, Text string }
+
+// Long reports whether a block would push the rest of the review out of sight.
+func (b block) Long() bool { return strings.Count(b.Text, "\n") > 50 }
 
 // HasMore reports whether anything opens beneath the entry.
 func (e entry) HasMore() bool { return len(e.Facts)+len(e.Lists)+len(e.Blocks) > 0 }

@@ -27,7 +27,7 @@ func itemCounts(items []snapshot.Item) string {
 }
 
 func refusalSection(refusals []snapshot.Finding) section {
-	s := section{ID: "refusals", Title: "Why it is refused", Nav: "Refusals"}
+	s := section{ID: "refusals", Title: "Why it is refused"}
 	for _, f := range refusals {
 		s.Entries = append(s.Entries, entry{state: state{"refused", "fail"}, Subject: f.Subject, Title: f.Message})
 	}
@@ -35,7 +35,7 @@ func refusalSection(refusals []snapshot.Finding) section {
 }
 
 func acknowledgeSection(r snapshot.Review) section {
-	s := section{ID: "acknowledge", Title: "To acknowledge", Nav: "Acknowledge"}
+	s := section{ID: "acknowledge", Title: "To acknowledge"}
 	for _, item := range r.Acknowledge {
 		e := entry{state: state{string(item.Kind), "tolerated"}, Title: item.Summary}
 		switch item.Kind {
@@ -202,7 +202,7 @@ func watchEntry(o sourcewatch.Observation) entry {
 	e.Facts = withValue(fact{"Moved to", o.MovedTo, true}, fact{"Item", e.ID, true})
 	e.Lists = withNames(list{"Relied on for", anchors, true}, list{"Beware", o.Warnings(), true})
 	if o.Diff != "" {
-		e.Blocks = []block{{"Diff, with anchors marked", "diff", o.Diff}}
+		e.Blocks = []block{{"Diff with anchors marked, " + counted(strings.Count(o.Diff, "\n"), "line"), "diff", o.Diff}}
 	}
 	return e
 }

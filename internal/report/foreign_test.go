@@ -1,0 +1,93 @@
+package report
+
+import (
+	"bytes"
+	"encoding/xml"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/extension"
+	"github.com/yuin/goldmark/renderer/html"
+
+	"github.com/ocsnap/ocsnap/internal/runfile"
+)
+
+func sampleMatrix(x string) Matrix {
+	older := sampleRun(x)
+	older.Server.Version, older.Operations, older.Cases[3] = "1.0"+x, older.Operations[:4], runfile.Case{ID: "misc/fail", Outcome: runfile.Pass}
+	return NewMatrix([]*runfile.Run{older, sampleRun(x)}, nil)
+}
+
+var element = regexp.MustCompile(`<[a-z][a-z0-9]*`)
+
+// elements returns the HTML elements that GitHub's markdown makes of a text.
+func elements(t *testing.T, markdown string) []string {
+	t.Helper()
+	var out bytes.Buffer
+	md := goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(html.WithUnsafe()))
+	if err := md.Convert([]byte(markdown), &out); err != nil {
+		t.Fatal(err)
+	}
+	return element.FindAllString(out.String(), -1)
+}
+
+func TestForeignTextMakesNoMarkdown(t *testing.T) {
+	for name, page := range map[string]func(x string) string{
+		"result": func(x string) string { return render(t, ResultMarkdown, sampleResult(x)) },
+		"review": func(x string) string { return render(t, ReviewMarkdown, sampleReview(x)) },
+		"matrix": func(x string) string { return render(t, MatrixMarkdown, sampleMatrix(x)) },
+	} {
+		if got, want := elements(t, page(hostile)), elements(t, page(" harmless")); !slices.Equal(got, want) {
+			t.Errorf("%s: foreign text changed the elements\n got %v\nwant %v", name, got, want)
+		}
+	}
+	for _, text := range []string{"- item", "1. item", "+ item", "---", "# head", "> quote", "    code", "a@example.invalid", "~~x~~"} {
+		if got := elements(t, mdText(text)); !slices.Equal(got, []string{"<p"}) {
+			t.Errorf("%q became %v", text, got)
+		}
+	}
+}
+
+func TestForeignTextDoesNotDriveTheTerminal(t *testing.T) {
+	for name, text := range map[string]string{
+		"run":    render(t, RunTextVerbose, sampleRun(hostile)),
+		"gate":   render(t, VerdictText, *sampleResult(hostile).Gate),
+		"review": render(t, TextOptions{All: true}.Review, sampleReview(hostile)),
+		"matrix": render(t, MatrixText, sampleMatrix(hostile)),
+	} {
+		if strings.ContainsAny(text, "\x1b\x00\r\u202e") || !strings.Contains(text, `\u001b[2J`) {
+			t.Errorf("%s: a control character got through, or was not shown:\n%q", name, text)
+		}
+	}
+}
+
+func TestForeignTextMakesNoAnnotation(t *testing.T) {
+	annotations := func(x string) []string {
+		text := render(t, func(w io.Writer, r Result) error { return ResultAnnotations(w, "sdk", r) }, sampleResult(x))
+		return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' })
+	}
+	got, want := annotations(hostile), annotations("")
+	if len(got) != len(want) {
+		t.Fatalf("%d lines, want %d:\n%s", len(got), len(want), strings.Join(got, "\n"))
+	}
+	command := regexp.MustCompile(`^::error file=sdk/spec/[^:,]+,title=[^:,]+::`)
+	for _, line := range got {
+		if !command.MatchString(line) {
+			t.Errorf("not one plain command: %s", line)
+		}
+	}
+}
+
+func TestForeignTextMakesNoXML(t *testing.T) {
+	var suites junitSuites
+	if err := xml.Unmarshal([]byte(render(t, ResultJUnit, sampleResult(hostile))), &suites); err != nil {
+		t.Fatal(err)
+	}
+	if want := (junitCounts{Tests: 10, Failures: 3, Errors: 1, Skipped: 1}); suites.junitCounts != want {
+		t.Errorf("got %+v, want %+v", suites.junitCounts, want)
+	}
+}

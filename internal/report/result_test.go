@@ -1,0 +1,113 @@
+package report
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/ocsnap/ocsnap/internal/runfile"
+)
+
+func TestDifferencesLeadWithWhatFailsAndMergeByReason(t *testing.T) {
+	wantInOrder(t, render(t, ResultMarkdown, sampleResult("")),
+		"| receipt | fail |", "`spec/openapi.json`: was edited", "Fails: 2 differences unaccounted for, beside 2 known.",
+		"**new:** status 500", "curl $OPENCODE_URL/api", "**stale tolerance:** mended", "**important:** Observers can type.", "What to do: Mind it.",
+		"1 known difference", "`auth/a`, `auth/b`", "`misc/error`: no git", "| `POST /api/voice` | no success | needs a key |")
+}
+
+func TestUntestedIsCountedApartFromPassed(t *testing.T) {
+	v := newRunView(sampleRun(""))
+	got := []string{v.OperationTally.String(), v.StatusTally.String(), v.EventTally.String()}
+	want := []string{
+		"3 succeeded, 1 failed, 1 no success, 1 untested",
+		"2 seen, 1 undeclared, 4 untested",
+		"1 validated, 1 unchecked, 1 untested",
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestARunThatCheckedNothingIsNotGreen(t *testing.T) {
+	r := Result{Run: &runfile.Run{Cases: []runfile.Case{{ID: "a", Outcome: runfile.Skipped}}}}
+	wantInOrder(t, render(t, ResultJUnit, r), `errors="1"`, "Could not decide: no case ran.")
+	wantInOrder(t, render(t, ResultSARIF, r), "conformance/undecided", `"level": "error"`)
+}
+
+func TestSARIFRatesEachDifference(t *testing.T) {
+	var log sarifLog
+	if err := json.Unmarshal([]byte(render(t, ResultSARIF, sampleResult(""))), &log); err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for _, r := range log.Runs[0].Results {
+		got = append(got, string(r.Level)+" "+log.Runs[0].Tool.Driver.Rules[r.RuleIndex].ID+" "+r.Locations[0].Physical.Artifact.URI)
+	}
+	want := []string{
+		"error gate/receipt spec/openapi.json",
+		"error conformance/undecided spec/openapi.json",
+		"error conformance/mismatch spec/openapi.json",
+		"error conformance/stale-tolerance spec/tolerances.json",
+		"note conformance/tolerated spec/openapi.json",
+		"note conformance/tolerated spec/openapi.json",
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestAGateWithoutARunLeavesNoOldRunBehind(t *testing.T) {
+	dir, result := t.TempDir(), sampleResult("")
+	for _, want := range []int{5, 4} {
+		if err := WriteFolder(dir, result); err != nil {
+			t.Fatal(err)
+		}
+		if files, _ := os.ReadDir(dir); len(files) != want {
+			t.Errorf("wrote %v, want %d files", files, want)
+		}
+		result.Run = nil
+	}
+}
+
+func TestMatrixPutsChangesFirst(t *testing.T) {
+	m := sampleMatrix("")
+	first := func(rows []MatrixRow) []string {
+		return []string{rows[0].Name, string(rows[0].Change), rows[0].Cells[0].Label, rows[0].Cells[1].Label, string(rows[1].Change)}
+	}
+	if diff := cmp.Diff([]string{"misc/fail", "behaviour", "pass", "fail", "same"}, first(m.Cases)); diff != "" {
+		t.Error(diff)
+	}
+	if diff := cmp.Diff([]string{"GET /api/broken", "behaviour", "no success", "failed", "presence"}, first(m.Operations)); diff != "" {
+		t.Error(diff)
+	}
+	wantInOrder(t, render(t, MatrixText, m), "What behaves differently: 1 case, 1 operation", "misc/fail", "absent", "GET /api/event")
+}
+
+func TestFixturesReplayStreamsAndSockets(t *testing.T) {
+	dir := t.TempDir()
+	written, err := WriteFixtures(dir, "1.0", sampleRun(""))
+	if err != nil || written.Exchanges != 3 || written.Events != 2 {
+		t.Fatalf("wrote %+v, %v", written, err)
+	}
+	data, _ := os.ReadFile(filepath.Join(dir, "exchanges.har"))
+	var har harFile
+	if err := json.Unmarshal(data, &har); err != nil {
+		t.Fatal(err)
+	}
+	entries := har.Log.Entries
+	if got, want := entries[1].Response.Content.Text, "data: {\"type\":\"a.seen\"}\n\n: heartbeat\n\n"; got != want {
+		t.Errorf("stream body %q, want %q", got, want)
+	}
+	want := []harMessage{{Type: "send", Time: 1000, Opcode: 1, Data: "ls"}, {Type: "receive", Time: 1000, Opcode: 2, Data: "aGk="}}
+	if diff := cmp.Diff(want, entries[2].Messages); diff != "" {
+		t.Error(diff)
+	}
+	// The server's "../b" must not lead out of the folder.
+	events, _ := filepath.Glob(filepath.Join(dir, "events", "*"))
+	if diff := cmp.Diff([]string{filepath.Join(dir, "events", "..~b.json"), filepath.Join(dir, "events", "a.seen.json")}, events); diff != "" {
+		t.Error(diff)
+	}
+}

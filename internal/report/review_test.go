@@ -1,0 +1,56 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/ocsnap/ocsnap/internal/snapshot"
+)
+
+func TestEveryFormatOfAReviewReadsInTheSameOrder(t *testing.T) {
+	r := sampleReview("")
+	for _, text := range []string{render(t, TextOptions{All: true}.Review, r), render(t, ReviewMarkdown, r), render(t, ReviewHTML, r)} {
+		wantInOrder(t, text,
+			"Needs your acknowledgement: 1 breaking change, 1 watched source.", "ocsnap apply c0ffee --ack-all", "To acknowledge",
+			"v2 from npm", "breaking change", "Only new allows", "gone", "fresh", "001-x.patch", "adds 1", "a pattern moved",
+			"Frames are text.", "far away", "the anchor", "Accepted", "Candidate", "status 500", "pass → fail", "safe change")
+	}
+}
+
+func TestTheTerminalFoldsWhatCanWait(t *testing.T) {
+	text := render(t, TextOptions{}.Review, sampleReview(""))
+	wantInOrder(t, text, "+near", "the anchor", "--all shows it whole", "1  Harmless changes")
+	for _, folded := range []string{"far away", "safe change", "\x1b"} {
+		if strings.Contains(text, folded) {
+			t.Errorf("%q is shown", folded)
+		}
+	}
+	wantInOrder(t, render(t, TextOptions{Colour: true}.Review, sampleReview("")), "\x1b[32m+near\x1b[0m")
+}
+
+func TestARefusedOrUnrunCandidateSaysSo(t *testing.T) {
+	r := sampleReview("")
+	r.Status, r.Apply, r.CandidateRun = snapshot.Refused, "", nil
+	r.Refusals = []snapshot.Finding{{Subject: "spec/source-watch.json", Message: "an anchor is lost"}}
+	wantInOrder(t, render(t, TextOptions{}.Review, r), "Refused: apply will not", "an anchor is lost", "Unchecked: no server has run")
+}
+
+func TestAHugeReviewFitsAPullRequest(t *testing.T) {
+	r := sampleReview(strings.Repeat("<long>", 2000))
+	for i := range 3000 {
+		for _, f := range sampleReview("").Changes.Findings {
+			f.ID = fmt.Sprint(f.ID, i)
+			r.Changes.Findings = append(r.Changes.Findings, f)
+		}
+		r.Acknowledge = append(r.Acknowledge, r.Acknowledge[0])
+	}
+	text := render(t, ReviewMarkdown, r)
+	if len(text) > pullRequestLimit {
+		t.Errorf("%d bytes, over the limit of %d", len(text), pullRequestLimit)
+	}
+	wantInOrder(t, text, "ocsnap apply c0ffee", "## Breaking changes", "Only new allows", "more did not fit", "## Watched sources", "## Conformance")
+	if open, closed := strings.Count(text, "<details>"), strings.Count(text, "</details>"); open != closed {
+		t.Errorf("%d folds open and %d close", open, closed)
+	}
+}

@@ -1,0 +1,135 @@
+package report
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/ocsnap/ocsnap/internal/changes"
+	"github.com/ocsnap/ocsnap/internal/curation"
+	"github.com/ocsnap/ocsnap/internal/runfile"
+	"github.com/ocsnap/ocsnap/internal/snapshot"
+	"github.com/ocsnap/ocsnap/receipt"
+	"github.com/ocsnap/ocsnap/sourcewatch"
+)
+
+// hostile is text that would act in every format if it were not kept text.
+const hostile = "</pre></details><img src=x onerror=\"document.title='owned'\"><script>document.title='owned'</script>" +
+	"]]> `` ` | [a](https://example.invalid) www.example.invalid @someone **b** \x1b[2J\x00\u202e\r\n::error::owned\n```\n# owned"
+
+func render[T any](t *testing.T, write func(io.Writer, T) error, v T) string {
+	t.Helper()
+	var out bytes.Buffer
+	if err := write(&out, v); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
+// sampleRun has one of everything, with x added to all text from a server.
+func sampleRun(x string) *runfile.Run {
+	exchange := func(operation string, status int, frames ...runfile.Frame) runfile.Exchange {
+		e := runfile.Exchange{
+			Operation: operation, Started: time.Unix(1000, 0).UTC(), Curl: "curl $OPENCODE_URL/api" + x, Frames: frames,
+			Request:  runfile.Request{Method: "GET", URL: "http://127.0.0.1:1/api/x?a=1"},
+			Response: &runfile.Response{Status: status, Headers: []runfile.Header{{Name: "Content-Type", Value: "application/json" + x}}},
+		}
+		if frames == nil {
+			e.Response.Body = &runfile.Body{Text: `{"ok":true}` + x, Size: 11}
+		}
+		return e
+	}
+	info, broken := exchange("GET /api/info", 200), exchange("GET /api/broken", 500)
+	stream := exchange("GET /api/event", 200,
+		runfile.Frame{Kind: runfile.EventFrame, Data: runfile.Body{Text: `{"type":"a.seen"}` + x}},
+		runfile.Frame{Kind: runfile.CommentFrame, Data: runfile.Body{Text: "heartbeat"}})
+	socket := exchange("GET /api/pty/{id}/connect", 101,
+		runfile.Frame{Kind: runfile.TextFrame, Sent: true, Data: runfile.Body{Text: "ls" + x}},
+		runfile.Frame{Kind: runfile.BinaryFrame, Data: runfile.Body{Text: "hi"}})
+	tolerated := func(id, reason string, first bool) runfile.Case {
+		tolerance := &runfile.Tolerance{Reason: reason + x, Advice: "Mind it." + x, Prominent: first}
+		return runfile.Case{ID: id, Outcome: runfile.Tolerated, Mismatches: []runfile.Mismatch{{Message: "differs" + x, Exchange: &info, Tolerance: tolerance}}}
+	}
+	return &runfile.Run{
+		Server: runfile.Server{Version: "2.1.2" + x}, Document: runfile.Document{Name: "served" + x, SHA256: "ab" + x}, Seal: "none" + x,
+		Cases: []runfile.Case{
+			tolerated("auth/a", "It wants a password.", false),
+			tolerated("auth/b", "It wants a password.", false),
+			{ID: "misc/error" + x, Outcome: runfile.Error, Reason: "no git" + x},
+			{ID: "misc/fail", Claim: "It works." + x, Outcome: runfile.Fail, Transcript: []runfile.Step{{Note: "note" + x}, {Exchange: &broken}},
+				Mismatches: []runfile.Mismatch{{Message: "status 500" + x, Detail: x, Exchange: &broken}}},
+			{ID: "misc/pass", Outcome: runfile.Pass},
+			{ID: "misc/skip", Outcome: runfile.Skipped, Reason: "slow" + x},
+			{ID: "misc/stale", Outcome: runfile.Fail, Stale: []runfile.Tolerance{{Mismatch: "mended" + x}}},
+			tolerated("pty/observer", "Observers can type.", true),
+		},
+		Operations: []runfile.Operation{
+			{ID: "info", Method: "GET", Path: "/api/info", Succeeded: true, Statuses: []int{200}, Declared: []string{"200", "401"}, Examples: []runfile.Exchange{info}},
+			{ID: "broken", Method: "GET", Path: "/api/broken", Statuses: []int{500}, Declared: []string{"200"}},
+			{ID: "voice", Method: "POST", Path: "/api/voice", Statuses: []int{404}, Declared: []string{"200", "4XX"}, Why: "needs a key" + x},
+			{ID: "idle" + x, Method: "GET", Path: "/api/idle" + x, Summary: x, Declared: []string{"200" + x}},
+			{ID: "event", Method: "GET", Path: "/api/event", Succeeded: true, Examples: []runfile.Exchange{stream}},
+			{ID: "connect", Method: "GET", Path: "/api/pty/{id}/connect", Succeeded: true, Examples: []runfile.Exchange{socket}},
+		},
+		Events: []runfile.Event{
+			{Type: "a.seen", Declared: true, Seen: 1, Validated: 1, Sample: `{"type":"a.seen"}`},
+			{Type: "a.unseen", Declared: true},
+			{Type: "../b" + x, Seen: 1, Unchecked: 1, Sample: "{}" + x},
+		},
+	}
+}
+
+func sampleResult(x string) Result {
+	verdict := snapshot.NewVerdict("v2.1.2"+x,
+		snapshot.NewStage("receipt", "", []snapshot.Finding{{Subject: "spec/openapi.json" + x, Message: "was edited" + x}}, nil),
+		snapshot.NewStage("fingerprints", "2 pins"+x, nil, nil))
+	return Result{Gate: &verdict, Run: sampleRun(x)}
+}
+
+func sampleReview(x string) snapshot.Review {
+	finding := func(id string, wire changes.Class) changes.Finding {
+		return changes.Finding{
+			ID: id, Wire: wire, Source: changes.Safe, Witness: json.RawMessage(`{"n":"1"}` + x), AllowedBy: "new", Hint: x,
+			Place: changes.Place{Pointer: "/p" + x, Message: string(wire) + " change" + x, Operations: []string{"op" + x}},
+		}
+	}
+	accepted := sampleRun(x)
+	accepted.Cases[3] = runfile.Case{ID: "misc/fail", Outcome: runfile.Pass}
+	return snapshot.Review{
+		Status: snapshot.NeedsAcknowledgement, Candidate: "c0ffee", From: "v1", To: "v2" + x, Apply: "ocsnap apply c0ffee --ack-all",
+		Receipt:     &receipt.Receipt{Source: "npm", ReleaseTag: "v2" + x, AddedOperations: []string{"fresh" + x}, RemovedOperations: []string{"gone" + x}},
+		AcceptedRun: accepted, CandidateRun: sampleRun(x),
+		Dossier: snapshot.Dossier{
+			Notes: []string{"a note" + x},
+			Acknowledge: []snapshot.Item{
+				{ID: "breaking:b1", Kind: snapshot.BreakingChange, Summary: "one" + x},
+				{ID: "watch:a.js", Kind: snapshot.ChangedWatch, Summary: "two" + x},
+			},
+			Changes: changes.Report{Findings: []changes.Finding{finding("b1", changes.Breaking), finding("s1", changes.Safe)}},
+			Patches: []snapshot.PatchReview{{Change: "kept", Retirement: x, Patch: receipt.Patch{
+				Patch: "001-x.patch", Effect: &receipt.Effect{Added: []string{"/components/schemas/A" + x}},
+			}}},
+			Curation: &curation.Refresh{Pins: []curation.MovedPin{{Item: "pin:p", Subject: "p" + x, Changes: []string{"a pattern moved" + x}}}},
+			Watches: []sourcewatch.Observation{{
+				Path: "a.js", Status: sourcewatch.Changed,
+				Diff:    "@@ -1 +1 @@\n+far away" + x + "\n" + strings.Repeat(" context\n", 60) + "+near\n the anchor" + sourcewatch.AnchorMark + "\n",
+				Anchors: []sourcewatch.Match{{Anchor: sourcewatch.Anchor{Text: "anchor" + x, Behavior: "Frames are text." + x}, Lines: []int{1}}},
+			}},
+		},
+	}
+}
+
+func wantInOrder(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	rest := text
+	for _, part := range parts {
+		_, after, found := strings.Cut(rest, part)
+		if !found {
+			t.Fatalf("%q is missing or out of order in:\n%s", part, clip(text, 6000))
+		}
+		rest = after
+	}
+}
