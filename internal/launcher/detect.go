@@ -60,7 +60,7 @@ func Detect(ctx context.Context, client *http.Client, base, password string) (Id
 		return Identity{Runtime: runtime, Version: version}, nil
 	}
 	return Identity{}, fmt.Errorf("%s is not an opencode server: it has neither %s nor %s; a proxy in front of one must strip its base path",
-		redacted(base), identityPaths[V2], identityPaths[V1])
+		Redacted(base), identityPaths[V2], identityPaths[V1])
 }
 
 func versionIn(runtime Runtime, body []byte) (string, error) {
@@ -122,7 +122,7 @@ func (a answer) failure(password string) error {
 func get(ctx context.Context, client *http.Client, base, path, password string) (answer, error) {
 	u, err := url.Parse(base)
 	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" {
-		return answer{}, badinput.Errorf("%s is not a URL such as http://127.0.0.1:4096", redacted(base))
+		return answer{}, badinput.Errorf("%s is not a URL such as http://127.0.0.1:4096", Redacted(base))
 	}
 	u = u.JoinPath(path)
 	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
@@ -136,7 +136,7 @@ func get(ctx context.Context, client *http.Client, base, path, password string) 
 	}
 	direct := *client
 	direct.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	a := answer{url: redacted(u.String())}
+	a := answer{url: Redacted(u.String())}
 	response, err := direct.Do(request)
 	if err != nil {
 		return answer{}, fmt.Errorf("GET %s: %w", a.url, errors.Unwrap(err))
@@ -150,8 +150,8 @@ func get(ctx context.Context, client *http.Client, base, path, password string) 
 	return a, nil
 }
 
-// redacted drops the parts of a URL that can hold a password.
-func redacted(address string) string {
+// Redacted drops the parts of a URL that can hold a password.
+func Redacted(address string) string {
 	address, _, _ = strings.Cut(address, "?")
 	at := strings.LastIndex(address, "@")
 	if at < 0 {
