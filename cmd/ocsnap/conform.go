@@ -106,6 +106,8 @@ func (a *app) conform(ctx context.Context, f conformFlags) error {
 func (a *app) conformOptions(f conformFlags) (runner.Options, error) {
 	o := f.Options
 	switch {
+	case f.list && a.format != "text" && a.format != "json":
+		return o, badinput.Errorf("--list writes text or json, not %s", a.format)
 	case o.Writes && o.URL == "":
 		return o, badinput.Errorf("--allow-writes goes with --url; a server that ocsnap launches is always written to")
 	case o.Parallel < 0 || o.Parallel > 256:

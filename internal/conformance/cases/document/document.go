@@ -50,16 +50,18 @@ func matchesSnapshot(t *runner.T) {
 	report, err := changes.Compare(t.Document(), doc)
 	t.Must(err)
 	for _, finding := range report.Findings {
-		if !aboutPayloadSchema(finding) {
+		if isDrift(finding) {
 			t.Errorf("%s at %s: %s", finding.Wire, finding.Pointer, finding.Message)
 		}
 	}
 }
 
-// aboutPayloadSchema picks out what a Restore patch puts back. That is no drift:
-// describesEvents reports it, and the frames themselves are held against the snapshot.
-func aboutPayloadSchema(finding changes.Finding) bool {
-	return strings.Contains(finding.Rule, "payload") || strings.HasSuffix(finding.OldPointer, "/contentSchema")
+// isDrift leaves out what the recipe itself does to a document. Its steps name
+// and fold components differently, and a Restore patch brings back the payload
+// schemas, whose absence describesEvents reports.
+func isDrift(finding changes.Finding) bool {
+	onlyNames := finding.Wire == changes.Safe && strings.HasPrefix(finding.Rule, "component-")
+	return !onlyNames && finding.Rule != "payload-undescribed"
 }
 
 func describesEvents(t *runner.T) {

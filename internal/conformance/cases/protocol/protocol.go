@@ -38,10 +38,12 @@ var protocolCases = []runner.Case{{
 		t.Call(http.StatusNotFound, scene.GetSession, runner.Path("ses_"+strings.Repeat("a", 120)))
 	},
 }, {
-	ID:       "protocol/broken-escape",
-	Claim:    "A path with a broken percent escape gets one of the declared errors.",
-	ReadOnly: true,
+	ID:    "protocol/broken-escape",
+	Claim: "A path with a broken percent escape gets one of the declared errors.",
 	Run: func(t *runner.T) {
+		if t.Attached() {
+			t.Skipf("a proxy on the way would answer in the server's place")
+		}
 		res := t.Try(scene.GetSession, runner.Invalid(), runner.RawPath("/api/session/%zz"))
 		t.True(res.Status/100 == 4, "status %d, want one that blames the request", res.Status)
 	},
