@@ -52,11 +52,12 @@ it replaces in spec/adopted/.`,
 	flags.BoolVar(&f.origin.NoPatches, "no-patches", false, "take no built-in Restore patch")
 	flags.StringVar(&f.origin.Bun, "bun", "", "with --git, run bun `VERSION` in place of the one upstream names")
 	flags.BoolVar(&f.origin.AllowUntagged, "allow-untagged", false, "with --git, accept commits that have no release tag")
+	flags.StringVar(&f.origin.Template, "recipe", "", "start from the settings in `FILE`, a recipe.json, as for another upstream layout")
 	cmd.MarkFlagsOneRequired("npm", "git", "server", "adopt")
 	for _, gitOnly := range []string{"git", "ref", "bun", "allow-untagged"} {
 		cmd.MarkFlagsMutuallyExclusive("npm", "server", gitOnly)
 	}
-	for _, other := range []string{"npm", "server", "ref", "bun", "allow-untagged", "no-patches"} {
+	for _, other := range []string{"npm", "server", "ref", "bun", "allow-untagged", "no-patches", "recipe"} {
 		cmd.MarkFlagsMutuallyExclusive("adopt", other)
 	}
 	return cmd

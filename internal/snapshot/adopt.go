@@ -64,6 +64,7 @@ func (p Project) Adopt(ctx context.Context, url string, tolerances []byte) (Chan
 	change := Change{Status: Accepted, Receipt: a.Receipt, Notes: []string{
 		"the files that were replaced are kept in " + inSpec(adoptedFolder),
 		"the recipe has not been run; `ocsnap verify --reproduce` runs it",
+		"spec/curation.json starts with every operation selected; the SDK's rows outside spec are not read",
 	}}
 	for _, warning := range stage.Warnings {
 		change.Notes = append(change.Notes, "verify fails until this is mended: "+warning.Subject+": "+warning.Message)

@@ -31,7 +31,7 @@ func (p Project) Prepare(ctx context.Context, ref, bun string) (Change, error) {
 	}
 	next := current
 	if ref != "" || bun != "" {
-		if next, err = current.Retarget(ctx, cmp.Or(ref, current.Origin().Ref), bun); err != nil {
+		if next, err = current.Retarget(ctx, cmp.Or(ref, accepted.Receipt.ReleaseTag, accepted.Receipt.UpstreamCommit), bun); err != nil {
 			return Change{}, err
 		}
 	}
@@ -150,12 +150,23 @@ func (r *refresh) carryCuration(ctx context.Context) (err error) {
 		return err
 	}
 	for _, pin := range r.dossier.Curation.Pins {
-		r.require(MovedPin, pin.Item, "the fingerprint of %s moved", pin.Subject)
+		r.require(MovedPin, pin.Item, "%s", pinSummary(pin))
 	}
 	for _, row := range r.dossier.Curation.Stale {
 		r.require(StaleRow, row.Item, "%s", row.Message)
 	}
 	return nil
+}
+
+func pinSummary(pin curation.MovedPin) string {
+	summary := "the fingerprint of " + pin.Subject + " moved"
+	if len(pin.Changes) > 0 {
+		summary += ": " + pin.Changes[0]
+	}
+	if more := len(pin.Changes) - 1; more > 0 {
+		summary += fmt.Sprintf(" (and %d more)", more)
+	}
+	return summary
 }
 
 func (r *refresh) carryWatches(ctx context.Context) (err error) {

@@ -95,6 +95,12 @@ func (p Project) read(ctx context.Context) (files, error) {
 	if err := acquire(ctx, lock.TryRLock, lock.TryRLockContext); err != nil {
 		return nil, err
 	}
+	if swap.Interrupted(p.spec()) { // the apply that this waited for was killed
+		if err := errors.Join(lock.Unlock(), p.Recover(ctx)); err != nil {
+			return nil, err
+		}
+		return p.read(ctx)
+	}
 	defer func() { _ = lock.Unlock() }()
 	return readFiles(p.spec())
 }

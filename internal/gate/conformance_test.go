@@ -1,0 +1,50 @@
+package gate
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/ocsnap/ocsnap/internal/runfile"
+	"github.com/ocsnap/ocsnap/internal/snapshot"
+)
+
+func TestConformanceStage(t *testing.T) {
+	passed := runfile.Case{ID: "a", Outcome: runfile.Pass}
+	broken := runfile.Case{ID: "b", Outcome: runfile.Error, Reason: "no terminal"}
+	failed := runfile.Case{ID: "c", Outcome: runfile.Fail, Mismatches: []runfile.Mismatch{
+		{Message: "excused", Tolerance: &runfile.Tolerance{}}, {Message: "status 500"},
+	}}
+	stale := runfile.Case{ID: "d", Outcome: runfile.Fail, Stale: []runfile.Tolerance{{Mismatch: "status 404"}}}
+	for _, tt := range []struct {
+		run  runfile.Run
+		want snapshot.Outcome
+		says string
+	}{
+		{runfile.Run{Cases: []runfile.Case{passed}}, snapshot.Pass, "1 passed"},
+		{runfile.Run{Cases: []runfile.Case{passed, broken}}, snapshot.Error, "b: no terminal"},
+		{runfile.Run{Cases: []runfile.Case{broken, failed}}, snapshot.Fail, "{c status 500}"},
+		{runfile.Run{Cases: []runfile.Case{stale}}, snapshot.Fail, `"status 404" is no longer needed`},
+		{runfile.Run{Cases: []runfile.Case{passed}, Aborted: "the server died"}, snapshot.Error, "the server died"},
+		{runfile.Run{Cases: []runfile.Case{{ID: "e", Outcome: runfile.Skipped}}}, snapshot.Error, "nothing was checked"},
+	} {
+		tt.run.Summary = tt.run.Count()
+		stage := conformanceStage(&tt.run, nil)
+		if text := fmt.Sprint(stage.Summary, stage.Findings, stage.Error); stage.Outcome != tt.want || !strings.Contains(text, tt.says) {
+			t.Errorf("got %s: %s; want %s: %s", stage.Outcome, text, tt.want, tt.says)
+		}
+	}
+}
+
+func TestAFindingOutweighsAStageThatCouldNotDecide(t *testing.T) {
+	undecided := conformanceStage(nil, errors.New("no server"))
+	failed := snapshot.NewStage("receipt", "", []snapshot.Finding{{}}, nil)
+	passed := snapshot.NewStage("reproduce", "", nil, nil)
+	if got := snapshot.NewVerdict("", passed, undecided).Outcome; got != snapshot.Error {
+		t.Errorf("without a finding: %s", got)
+	}
+	if got := snapshot.NewVerdict("", failed, undecided).Outcome; got != snapshot.Fail {
+		t.Errorf("with one: %s", got)
+	}
+}

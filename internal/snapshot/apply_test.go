@@ -1,0 +1,175 @@
+package snapshot
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/ocsnap/ocsnap/internal/badinput"
+	"github.com/ocsnap/ocsnap/internal/upstreamtest"
+	"github.com/ocsnap/ocsnap/recipe"
+)
+
+func TestApplyIsACompareAndSwap(t *testing.T) {
+	w := tinyWorld(t)
+	first, before := w.read(receiptFile), w.files()
+	commit := w.release("v1.1.0")
+	id := w.prepare("v1.1.0").Candidate
+	if again := w.prepare("v1.1.0").Candidate; again != id || !cmp.Equal(before, w.files()) {
+		t.Fatalf("candidates %s and %s, or prepare changed spec", id, again)
+	}
+	refuses := func(words ...string) {
+		t.Helper()
+		change := w.apply(id, everything)
+		w.wantStatus(change, Refused)
+		w.wantFinding(change.Refusals, words...)
+	}
+
+	for _, name := range []string{documentFile, receiptFile, recordFile, curationFile} {
+		name = filepath.Join("..", workName, candidatesFolder, id, name)
+		original := w.read(name)
+		w.write(name, original+" ")
+		refuses(filepath.Base(name), "edited")
+		w.write(name, original)
+	}
+	for _, name := range []string{documentFile, recipeFile, watchFile, curationFile} {
+		w.write(name, string(before[name])+" ")
+		refuses(name, "stale")
+		w.write(name, string(before[name]))
+	}
+	w.addPatch()
+	refuses("001-event.patch", "patch set")
+	if review := w.review(); review.Status != Refused || review.Apply != "" {
+		t.Errorf("the review of a stale candidate says %s, %q", review.Status, review.Apply)
+	}
+	w.check(os.RemoveAll(w.path(patchesFolder)))
+	w.release("v1.1.0")
+	refuses("v1.1.0", "has moved")
+	w.upstream.Git("tag", "--force", "v1.1.0", commit)
+
+	w.write(tolerancesFile, "edited for the candidate")
+	accepted := w.apply(id[:6], Acknowledgements{})
+	w.wantStatus(accepted, Accepted)
+	if accepted.Previous.ReceiptSHA256 != sum([]byte(first)) || accepted.UpstreamCommit != commit || w.read(tolerancesFile) != "edited for the candidate" {
+		t.Errorf("accepted %+v after %+v", accepted.Receipt, accepted.Previous)
+	}
+	w.wantNone(w.verify(false))
+	refuses("already the accepted snapshot")
+	if status := w.review().Status; status != Accepted {
+		t.Errorf("review says %s", status)
+	}
+	w.wantStatus(w.prepare(""), Unchanged)
+}
+
+func TestOfTwoAppliesAtOnceOneWins(t *testing.T) {
+	w := tinyWorld(t)
+	var candidates []*Candidate
+	for _, tag := range []string{"v1.1.0", "v1.2.0"} {
+		w.release(tag)
+		w.prepare(tag)
+		candidates = append(candidates, w.candidate(tag))
+	}
+	changes := make([]Change, len(candidates))
+	var wg sync.WaitGroup
+	for i, c := range candidates {
+		wg.Go(func() {
+			var err error
+			if changes[i], err = w.project.Apply(t.Context(), c, everything); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	wg.Wait()
+	if changes[1].Status == Accepted {
+		changes[0], changes[1] = changes[1], changes[0]
+	}
+	w.wantStatus(changes[0], Accepted)
+	w.wantFinding(changes[1].Refusals, "stale", changes[0].ReleaseTag)
+	w.wantNone(w.verify(false))
+}
+
+func TestAReaderWaitsForAWriter(t *testing.T) {
+	w := ownWorld(t)
+	w.check(w.project.Edit(t.Context(), func(*Snapshot) error {
+		ctx, cancel := context.WithCancel(t.Context())
+		cancel()
+		if _, err := w.project.Accepted(ctx); !errors.Is(err, context.Canceled) {
+			t.Errorf("read during an edit: %v", err)
+		}
+		return nil
+	}))
+}
+
+func TestAReaderNeverSeesHalfAnApply(t *testing.T) {
+	w := ownWorld(t)
+	w.write("../.ocsnap/lock", "")
+	w.write(".ocsnap-committed/"+documentFile, w.read(documentFile))
+	w.write(documentFile, "the old document, beside the new receipt")
+	w.wantNone(w.verify(false))
+}
+
+func TestACommitWithoutATagIsRefusedUnlessAllowed(t *testing.T) {
+	w := tinyWorld(t)
+	w.upstream.Write("NEWS", "unreleased")
+	w.upstream.Commit()
+	w.wantFinding(w.prepare("main").Refusals, "no release tag")
+	w.wantFinding(w.apply("", everything).Refusals, "no release tag")
+
+	w.replace(recipeFile, `"git": {`, `"git": {"allowUntagged": true,`)
+	if r := w.refresh("main"); r.ReleaseTag != "" {
+		t.Errorf("release tag %q", r.ReleaseTag)
+	}
+	w.wantNone(w.verify(false))
+}
+
+func TestInitOverwritesNothing(t *testing.T) {
+	for _, name := range []string{documentFile, receiptFile, tolerancesFile, ownPatch} {
+		w := emptyWorld(t)
+		w.write(name, "mine")
+		_, err := w.project.Init(t.Context(), recipe.Origin{Source: recipe.NPM, Ref: "2.1.2"}, noTolerances)
+		if !badinput.Is(err) || w.read(name) != "mine" {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+func TestInitStartsFromNothing(t *testing.T) {
+	w := tinyWorld(t)
+	accepted, err := w.project.Accepted(t.Context())
+	w.check(err)
+	r := accepted.Receipt
+	if r.UpstreamCommit != w.upstream.Git("rev-parse", "HEAD") || r.Toolchain.BunVersion != upstreamtest.Bun ||
+		r.Toolchain.LockfileSHA256 != sum([]byte(w.upstream.Read("bun.lock"))) || !IsStale(r) || r.Previous != nil {
+		t.Errorf("receipt %+v", r)
+	}
+	if text := w.read(receiptFile); strings.Contains(text, w.upstream.Dir) || strings.Contains(text, string(w.project)) {
+		t.Errorf("the receipt holds a path of this machine:\n%s", text)
+	}
+	again := emptyWorld(t)
+	again.init(recipe.Origin{Source: recipe.Git, URL: w.upstream.Dir, Ref: "v1.0.0"})
+	if diff := cmp.Diff(w.files(), again.files()); diff != "" {
+		t.Errorf("two inits differ:\n%s", diff)
+	}
+}
+
+func TestApplyLine(t *testing.T) {
+	for want, ids := range map[string][]string{
+		"ocsnap apply abc": nil,
+		"ocsnap apply abc --ack pin:a.b --ack watch:@x/y.js": {"pin:a.b", "watch:@x/y.js"},
+		"ocsnap apply abc --ack-all":                         {"watch:$(date) x"},
+	} {
+		var items []Item
+		for _, id := range ids {
+			items = append(items, Item{ID: id})
+		}
+		if got := ApplyLine("abc", items); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
