@@ -153,8 +153,8 @@ func ParseWatches(name string, data []byte) ([]sourcewatch.Source, error) {
 
 // The rows of SNAPSHOT.md's table that restate the receipt.
 const (
-	TagRow     = "Upstream release tag"
-	CommitRow  = "Commit"
+	TagRow    = "Upstream release tag"
+	CommitRow = "Commit"
 )
 
 var quoted = regexp.MustCompile("`([^`]*)`")

@@ -169,7 +169,7 @@ func (s *Snapshot) checkRecipe(ctx context.Context) ([]Finding, error) {
 func (s *Snapshot) checkUnreadableRecipe() (findings []Finding) {
 	for _, file := range s.Receipt.Inputs {
 		data, present := s.files[file.Path]
-		if finding, differs := s.files.compare(file, sum(data), recordEdit); differs && !(present && isEdited(file.Path)) {
+		if finding, differs := s.files.compare(file, sum(data), recordEdit); differs && (!present || !isEdited(file.Path)) {
 			findings = append(findings, finding)
 		}
 	}
