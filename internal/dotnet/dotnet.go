@@ -7,6 +7,7 @@
 package dotnet
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"regexp"
@@ -31,6 +32,9 @@ type header struct {
 
 // IsReceipt reports whether data is a receipt of the SDK's and not of ocsnap's.
 func IsReceipt(data []byte) bool {
+	if bytes.Contains(data, []byte(`"format": "ocsnap/receipt"`)) { // spares every command a parse
+		return false
+	}
 	var h header
 	return decode("", data, &h) == nil && h.Format == "" && h.SchemaVersion != nil
 }

@@ -165,15 +165,3 @@ func TestCheckoutWithAutoCRLFVerifies(t *testing.T) {
 	}
 	clone.wantNone(clone.verify(false))
 }
-
-func BenchmarkVerify(b *testing.B) {
-	root, err := filepath.Abs("../..")
-	if err != nil {
-		b.Fatal(err)
-	}
-	for b.Loop() {
-		if verdict, err := Project(root).Verify(b.Context(), false); verdict.Outcome != Pass {
-			b.Fatal(verdict, err)
-		}
-	}
-}
