@@ -71,6 +71,7 @@ func overflow(t *runner.T) {
 	stream := subscribe(t)
 	raise(t, burst{Count: count})
 	stream.AwaitEnd()
+	stream.Cite()
 	delivered := unbroken(t, stream)
 	t.True(delivered > 0, "the stream ended before its first event")
 	t.True(delivered < count, "the stream ended although it had delivered every event")

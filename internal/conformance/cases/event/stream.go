@@ -48,6 +48,7 @@ func delivers(t *runner.T) {
 	var ids [][]string
 	for _, stream := range streams {
 		stream.Await("session.deleted", runner.InSession(s.ID))
+		stream.Cite()
 		events := stream.Seen(runner.InSession(s.ID))
 		t.Equal("events of the session", runner.Types(events), []string{"session.created", "session.renamed", "session.deleted"})
 		t.Equal("greetings on one connection", len(stream.Seen(runner.OfType(greeting))), 1)
@@ -76,6 +77,7 @@ func noReplay(t *runner.T) {
 	second := subscribe(t, runner.Header("Last-Event-ID", last.ID))
 	s.Remove()
 	second.Await("session.deleted", runner.InSession(s.ID))
+	second.Cite()
 	t.Equal("events after reconnecting", runner.Types(second.Seen(runner.InSession(s.ID))), []string{"session.deleted"})
 }
 
@@ -86,6 +88,7 @@ func lifeOn(t *runner.T, stream *runner.Stream) []string {
 	s.Update(scene.Update{Title: "renamed"})
 	s.Remove()
 	stream.Await("session.deleted", runner.InSession(s.ID))
+	stream.Cite()
 	return runner.Types(stream.Seen(runner.InSession(s.ID)))
 }
 
