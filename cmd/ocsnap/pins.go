@@ -51,21 +51,19 @@ hold. A fingerprint is a hash of an operation or component with all that it refe
 
 func (a *app) pinsListing(cmd *cobra.Command) *cobra.Command {
 	var against, since string
-	cmd.Flags().StringVar(&against, "against", "", "check the pins against this OpenAPI `FILE`")
+	cmd.Flags().StringVar(&against, "against", "", "show what a refresh to this OpenAPI `FILE` would do to pins and rows")
 	cmd.Flags().StringVar(&since, "since", "", sinceUsage)
+	cmd.MarkFlagsMutuallyExclusive("against", "since")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		c, err := a.curated(cmd.Context())
 		if err != nil {
 			return err
 		}
-		doc := c.doc
 		if against != "" {
-			if doc, err = a.documentOrAccepted(cmd.Context(), against); err != nil {
-				return err
-			}
+			return a.previewRefresh(cmd.Context(), c, against)
 		}
-		result := c.rows.PinReport(doc)
-		if result.Moved, err = a.movedPins(cmd.Context(), c, doc, since); err != nil {
+		result := c.rows.PinReport(c.doc)
+		if result.Moved, err = a.movedPins(cmd.Context(), c, since); err != nil {
 			return err
 		}
 		if err := show(a, result, report.PinsText); err != nil {
@@ -76,19 +74,30 @@ func (a *app) pinsListing(cmd *cobra.Command) *cobra.Command {
 	return cmd
 }
 
-func (a *app) movedPins(ctx context.Context, c curated, doc *contract.Document, since string) ([]curation.MovedPin, error) {
-	earlier := curation.History(ctx, c.Path("openapi.json"))
-	switch {
-	case since != "":
-		old, err := a.documentOrAccepted(ctx, since)
-		if err != nil {
-			return nil, err
-		}
-		earlier = slices.Values([]*contract.Document{old})
-	case doc != c.doc:
-		earlier = slices.Values([]*contract.Document{c.doc})
+func (a *app) previewRefresh(ctx context.Context, c curated, file string) error {
+	doc, err := a.documentOrAccepted(ctx, file)
+	if err != nil {
+		return err
 	}
-	return c.rows.Explain(doc, earlier)
+	refresh, _, err := c.rows.Refresh(ctx, c.doc, doc)
+	if err != nil {
+		return err
+	}
+	if err := show(a, refresh, report.CurationRefreshText); err != nil {
+		return err
+	}
+	return verdict(len(refresh.Pins)+len(refresh.Stale) == 0)
+}
+
+func (a *app) movedPins(ctx context.Context, c curated, since string) ([]curation.MovedPin, error) {
+	if since == "" {
+		return c.rows.Explain(c.doc, curation.History(ctx, c.Path("openapi.json")))
+	}
+	old, err := a.documentOrAccepted(ctx, since)
+	if err != nil {
+		return nil, err
+	}
+	return c.rows.Explain(c.doc, slices.Values([]*contract.Document{old}))
 }
 
 func (a *app) pinsAddCommand() *cobra.Command {
@@ -153,7 +162,7 @@ func (a *app) repin(ctx context.Context, s *snapshot.Snapshot, subjects []string
 			return result, err
 		}
 	}
-	if result.Moved, err = a.movedPins(ctx, c, c.doc, since); err != nil {
+	if result.Moved, err = a.movedPins(ctx, c, since); err != nil {
 		return result, err
 	}
 	result.Moved = slices.DeleteFunc(result.Moved, func(m curation.MovedPin) bool {

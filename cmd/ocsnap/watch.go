@@ -10,10 +10,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
+	"github.com/ocsnap/ocsnap/internal/conformance/runner"
+	"github.com/ocsnap/ocsnap/internal/conformance/suite"
 	"github.com/ocsnap/ocsnap/internal/report"
 	"github.com/ocsnap/ocsnap/internal/snapshot"
 	"github.com/ocsnap/ocsnap/internal/userfile"
 	"github.com/ocsnap/ocsnap/internal/watchlist"
+	"github.com/ocsnap/ocsnap/internal/wire"
 	"github.com/ocsnap/ocsnap/sourcewatch"
 )
 
@@ -96,6 +99,19 @@ func watchedOf(s *snapshot.Snapshot) (w watched, err error) {
 	return w, err
 }
 
+// checkCases refuses a pattern that matches no conformance case.
+func (w watched) checkCases(patterns []string) error {
+	if len(patterns) == 0 {
+		return nil
+	}
+	doc, err := w.Document()
+	if err != nil {
+		return err
+	}
+	_, err = runner.Select(suite.Cases(wire.NewSpec(doc), suite.DefaultSeed), patterns, nil)
+	return err
+}
+
 func editWatches[T any](ctx context.Context, a *app, text func(io.Writer, T) error, change func(watched) (T, error)) error {
 	return a.project().Edit(ctx, func(s *snapshot.Snapshot) error {
 		w, err := watchedOf(s)
@@ -150,6 +166,9 @@ Give --anchor several times, with one --behavior for all or one for each; or add
 				return err
 			}
 			return editWatches(cmd.Context(), a, report.WatchAddedText, func(w watched) (watchlist.Report, error) {
+				if err := w.checkCases(cases); err != nil {
+					return watchlist.Report{}, err
+				}
 				observation, err := w.list.Add(cmd.Context(), w.upstream, args[0], anchors)
 				return watchlist.NewReport(observation), err
 			})

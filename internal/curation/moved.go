@@ -123,8 +123,8 @@ func (x explainer) explain(old, new Pin) (MovedPin, error) {
 }
 
 // placesUnder returns the places of a finding that reach a pin's subject. For
-// an operation it goes by name, since a change in one operation may point at a
-// component that others share.
+// an operation, one side's pointer is not enough: a response added to another
+// operation points at a component that the two share.
 func placesUnder(finding changes.Finding, was, is fingerprints.Subtree, old, new Pin) []changes.Place {
 	places := slices.Clone(finding.Places)
 	if len(places) == 0 {
@@ -135,7 +135,8 @@ func placesUnder(finding changes.Finding, was, is fingerprints.Subtree, old, new
 		if new.Component != "" {
 			return (p.OldPointer != "" && !was.Contains(p.OldPointer)) || (p.NewPointer != "" && !is.Contains(p.NewPointer))
 		}
-		return !slices.Contains(p.Operations, old.OperationID) && !slices.Contains(p.Operations, new.OperationID)
+		named := slices.Contains(p.Operations, old.OperationID) || slices.Contains(p.Operations, new.OperationID)
+		return !named && (!was.Contains(p.OldPointer) || !is.Contains(p.NewPointer))
 	})
 }
 
@@ -144,7 +145,9 @@ func placesUnder(finding changes.Finding, was, is fingerprints.Subtree, old, new
 func tells(p changes.Place, d treediff.Difference) bool {
 	parent, key := path.Split(d.Pointer())
 	prose := key == "description" || key == "summary" || key == "title" || strings.HasPrefix(key, "x-")
-	return p.Pointer == d.Pointer() || (p.Pointer+"/" == parent && !prose)
+	within, inside := strings.CutPrefix(parent, p.Pointer)
+	return p.Pointer == d.Pointer() || (inside && within == "/" && !prose) ||
+		(inside && slices.Contains([]string{"/properties/", "/required/", "/enum/"}, within))
 }
 
 // edits returns the differences in text that are not at a place already told of.
