@@ -117,14 +117,14 @@ func aimGit(ctx context.Context, project string, g gitConfig, ref, bun string) (
 	return &g, err
 }
 
-// openCommit tries the nearest copy first: a commit is the same everywhere.
+// openCommit leaves a checkout for last, since it may be a partial clone.
 func (r *Recipe) openCommit(ctx context.Context) (commit *upstream.Commit, err error) {
 	g := r.config.Git
 	if g.Commit == "" {
 		return nil, r.file.Errorf("/git", "the recipe names no commit yet; `ocsnap prepare REF` fills it in")
 	}
 	remotes, err := g.remotes(ctx, r.project)
-	for _, remote := range slices.Backward(remotes) {
+	for _, remote := range remotes {
 		if commit, err = remote.Open(ctx, upstream.Revision{Commit: g.Commit, Tag: g.Tag}); err == nil {
 			break
 		}

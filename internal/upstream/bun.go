@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sys/cpu"
@@ -75,8 +76,7 @@ func (b Bun) Install(ctx context.Context, tree string, flags ...string) error {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(home) }()
-	registry, err := copyNPMSettings(ctx, home)
-	if err != nil {
+	if err := copyNPMSettings(ctx, home); err != nil {
 		return err
 	}
 	bunfig := filepath.Join(home, "bunfig.toml")
@@ -90,7 +90,7 @@ func (b Bun) Install(ctx context.Context, tree string, flags ...string) error {
 	}, flags...)...)
 	cmd.Dir = tree
 	cmd.Env = append(networkEnvironment(), "HOME="+home, "USERPROFILE="+home, "TMPDIR="+home,
-		"NPM_CONFIG_REGISTRY="+registry, "BUN_INSTALL_CACHE_DIR="+downloads, "DO_NOT_TRACK=1", "NO_COLOR=1")
+		"BUN_INSTALL_CACHE_DIR="+downloads, "DO_NOT_TRACK=1", "NO_COLOR=1")
 	cmd.WaitDelay = time.Second
 	switch out, err := cmd.CombinedOutput(); {
 	case err == nil:
@@ -126,20 +126,42 @@ func networkEnvironment() []string {
 var npmrcVariable = regexp.MustCompile(`\$\{(\w+)\??\}`)
 
 // copyNPMSettings gives a home folder the user's .npmrc with its variables
-// filled in, and returns the registry that npm would use.
-func copyNPMSettings(ctx context.Context, home string) (registry string, err error) {
-	out, err := runNPM(ctx, home, filepath.Join(home, "npm-cache"), "config", "get", "registry", "userconfig")
+// filled in, and the registry that npm would use. Told of that registry in a
+// variable instead, bun would not send it the file's token.
+func copyNPMSettings(ctx context.Context, home string) error {
+	settings, err := npmSettings(ctx, home)
 	if err != nil {
-		return "", fmt.Errorf("cannot read npm's settings: %w", err)
+		return err
+	}
+	npmrc, _ := os.ReadFile(settings["userconfig"]) // most users have none
+	npmrc = npmrcVariable.ReplaceAllFunc(npmrc, func(variable []byte) []byte {
+		return []byte(os.Getenv(string(npmrcVariable.FindSubmatch(variable)[1])))
+	})
+	npmrc = fmt.Appendf(npmrc, "\nregistry=%s\n", settings["registry"])
+	return os.WriteFile(filepath.Join(home, ".npmrc"), npmrc, 0o600)
+}
+
+// knownSettings holds npm's answer by environment; asking costs more than a warm install.
+var knownSettings sync.Map
+
+func npmSettings(ctx context.Context, scratch string) (map[string]string, error) {
+	environment := strings.Join(os.Environ(), "\x00")
+	if known, ok := knownSettings.Load(environment); ok {
+		return known.(map[string]string), nil
+	}
+	// Alone, or npm would take the settings of a project in some parent folder.
+	out, err := npmAlone(ctx, scratch, "config", "get", "registry", "userconfig")
+	if err != nil {
+		return nil, fmt.Errorf("cannot read npm's settings: %w", err)
 	}
 	settings := map[string]string{}
 	for line := range strings.Lines(string(out)) {
 		key, value, _ := strings.Cut(strings.TrimSpace(line), "=")
 		settings[key] = value
 	}
-	npmrc, _ := os.ReadFile(settings["userconfig"]) // most users have none
-	npmrc = npmrcVariable.ReplaceAllFunc(npmrc, func(variable []byte) []byte {
-		return []byte(os.Getenv(string(npmrcVariable.FindSubmatch(variable)[1])))
-	})
-	return settings["registry"], os.WriteFile(filepath.Join(home, ".npmrc"), npmrc, 0o600)
+	if settings["registry"] == "" {
+		return nil, fmt.Errorf("`npm config get registry userconfig` names no registry; it printed: %s", LastLines(string(out)))
+	}
+	knownSettings.Store(environment, settings)
+	return settings, nil
 }

@@ -177,7 +177,8 @@ func (c *Commit) Read(ctx context.Context, paths []string) (map[string][]byte, e
 	if len(missing) > 0 {
 		defer progress.Step(ctx, "fetching %d of %d files from %s", len(missing), len(c.files), c.remote)()
 		if err := c.fetch(ctx, strings.Join(missing, "\n")); err != nil {
-			return nil, fmt.Errorf("cannot fetch files from %s, and they are not in the cache (%w)", c.remote, err)
+			return nil, fmt.Errorf("cannot fetch files from %s, and they are not in the cache (%w); "+
+				"a partial clone cannot serve them, but its own remote can", c.remote, err)
 		}
 		objects = objectsAt(c.dir)
 	}

@@ -128,7 +128,7 @@ func (s Submodule) Move(ctx context.Context, commit string, from []Remote) error
 	defer progress.Step(ctx, "moving the submodule %s to %.12s", s.Path, commit)()
 	if head == "" {
 		if _, err := Git(ctx, s.top, "submodule", "update", "--init", "--", s.fromTop); err != nil {
-			return fmt.Errorf("cannot initialise the submodule %s (%w)", s.Path, err)
+			return fmt.Errorf("cannot initialise the submodule %s (%w); `git submodule update --init` has to work first", s.Path, err)
 		}
 		if s.CheckedOut(ctx) == "" {
 			return fmt.Errorf("git did not initialise the submodule %s; run `git submodule update --init --checkout`", s.Path)
