@@ -1,6 +1,7 @@
 package changes
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -37,6 +38,17 @@ func (p *branchPair) entangled() bool {
 	return p.branches[was].Entangled() || p.branches[now].Entangled()
 }
 
+// beside fills in the side that lacks a keyword with the part of its allOf that
+// is in the same place, so that a change of a shared parent is shown there.
+func (p *branchPair) beside(at nodes) nodes {
+	for _, s := range sides {
+		if written := at[s.other()]; at[s] == nil && written != nil && written != p.nodes[s.other()] {
+			at[s] = p.branches[s].PartAt(written.Pointer())
+		}
+	}
+	return at
+}
+
 func (p *branchPair) compareFamily(family *schema.Family) {
 	var asks two[formula.Formula]
 	var texts two[string]
@@ -58,9 +70,7 @@ func (p *branchPair) compareFamily(family *schema.Family) {
 			diff.detail = "was number, now integer"
 		}
 	}
-	if diff.site = diff.at[now]; diff.site == nil {
-		diff.site = diff.at[was]
-	}
+	diff.site, diff.at = cmp.Or(diff.at[now], diff.at[was]), p.beside(diff.at)
 	p.addIfReal(diff)
 }
 
@@ -68,6 +78,8 @@ func ruleOf(keyword string) *Rule {
 	switch {
 	case keyword == "type":
 		return typeChanged
+	case keyword == "contentEncoding":
+		return formatChanged
 	case keyword == "pattern":
 		return patternChanged
 	case keyword == "multipleOf", strings.HasPrefix(keyword, "min"), strings.HasPrefix(keyword, "max"):
@@ -78,7 +90,7 @@ func ruleOf(keyword string) *Rule {
 
 func (p *branchPair) compareContent() {
 	contents := each(p.branches, (*schema.Branch).Content)
-	described := each(contents, func(s *schema.Schema) bool { return s != nil && !p.allowsAnything(s) })
+	described := each(contents, func(s *schema.Schema) bool { return s != nil && !p.set.Empty(s.Formula.Not()) })
 	if described[was] && described[now] {
 		p.link(p.pairOf(contents), p.entangled(), p.set.Content)
 		return

@@ -1,8 +1,8 @@
 package changes
 
 import (
-	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/changes/formula"
@@ -79,8 +79,8 @@ func (d *differ) compareComponents(all two[*components]) {
 	}
 }
 
-// duplicateSuffix is how generators number the copies of a name.
-var duplicateSuffix = regexp.MustCompile(`_?\d+$`)
+// stem drops the number by which generators tell the copies of a name apart.
+func stem(name string) string { return strings.TrimRight(name, "_0123456789") }
 
 // fate says what became of an old component; the rule is nil if it stayed.
 func (d *differ) fate(name string, all two[*components], taken map[string]bool) (*Rule, string) {
@@ -95,8 +95,7 @@ func (d *differ) fate(name string, all two[*components], taken map[string]bool) 
 		}
 		return componentRenamed, twins[i]
 	}
-	stem := duplicateSuffix.ReplaceAllString(name, "")
-	related := slices.DeleteFunc(slices.Clone(twins), func(twin string) bool { return duplicateSuffix.ReplaceAllString(twin, "") != stem })
+	related := slices.DeleteFunc(slices.Clone(twins), func(twin string) bool { return stem(twin) != stem(name) })
 	// Many components are just a string, so equality alone says little of those.
 	if d.set.Possible(meaning) != formula.Object && len(twins) > 1 {
 		twins = nil
@@ -106,7 +105,7 @@ func (d *differ) fate(name string, all two[*components], taken map[string]bool) 
 		case new.nodes[successor] == nil:
 		case old.nodes[successor] == nil && !taken[successor]:
 			return componentRenamed, successor
-		case new.schemas[successor].Formula == meaning || duplicateSuffix.ReplaceAllString(successor, "") == stem:
+		case new.schemas[successor].Formula == meaning || stem(successor) == stem(name):
 			return componentMerged, successor
 		}
 	}

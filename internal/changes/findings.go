@@ -16,6 +16,8 @@ type change struct {
 	// subject says where; if empty, it is made from the place. detail says what,
 	// in words that are the same wherever the same change is made.
 	subject, detail string
+	// pattern, if set, stands for detail in a group whose details differ.
+	pattern string
 	// hint is always shown, and caveat only if the change is not safe.
 	hint, caveat string
 	at           nodes
@@ -88,7 +90,7 @@ func (d *differ) findings() []Finding {
 	groups := map[groupKey][]*cause{}
 	var keys []groupKey
 	for _, c := range d.order {
-		key := groupKey{c.rule, c.detail, c.hint, c.wire, c.loses, c.undecided}
+		key := groupKey{c.rule, cmp.Or(c.pattern, c.detail), c.hint, c.wire, c.loses, c.undecided}
 		if c.rule.all != "" {
 			key.detail = ""
 		}
@@ -141,7 +143,7 @@ func (d *differ) finding(causes []*cause) Finding {
 	var directions direction
 	classes := map[string]Class{}
 	for _, c := range causes {
-		fmt.Fprintf(digest, "%s %q %q\n", c.wire, c.site.Pointer(), c.detail)
+		fmt.Fprintf(digest, "%s %q %q %q %q\n", c.wire, c.site.Pointer(), places[c].OldPointer, places[c].NewPointer, c.detail)
 		directions |= c.directions
 		f.Components = append(f.Components, c.components...)
 		f.Places = append(f.Places, places[c])
@@ -160,7 +162,7 @@ func (d *differ) finding(causes []*cause) Finding {
 	case first.rule.all != "":
 		f.Message = fmt.Sprintf("%d %s", len(causes), first.rule.all)
 	default:
-		f.Message = fmt.Sprintf("%d places: %s", len(causes), first.detail)
+		f.Message = fmt.Sprintf("%d places: %s", len(causes), cmp.Or(first.pattern, first.detail))
 	}
 	if first.hit != nil && f.Wire != Safe {
 		d.addWitness(&f, causes[:min(len(causes), maxProofs)])
@@ -183,16 +185,25 @@ func (d *differ) addWitness(f *Finding, causes []*cause) {
 func (d *differ) place(c *cause) Place {
 	subject := c.subject
 	if subject == "" {
-		s := now
-		if c.at[now] == nil {
-			s = was
-		}
-		subject = describe(d.docs[s], c.at[s].Pointer())
+		subject = d.subject(c.at)
 	}
 	p := Place{Message: subject + ": " + c.detail}
 	p.point(c.at)
 	p.Operations, _ = divide(c.operations, c.wire)
 	return p
+}
+
+// subject names a place. A component that stands where the other side has
+// something else was not itself changed, so it is not the subject alone.
+func (d *differ) subject(at nodes) string {
+	old, new := d.sources[was].Component(at[was]), d.sources[now].Component(at[now])
+	switch {
+	case at[now] == nil, at[was] != nil && old == "" && new != "":
+		return describe(d.docs[was], at[was].Pointer())
+	case old != "" && new != "" && stem(old) != stem(new):
+		return new + " (in place of " + old + ")"
+	}
+	return describe(d.docs[now], at[now].Pointer())
 }
 
 func (p *Place) point(at nodes) {

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/ocsnap/ocsnap/contract"
+	"github.com/ocsnap/ocsnap/internal/changes/schema"
 )
 
 // An operation is one of a document's routes, or a webhook or a callback.
@@ -131,22 +133,39 @@ func (d *differ) compareIDs(ops two[*operation], byID map[string]*operation) {
 	c := change{
 		rule: operationIDChanged, subject: new.route(), at: nodesOf(ops),
 		detail: "operation id " + transition(two[string]{old.id, new.id}), loses: true,
+		pattern: renaming(old.id, new.id),
 	}
 	if heir := byID[old.id]; heir != nil {
-		c.rule = operationIDMoved
+		c.rule, c.pattern = operationIDMoved, ""
 		c.detail += "; " + old.id + " now names " + heir.route()
 	}
 	d.record(use{operation: old.name()}, c)
 	d.record(use{operation: new.name()}, c)
 }
 
+// renaming says what was done to an id, if it gained or lost a prefix or a suffix.
+func renaming(old, new string) string {
+	verb, long, short := "lost", old, new
+	if len(new) > len(old) {
+		verb, long, short = "gained", new, old
+	}
+	if prefix, ok := strings.CutSuffix(long, short); ok && short != "" {
+		return "operation id " + verb + " the prefix " + strconv.Quote(prefix)
+	}
+	if suffix, ok := strings.CutPrefix(long, short); ok && short != "" {
+		return "operation id " + verb + " the suffix " + strconv.Quote(suffix)
+	}
+	return ""
+}
+
 // compareOperation compares two operations whose request goes as u says.
 func (d *differ) compareOperation(u use, ops two[*operation]) {
 	n := nodesOf(ops)
-	if marks := get(n, "x-websocket"); marks[was].IsTrue() != marks[now].IsTrue() {
-		detail := "is no longer a WebSocket"
-		if marks[now].IsTrue() {
-			detail = "is now a WebSocket"
+	marks := each(get(n, "x-websocket"), func(mark *contract.Node) string { return strings.TrimPrefix(schema.JSON(mark), "false") })
+	if marks[was] != marks[now] {
+		detail := "x-websocket " + transition(marks)
+		if marks[was]+marks[now] == "true" {
+			detail = map[string]string{"true": "is now a WebSocket", "": "is no longer a WebSocket"}[marks[now]]
 		}
 		d.record(u, change{rule: webSocketChanged, detail: detail, at: n, wire: Breaking})
 	}

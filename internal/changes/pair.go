@@ -1,6 +1,8 @@
 package changes
 
 import (
+	"cmp"
+
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/changes/formula"
 	"github.com/ocsnap/ocsnap/internal/changes/schema"
@@ -102,6 +104,10 @@ func (p *pair) add(diff difference) {
 func (p *pair) note(diff difference) {
 	if diff.site == nil {
 		diff.site = p.nodes[now]
+		// Many unrelated inline schemas can give way to one component.
+		if p.sources[now].Component(diff.site) != "" && p.sources[was].Component(p.nodes[was]) == "" {
+			diff.site = cmp.Or(p.nodes[was], diff.site)
+		}
 	}
 	for _, s := range sides {
 		if diff.at[s] == nil {

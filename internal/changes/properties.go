@@ -48,10 +48,10 @@ func (p *branchPair) compareProperty(name string) {
 	absent := p.set.Required(name).Not()
 	switch {
 	case requires[was] == nil && requires[now] != nil:
-		c := change{rule: propertyRequired, detail: "property " + strconv.Quote(name) + " is now required", at: requires, site: requires[now]}
+		c := change{rule: propertyRequired, detail: "property " + strconv.Quote(name) + " is now required", at: p.beside(requires), site: requires[now]}
 		p.addIfReal(difference{change: c, goals: goal(was, absent)})
 	case requires[was] != nil && requires[now] == nil:
-		c := change{rule: propertyOptional, detail: "property " + strconv.Quote(name) + " is now optional", at: requires, site: requires[was]}
+		c := change{rule: propertyOptional, detail: "property " + strconv.Quote(name) + " is now optional", at: p.beside(requires), site: requires[was]}
 		p.addIfReal(difference{change: c, goals: goal(now, absent)})
 	}
 }
@@ -66,7 +66,7 @@ func (p *branchPair) extraProperty(s side, name string) difference {
 	own, other := p.branches[s], p.branches[s.other()]
 	diff := difference{change: change{rule: two[*Rule]{propertyRemoved, propertyAdded}[s]}}
 	diff.site = own.Declares(name)
-	diff.at = only(s, diff.site)
+	diff.at = p.beside(only(s, diff.site))
 	for _, writer := range sides {
 		reader := p.branches[writer.other()]
 		if reader.Requires(name) != nil {

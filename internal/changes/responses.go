@@ -34,7 +34,7 @@ func (d *differ) compareResponses(u use, responses nodes) {
 	}
 	for _, s := range sides {
 		for _, n := range extra[s] {
-			d.record(u, extraStatus(u, s, n, responses, extra))
+			d.record(u, d.extraStatus(u, s, n, responses, extra))
 		}
 	}
 }
@@ -65,9 +65,10 @@ func hasSuccess(responses *contract.Node) bool {
 	return false
 }
 
-func extraStatus(u use, s side, n *contract.Node, responses nodes, extra two[[]*contract.Node]) change {
+func (d *differ) extraStatus(u use, s side, n *contract.Node, responses nodes, extra two[[]*contract.Node]) change {
 	status := n.Key()
-	c := change{at: only(s, n), rule: statusAdded, detail: "status " + status + " added", subject: u.operation}
+	c := change{at: only(s, n), rule: statusAdded, detail: "status " + status + " added"}
+	c.subject = strings.TrimSuffix(d.subject(c.at), " response "+status)
 	switch {
 	case s == was:
 		c.rule, c.detail, c.gone = statusRemoved, "status "+status+" removed", n

@@ -38,25 +38,22 @@ func (p *schemaPair) compare() {
 // each type and property.
 func (p *schemaPair) compareWithAnything() bool {
 	free := each(p.schemas, p.allowsAnything)
-	switch {
-	case free[was] == free[now]:
+	if free[was] == free[now] {
 		return false
-	case free[now]:
-		c := change{rule: schemaDropped, detail: "may now be anything", loses: p.hasNames(was), gone: p.nodes[was]}
-		p.addIfReal(difference{change: c, goals: goal(now, p.set.Kinds(formula.Null).Not(), formula.True)})
-	default:
-		c := change{rule: schemaImposed, detail: "could be anything, now has a schema"}
-		p.addIfReal(difference{change: c, goals: goal(was, p.set.Kinds(formula.Null).Not(), formula.True)})
 	}
+	c := change{rule: schemaImposed, detail: "could be anything, now has a schema"}
+	if free[now] {
+		c = change{rule: schemaDropped, detail: "may now be anything", loses: p.hasNames(was), gone: p.nodes[was]}
+	}
+	anyValue := []formula.Formula{formula.True}
+	p.addIfReal(difference{change: c, goals: two[[]formula.Formula]{anyValue, anyValue}})
 	return true
 }
 
+// allowsAnything does not ask about null, which says little.
 func (d *differ) allowsAnything(s *schema.Schema) bool {
-	all := formula.AnyKind
-	if s.View.Text {
-		all &^= formula.Null
-	}
-	return d.set.Possible(s.Formula)&all == all && s.Node.Get("format") == nil && d.set.Empty(s.Formula.Not(), d.set.Kinds(all))
+	const all = formula.AnyKind &^ formula.Null
+	return d.set.Possible(s.Formula)&all == all && d.set.Empty(s.Formula.Not(), d.set.Kinds(all))
 }
 
 // hasNames reports whether a side has members that an SDK would name.

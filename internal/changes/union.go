@@ -153,7 +153,10 @@ func (u *union) matchByTags() (matched []two[*schema.Branch]) {
 func (u *union) likeness(old, new *schema.Branch) float64 {
 	named := old.Head.Name != "" && new.Head.Name != ""
 	score := overlap(old.Names(), new.Names())
-	if named && old.Head.Name == new.Head.Name {
+	switch {
+	case named && old.Head.Name == new.Head.Name:
+		score += 3
+	case named && stem(old.Head.Name) == stem(new.Head.Name) && len(u.left[was]) == 1 && len(u.left[now]) == 1:
 		score += 2
 	}
 	if u.kind != formula.Object {

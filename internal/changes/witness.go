@@ -1,6 +1,8 @@
 package changes
 
 import (
+	"cmp"
+
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/changes/formula"
 	"github.com/ocsnap/ocsnap/internal/changes/schema"
@@ -15,7 +17,7 @@ const (
 	notAsserted  = "no validator asserts this"
 	notDecided   = "no value was found, and none was ruled out"
 	tooLarge     = "the value that shows it is too large"
-	notConfirmed = "the validator, which ignores discriminators, readOnly and writeOnly, did not confirm the value found"
+	notConfirmed = "the validator, which ignores format, discriminator, readOnly and writeOnly, did not confirm the value found"
 	noSchema     = "one document has no schema here to validate against"
 )
 
@@ -147,7 +149,7 @@ func inWrittenOrder(v *jsontree.Value, schema *contract.Node) *jsontree.Value {
 		return v
 	}
 	ordered := &jsontree.Value{Kind: jsontree.Object}
-	for name, property := range schema.Resolve().Get("properties").Members() {
+	for name, property := range likeliestProperties(v, schema.Resolve()).Members() {
 		if member := v.Get(name); member != nil {
 			ordered.Set(name, inWrittenOrder(member, property))
 		}
@@ -158,4 +160,26 @@ func inWrittenOrder(v *jsontree.Value, schema *contract.Node) *jsontree.Value {
 		}
 	}
 	return ordered
+}
+
+// likeliestProperties looks into a union for the branch that declares most of
+// an object's members.
+func likeliestProperties(v *jsontree.Value, schema *contract.Node) *contract.Node {
+	best, most := schema.Get("properties"), 0
+	for branch := range cmp.Or(schema.Get("anyOf"), schema.Get("oneOf")).Items() {
+		properties := branch.Resolve().Get("properties")
+		if n := declaredMembers(v, properties); n > most {
+			best, most = properties, n
+		}
+	}
+	return best
+}
+
+func declaredMembers(v *jsontree.Value, properties *contract.Node) (n int) {
+	for _, m := range v.Members {
+		if property := properties.Get(m.Key); property != nil {
+			n += 1 + declaredMembers(m.Value, property.Resolve().Get("properties"))
+		}
+	}
+	return n
 }

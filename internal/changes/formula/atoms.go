@@ -15,8 +15,8 @@ type Kinds uint8
 
 // The kinds, in the order that Find tries them.
 const (
-	String Kinds = 1 << iota
-	Number
+	Number Kinds = 1 << iota
+	String
 	Bool
 	Object
 	Array
@@ -29,7 +29,7 @@ const Unbounded = math.MaxInt32
 
 // Each yields the kinds one by one.
 func (k Kinds) Each(yield func(Kinds) bool) {
-	for one := String; one <= Null; one <<= 1 {
+	for one := Number; one <= Null; one <<= 1 {
 		if k&one != 0 && !yield(one) {
 			return
 		}

@@ -17,9 +17,9 @@ type arrayPlan struct {
 	// tail is the index from which all positions are alike.
 	tail           int
 	unique, repeat bool
-	// counted is set if some atom limits a count, which only the check of the
-	// finished array sees.
-	counted bool
+	// scarce holds the formulas of which an atom allows only a few values. Items
+	// avoid them where they can, and the finished array is checked.
+	scarce []Formula
 	wanted  map[int]Formula
 }
 
@@ -40,10 +40,17 @@ func (c *search) array() result {
 		}
 		demands = append(demands, p.add(a)...)
 	}
-	if p.least > p.most {
+	if p.least > p.most || slices.ContainsFunc(c.atoms, c.overdrawn) {
 		return none
 	}
 	return p.place(demands, -1)
+}
+
+// overdrawn reports whether another atom asks for more values than this allows.
+func (c *search) overdrawn(limit atom) bool {
+	return limit.op == opAtLeast && !limit.holds && slices.ContainsFunc(c.atoms, func(a atom) bool {
+		return a.op == opAtLeast && a.holds && a.n >= limit.n && c.find(c.All(a.operands[0], limit.operands[0].Not())).answer == No
+	})
 }
 
 func (p *arrayPlan) add(a atom) (demands []itemDemand) {
@@ -68,7 +75,7 @@ func (p *arrayPlan) add(a atom) (demands []itemDemand) {
 	case a.op == opAtLeast && a.n == 1:
 		p.rules = append(p.rules, &node{m: Unbounded, operands: []Formula{a.operands[0].Not()}})
 	case a.op == opAtLeast:
-		p.counted = true
+		p.scarce = append(p.scarce, a.operands[0])
 	}
 	return demands
 }
@@ -148,7 +155,10 @@ func (p *arrayPlan) fill(length, first, second int) result {
 	array := &jsontree.Value{Kind: jsontree.Array}
 	sure := length <= maxBuilt
 	for _, slot := range slots {
-		r := p.find(slot)
+		r := p.find(p.All(slot, p.Any(p.scarce...).Not()))
+		if r.answer != Yes {
+			r = p.find(slot)
+		}
 		if r.answer == No {
 			return none
 		}
@@ -162,7 +172,7 @@ func (p *arrayPlan) fill(length, first, second int) result {
 		if r := p.separate(array.Items, slots); r.answer != Yes {
 			return r
 		}
-	case !p.counted:
+	case len(p.scarce) == 0:
 		return found(array)
 	}
 	return p.check(array).or(unknown)

@@ -1,6 +1,7 @@
 package formula
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/changes/patterns"
@@ -39,7 +40,7 @@ func (c *search) text() result {
 		}
 	}
 	if isJSON {
-		if r := c.encoded(c.All(content...)); r.answer != Unknown {
+		if r := c.encoded(c.All(content...), query.Min); r.answer != Unknown {
 			return r
 		}
 	}
@@ -68,13 +69,14 @@ func (c *search) filler(query patterns.Query) result {
 }
 
 // encoded looks for a string that is the JSON text of a value of f.
-func (c *search) encoded(f Formula) result {
+func (c *search) encoded(f Formula, minLength int) result {
 	r := c.find(f)
 	switch {
 	case r.answer != Yes:
 		return r
-	case !Fits(r.value, maxValue):
+	case !Fits(r.value, maxValue) || minLength > maxValue:
 		return unknown
 	}
-	return c.check(jsontree.NewString(string(r.value.Append(nil)))).or(unknown)
+	padded := fmt.Sprintf("%-*s", minLength, r.value.Append(nil))
+	return c.check(jsontree.NewString(padded)).or(unknown)
 }

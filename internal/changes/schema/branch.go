@@ -65,7 +65,7 @@ func (b *Branch) unevaluated() (rest *Schema) {
 
 func (b *Branch) unevaluatedItems() (rest *Schema) {
 	for _, part := range b.parts {
-		if part.items != nil {
+		if part.items != nil || part.Node.Get("contains") != nil {
 			return nil
 		}
 		if part.unevaluatedItems != nil {
@@ -81,6 +81,16 @@ func (b *Branch) declared() formula.Formula {
 		names = b.reader.set.Any(names, b.reader.declared(part))
 	}
 	return names
+}
+
+// PartAt returns the node of the branch's part that has that pointer, or nil.
+func (b *Branch) PartAt(pointer string) *contract.Node {
+	for _, part := range b.parts {
+		if part.Node != nil && part.Node.Pointer() == pointer {
+			return part.Node
+		}
+	}
+	return nil
 }
 
 // Kinds returns the JSON types that the branch may allow.

@@ -1,7 +1,9 @@
 package schema
 
 import (
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/changes/formula"
@@ -43,7 +45,7 @@ func init() {
 	counting(formula.String, false, (*formula.Set).MinLength, "minLength")
 	counting(formula.String, false, (*formula.Set).MaxLength, "maxLength")
 	add(formula.String, false, (*Reader).pattern, "pattern")
-	add(formula.String, false, (*Reader).encoding, "contentEncoding")
+	add(formula.String, false, (*Reader).encoding, "contentEncoding", "format")
 	counting(formula.Array, false, (*formula.Set).MinItems, "minItems")
 	counting(formula.Array, true, (*formula.Set).MaxItems, "maxItems")
 	add(formula.Array, true, (*Reader).uniqueItems, "uniqueItems")
@@ -62,7 +64,7 @@ var structural = map[string]bool{
 	"$ref": true, "$dynamicRef": true, "allOf": true, "anyOf": true, "oneOf": true, "discriminator": true,
 	"properties": true, "patternProperties": true, "additionalProperties": true, "unevaluatedProperties": true,
 	"required": true, "prefixItems": true, "items": true, "unevaluatedItems": true,
-	"contentSchema": true, "contentMediaType": true, "format": true,
+	"contentSchema": true, "contentMediaType": true,
 	"readOnly": true, "writeOnly": true, "default": true, "deprecated": true,
 }
 
@@ -141,9 +143,9 @@ func (r *Reader) pattern(s *Schema) formula.Formula {
 	return r.set.Pattern(s.Node.Get("pattern").Text())
 }
 
-// encoding asserts base64, as the validator does. Format has the others.
+// encoding asserts base64, as the validator does, and in OpenAPI 3.0's spelling too.
 func (r *Reader) encoding(s *Schema) formula.Formula {
-	if s.Node.Get("contentEncoding").Text() != "base64" {
+	if s.Node.Get("contentEncoding").Text() != "base64" && s.Node.Get("format").Text() != "byte" {
 		return formula.True
 	}
 	return r.set.Pattern(`^(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$`)
@@ -208,17 +210,14 @@ func (r *Reader) keyword(s *Schema, keyword string) formula.Formula {
 	return r.build(s.nested[s.Node.Get(keyword)])
 }
 
-// plainFormats narrow nothing that a JSON number or string can be.
-var plainFormats = map[string]bool{"": true, "int64": true, "double": true, "password": true}
+// plainFormats narrow nothing, or are asserted as base64.
+var plainFormats = map[string]bool{"int64": true, "double": true, "password": true, "byte": true}
 
 // formatOf returns what a schema says of a scalar's form that no validator
 // checks. OpenAPI 3.0 and 3.1 spell binary data differently.
 func formatOf(n *contract.Node) string {
 	format, encoding, mediaType := n.Get("format").Text(), n.Get("contentEncoding").Text(), n.Get("contentMediaType").Text()
-	switch {
-	case format == "byte" || format == "base64":
-		format, encoding = "", "base64"
-	case format == "binary" && mediaType != "", plainFormats[format]:
+	if plainFormats[format] || format == "binary" && mediaType != "" {
 		format = ""
 	}
 	switch {
@@ -227,11 +226,8 @@ func formatOf(n *contract.Node) string {
 	case mediaType == "application/octet-stream":
 		mediaType = "binary"
 	}
-	for _, more := range []string{encoding, mediaType} {
-		if format != "" && more != "" {
-			format += " "
-		}
-		format += more
+	if encoding == "base64" {
+		encoding = ""
 	}
-	return format
+	return strings.Join(slices.DeleteFunc([]string{format, encoding, mediaType}, func(s string) bool { return s == "" }), " ")
 }
