@@ -1,12 +1,13 @@
 package changes
 
 import (
-	"cmp"
+	"slices"
 
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/changes/formula"
 	"github.com/ocsnap/ocsnap/internal/changes/schema"
 	"github.com/ocsnap/ocsnap/internal/jsontree"
+	"github.com/ocsnap/ocsnap/internal/openapi"
 )
 
 // maxWitness is the size in bytes past which a value no longer helps a reader.
@@ -18,6 +19,7 @@ const (
 	notDecided   = "no value was found, and none was ruled out"
 	tooLarge     = "the value that shows it is too large"
 	notConfirmed = "the validator, which ignores format, discriminator, readOnly and writeOnly, did not confirm the value found"
+	tooSlow = "the validator would take too long to confirm the value found"
 	noSchema     = "one document has no schema here to validate against"
 )
 
@@ -52,7 +54,7 @@ func (d *differ) prove(h *hit, writer side) (confirmed *proof, failure string) {
 				break
 			}
 		}
-		if way == nil || failure == tooLarge {
+		if way == nil || failure == tooLarge || failure == tooSlow {
 			break
 		}
 		goal, way, places = way.lift(writer, goal), way.back, []nodes{way.from.nodes}
@@ -75,6 +77,9 @@ func (d *differ) confirm(goal formula.Formula, writer side, places []nodes) (*pr
 	for _, at := range places {
 		if at[writer.other()] == nil {
 			continue
+		}
+		if stepsLeft(stepsLeft(maxValidation, at[was], value), at[now], value) < 0 {
+			return nil, tooSlow
 		}
 		if d.separates(value, at, writer) {
 			return &proof{value, at}, ""
@@ -143,43 +148,62 @@ func extensionsOf(set *formula.Set, v *jsontree.Value) formula.Formula {
 	return set.All(all...)
 }
 
-// inWrittenOrder returns an object with its members as a schema declares them.
-func inWrittenOrder(v *jsontree.Value, schema *contract.Node) *jsontree.Value {
-	if v.Kind != jsontree.Object {
-		return v
+// maxValidation bounds the subschemas that the validator may visit for one
+// value. It has no memo, so references that fan out and meet again would take
+// it exponential time.
+const maxValidation = 100_000
+
+// stepsLeft subtracts at least the subschemas that validating a value visits,
+// and stops below zero.
+func stepsLeft(left int, n *contract.Node, v *jsontree.Value) int {
+	if n == nil || left < 0 {
+		return left
 	}
-	ordered := &jsontree.Value{Kind: jsontree.Object}
-	for name, property := range likeliestProperties(v, schema.Resolve()).Members() {
-		if member := v.Get(name); member != nil {
-			ordered.Set(name, inWrittenOrder(member, property))
+	left = stepsLeft(left-1, n.Ref(), v)
+	for keyword, sub := range n.Members() {
+		direct, nested := openapi.Subschemas(keyword)
+		subs := slices.Collect(sub.Items())
+		switch {
+		case keyword == "properties":
+			for _, m := range v.Members {
+				left = stepsLeft(left, sub.Get(m.Key), m.Value)
+			}
+			continue
+		case keyword == "$defs", keyword == "definitions", !direct && !nested:
+			continue
+		case direct:
+			subs = []*contract.Node{sub}
+		case sub.Kind() == contract.Object:
+			for _, member := range sub.Members() {
+				subs = append(subs, member)
+			}
+		}
+		for _, part := range partsUnder(keyword, n, v) {
+			for _, sub := range subs {
+				left = stepsLeft(left, sub, part)
+			}
 		}
 	}
-	for _, m := range v.Members {
-		if ordered.Get(m.Key) == nil {
-			ordered.Set(m.Key, m.Value)
-		}
-	}
-	return ordered
+	return left
 }
 
-// likeliestProperties looks into a union for the branch that declares most of
-// an object's members.
-func likeliestProperties(v *jsontree.Value, schema *contract.Node) *contract.Node {
-	best, most := schema.Get("properties"), 0
-	for branch := range cmp.Or(schema.Get("anyOf"), schema.Get("oneOf")).Items() {
-		properties := branch.Resolve().Get("properties")
-		if n := declaredMembers(v, properties); n > most {
-			best, most = properties, n
+// partsUnder returns the values to which a keyword's subschemas may apply.
+func partsUnder(keyword string, n *contract.Node, v *jsontree.Value) (parts []*jsontree.Value) {
+	switch keyword {
+	case "items", "prefixItems", "contains", "unevaluatedItems":
+		return v.Items
+	case "additionalProperties", "patternProperties", "unevaluatedProperties", "propertyNames":
+		for _, m := range v.Members {
+			if keyword != "additionalProperties" || n.Get("properties").Get(m.Key) == nil {
+				parts = append(parts, m.Value)
+			}
 		}
-	}
-	return best
-}
-
-func declaredMembers(v *jsontree.Value, properties *contract.Node) (n int) {
-	for _, m := range v.Members {
-		if property := properties.Get(m.Key); property != nil {
-			n += 1 + declaredMembers(m.Value, property.Resolve().Get("properties"))
+		return parts
+	case "contentSchema":
+		if content, err := jsontree.Parse([]byte(v.Text)); err == nil && v.Kind == jsontree.String {
+			parts = append(parts, content)
 		}
+		return parts
 	}
-	return n
+	return []*jsontree.Value{v}
 }
