@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -139,13 +140,13 @@ func (t *T) operation(name string) *wire.Operation {
 }
 
 // LocationParameter returns the query key that aims an operation at a Location, or "".
-func LocationParameter(op *wire.Operation, runtime Runtime) string {
+func LocationParameter(op *wire.Operation, server Runtime) string {
 	const deep = "location[directory]"
 	switch {
 	case op.Parameter("query", "location") != nil, op.Parameter("query", deep) != nil:
 		return deep
 	// Under /api/, directory is a filter.
-	case runtime == V1 && op.Parameter("query", "directory") != nil && !strings.HasPrefix(op.Path, "/api/"):
+	case server == V1 && op.Parameter("query", "directory") != nil && !strings.HasPrefix(op.Path, "/api/"):
 		return "directory"
 	}
 	return ""
@@ -192,7 +193,10 @@ func (t *T) requireAnswer(prefix string, err error) {
 	if errors.Is(err, wire.ErrReadOnly) {
 		t.Skipf("%s", needsWrites)
 	}
-	t.Must(err)
+	if err != nil {
+		t.derailed(err.Error())
+		runtime.Goexit()
+	}
 }
 
 // describe words an unexpected answer.
@@ -208,7 +212,7 @@ func describe(res *wire.Response) string {
 		notes = append(notes, "empty body")
 	case res.Status >= 400 && tag != "":
 		notes = append(notes, clip(tag, 80))
-	case res.MediaType() == "text/html":
+	case res.Status == http.StatusOK && res.MediaType() == "text/html":
 		notes = append(notes, "text/html, like the web page fallback")
 	}
 	if len(notes) == 0 {

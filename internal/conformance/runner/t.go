@@ -230,8 +230,24 @@ func (t *T) setError(reason string) {
 
 func (t *T) recoverPanic() {
 	if p := recover(); p != nil {
-		t.setError(fmt.Sprintf("the case panicked: %v", p))
+		t.derailed(fmt.Sprintf("the case panicked: %v", p))
 	}
+}
+
+// derailed notes a mistake of the case's own. After a new mismatch that is only
+// a consequence, such as an index into a list that came back empty, and must not
+// turn the failure into an error.
+func (t *T) derailed(reason string) {
+	t.mu.Lock()
+	cause := slices.IndexFunc(t.mismatches, func(m mismatch) bool { return t.run.toleranceFor(t.c.ID, m.message) == nil })
+	if cause >= 0 {
+		t.cutShort = t.mismatches[cause].message
+	}
+	t.mu.Unlock()
+	if cause < 0 {
+		t.setError(reason)
+	}
+	t.Logf("%s", reason)
 }
 
 func withDetail(message, detail string) string {
