@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"encoding/json"
 	"io"
 	"net/http"
@@ -83,6 +82,17 @@ func (s *served) at(path string) string {
 	return strings.Replace(s.URL, "//", "//"+url.UserPassword(s.Username, s.Password).String()+"@", 1) + path
 }
 
+func (s *served) requireIdentity(runtime string) {
+	for password, want := range map[string]int{s.Password: exitHolds, "wrong": exitBadInput} {
+		s.t.Setenv("OPENCODE_PASSWORD", password)
+		var out strings.Builder
+		code := run(s.t.Context(), []string{"doctor", s.URL}, &out, io.Discard)
+		if code != want || strings.Contains(out.String(), s.URL+" is opencode "+s.Version+", runtime "+runtime) != (want == exitHolds) {
+			s.t.Errorf("doctor: exit %d, want %d\n%s", code, want, &out)
+		}
+	}
+}
+
 func (s *served) requireEnd(code int) {
 	s.t.Helper()
 	_ = s.cmd.Wait()
@@ -115,14 +125,7 @@ func TestServeOffersATurnAndATerminal(t *testing.T) {
 		t.Errorf("the first frame: %q, %v", frame, err)
 	}
 
-	for password, want := range map[string]int{s.Password: exitHolds, "wrong": exitBadInput} {
-		t.Setenv("OPENCODE_PASSWORD", password)
-		var out strings.Builder
-		code := run(context.Background(), []string{"doctor", s.URL}, &out, io.Discard)
-		if code != want || strings.Contains(out.String(), s.URL+" is opencode "+s.Version) != (want == exitHolds) {
-			t.Errorf("doctor: exit %d, want %d\n%s", code, want, &out)
-		}
-	}
+	s.requireIdentity("2.x")
 	_ = s.stdin.Close()
 	s.requireEnd(exitHolds)
 }
@@ -132,6 +135,7 @@ func TestServeOffersATurnOn1x(t *testing.T) {
 	s.request("GET", s.URL+"/global/health", "", 401, "")
 	session := s.request("POST", s.at("/session"), `{"title":"t"}`, 200, "")
 	s.request("POST", s.at("/session/"+session+"/message"), `{"parts":[{"type":"text","text":"go"}]}`, 200, "from the script")
+	s.requireIdentity("1.x")
 	_ = s.cmd.Process.Signal(os.Interrupt)
 	s.requireEnd(exitHolds)
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/ocsnap/ocsnap/internal/conformance/runner"
+	"github.com/ocsnap/ocsnap/internal/conformance/scene"
 	"github.com/ocsnap/ocsnap/internal/conformance/upgrade"
 	"github.com/ocsnap/ocsnap/internal/mockmodel"
 )
@@ -105,11 +106,8 @@ func toolCall(t *runner.T) {
 	h.initialize()
 	h.listTools()
 	session := h.sessionThatSeesTheTool()
-	turn := mockmodel.Match{Session: session, Prompt: "use the tool"}
-	t.Model().Queue(turn,
-		mockmodel.Call("execute", code{"return await tools." + h.name + `.shout({text: "hello"})`}),
-		mockmodel.Say("done"))
-	prompt(t, session, turn.Prompt)
+	session.Script(mockmodel.Call("execute", code{"return await tools." + h.name + `.shout({text: "hello"})`}), mockmodel.Say("done"))
+	session.Send(scene.Prompt{Text: "use the tool"})
 
 	call := h.expect("tools/call")
 	var params struct {
@@ -122,50 +120,24 @@ func toolCall(t *runner.T) {
 	t.True(json.Unmarshal(call.Params, &params) == nil, "the parameters of tools/call are malformed")
 	t.Equal("the tool", params.Name, "shout")
 	t.Equal("its arguments", params.Arguments, map[string]string{"text": "hello"})
-	t.Equal("its session", params.Meta.Session, session)
+	t.Equal("its session", params.Meta.Session, session.ID)
 	h.answer(call, `{"content":[{"type":"text","text":"HELLO FROM THE CLIENT"}]}`)
 
-	awaitIdle(t, session)
-	requests := t.Model().Requests(turn)
-	if len(requests) != 2 {
-		t.Fatalf("the turn did not take two steps")
-	}
-	t.Contains("the tool result that the model got", requests[1].Last("tool"), "HELLO FROM THE CLIENT")
-	for _, tool := range requests[0].Tools {
+	session.Settle(scene.Succeeded)
+	request := session.LastRequest()
+	t.Contains("the tool result that the model got", request.Last("tool"), "HELLO FROM THE CLIENT")
+	for _, tool := range request.Tools {
 		t.True(!strings.Contains(tool.Name, "shout"), "the model was offered the client's tool directly")
 	}
 }
 
 // sessionThatSeesTheTool runs turns until the model is told of the client's
 // server, since nothing else says when its tools are in place.
-func (h *host) sessionThatSeesTheTool() string {
-	type place struct {
-		Directory string `json:"directory"`
-	}
-	type session struct {
-		ID       string `json:"id,omitempty"`
-		Title    string `json:"title"`
-		Location place  `json:"location"`
-	}
-	t := h.t
-	var id string
-	t.Eventually("the model is told of the client's tools", func() bool {
-		id = runner.Data[session](t, "POST /api/session", runner.JSON(session{Title: "client MCP", Location: place{t.Dir()}})).ID
-		prompt(t, id, "hello")
-		awaitIdle(t, id)
-		requests := t.Model().Requests(mockmodel.Match{Session: id})
-		return len(requests) > 0 && requests[0].Mentions(h.name)
+func (h *host) sessionThatSeesTheTool() (session *scene.Session) {
+	h.t.Eventually("the model is told of the client's tools", func() bool {
+		session = scene.New(h.t)
+		session.Turn("hello")
+		return session.LastRequest().Mentions(h.name)
 	})
-	return id
-}
-
-func prompt(t *runner.T, session, text string) {
-	type body struct {
-		Text string `json:"text"`
-	}
-	t.Call(http.StatusOK, "POST /api/session/{sessionID}/prompt", runner.Path(session), runner.JSON(body{text}))
-}
-
-func awaitIdle(t *runner.T, session string) {
-	t.Call(http.StatusNoContent, "POST /api/experimental/session/{sessionID}/wait", runner.Path(session))
+	return session
 }

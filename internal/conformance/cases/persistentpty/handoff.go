@@ -54,7 +54,7 @@ func handOver(t *runner.T) handover {
 	t.True(again != nil && *again == *h, "asking again gives another handoff")
 	_, err := old.Server().Stop()
 	t.Must(err)
-	t.True(child.Alive(t, term.PID), "the terminal ended with its server in spite of a handoff")
+	t.TrueOfProcess(child.Alive(t, term.PID), "the terminal ended with its server in spite of a handoff")
 	return handover{term: term, home: old.Home(), handoff: *h}
 }
 
@@ -102,17 +102,17 @@ func handoffSingleUse(t *runner.T) {
 	if second := h.tryClaim(t); second != nil {
 		t.True(!h.listedBy(second), "a handoff was claimed twice")
 	}
-	t.True(!h.ends(t), "a second claim ended the first claimant's terminal")
+	t.TrueOfProcess(!h.ends(t), "a second claim ended the first claimant's terminal")
 }
 
 func handoffWrongTicket(t *runner.T) {
 	h := handOver(t)
 	h.handoff.Ticket = "00000000-0000-4000-8000-000000000000"
-	if claimant := h.tryClaim(t); claimant != nil {
-		t.Errorf("the server became ready although its claim failed")
+	claimant := h.tryClaim(t)
+	if !t.TrueOfProcess(claimant == nil, "the server became ready although its claim failed") {
 		t.True(!h.listedBy(claimant), "a wrong ticket claimed the terminal")
 	}
-	t.True(!h.ends(t), "a wrong ticket ended the terminal")
+	t.TrueOfProcess(!h.ends(t), "a wrong ticket ended the terminal")
 }
 
 // tryClaim returns nil if the server declines to become ready.
@@ -139,7 +139,7 @@ func handoffExpiry(t *runner.T) {
 	const margin = 15 * time.Second
 	h := handOver(t)
 	t.Sleep(min(time.Until(time.UnixMilli(h.handoff.ExpiresAt)), handoffLife) - margin)
-	t.True(child.Alive(t, h.term.PID), "the terminal ended before the handoff expired")
+	t.TrueOfProcess(child.Alive(t, h.term.PID), "the terminal ended before the handoff expired")
 	t.Sleep(margin)
 	child.AwaitGone(t, "the terminal of an expired handoff", h.term.PID)
 	if late := h.tryClaim(t); late != nil {

@@ -105,10 +105,12 @@ func observerInput(t *runner.T) {
 		return
 	}
 	controller.expect(">ran 42\r\n")
-	t.Errorf("the terminal ran a command that an observer typed")
+	watching.expect(">ran 42\r\n")
+	watching.Errorf("the terminal ran a command that an observer typed")
 	for _, c := range controller.controls {
-		promoted := c.Type == "controller_changed" && c.AttachmentID == watching.attached.AttachmentID
-		t.True(!promoted, "typing made the observer the controller")
+		if c.Type == "controller_changed" && c.AttachmentID == watching.attached.AttachmentID {
+			watching.Errorf("typing made the observer the controller")
+		}
 	}
 }
 

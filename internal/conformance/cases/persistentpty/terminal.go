@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/ocsnap/ocsnap/internal/conformance/runner"
+	"github.com/ocsnap/ocsnap/internal/conformance/scene"
 )
 
 const (
@@ -60,12 +61,9 @@ func script(text string) createBody {
 	return createBody{Command: "/bin/sh", Args: []string{"-c", "stty -echo; " + text}, Title: "sh", Env: map[string]string{}}
 }
 
+// newSession opens no Location and no event stream, which terminals do not need.
 func newSession(t *runner.T) (id string) {
-	type session struct {
-		ID    string `json:"id,omitempty"`
-		Title string `json:"title"`
-	}
-	t.Setup(func() { id = runner.Data[session](t, "POST /api/session", runner.JSON(session{Title: "terminals"})).ID })
+	t.Setup(func() { id = runner.Data[scene.Info](t, scene.CreateSession, runner.JSON(scene.Options{Title: "terminals"})).ID })
 	return id
 }
 

@@ -15,6 +15,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/conformance/child"
 	"github.com/ocsnap/ocsnap/internal/conformance/runner"
+	"github.com/ocsnap/ocsnap/internal/conformance/scene"
 	"github.com/ocsnap/ocsnap/internal/launcher"
 )
 
@@ -103,7 +104,7 @@ func stdinWithSocket(t *runner.T) {
 	closed := time.Now()
 	t.Must(p.CloseStdin())
 	t.Equal("the end", p.End().String(), "exit code 0")
-	t.True(time.Since(closed) < 20*time.Second, "the server waited over 20 s for the client's close frame")
+	t.TrueOfProcess(time.Since(closed) < 20*time.Second, "the server waited over 20 s for the client's close frame")
 }
 
 func stoppedBy(signal syscall.Signal) func(*runner.T) {
@@ -126,7 +127,7 @@ func processTree(t *runner.T) {
 	t.Must(p.CloseStdin())
 	p.End()
 	child.AwaitGone(t, "an ordinary PTY's process", meek.PID)
-	t.True(!child.Alive(t, stubborn.PID), "a PTY's process that ignores HUP and TERM outlives the server")
+	t.TrueOfProcess(!child.Alive(t, stubborn.PID), "a PTY's process that ignores HUP and TERM outlives the server")
 }
 
 func firstPasswordWins(t *runner.T) {
@@ -165,13 +166,9 @@ func busyPort(t *runner.T) {
 }
 
 func sessions(t *runner.T) {
-	type session struct {
-		ID    string `json:"id,omitempty"`
-		Title string `json:"title"`
-	}
 	first := t.Launch(nil)
 	second := t.Launch(nil, func(o *launcher.Options) { o.Home = first.Home() })
-	created := runner.Data[session](first, "POST /api/session", runner.JSON(session{Title: "mine"}))
-	res := second.Try("GET /api/session/{sessionID}", runner.Path(created.ID))
+	created := runner.Data[scene.Info](first, scene.CreateSession, runner.JSON(scene.Options{Title: "mine"}))
+	res := second.Try(scene.GetSession, runner.Path(created.ID))
 	t.True(res.Status == http.StatusNotFound, "another server on the same data folder has the session too")
 }
