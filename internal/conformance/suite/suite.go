@@ -38,6 +38,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/shell"
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/standalone"
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/turn"
+	"github.com/ocsnap/ocsnap/internal/conformance/cases/v1"
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/vcs"
 	"github.com/ocsnap/ocsnap/internal/conformance/cases/worktree"
 	"github.com/ocsnap/ocsnap/internal/conformance/runner"
@@ -85,6 +86,7 @@ func Cases(spec *wire.Spec, seed uint64) []runner.Case {
 		mcp.Cases(),
 		plugin.Cases(),
 		runtimes.Cases(),
+		v1.Cases(),
 	)
 }
 

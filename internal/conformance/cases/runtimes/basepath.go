@@ -53,16 +53,20 @@ func proxyTo(t *runner.T) http.Handler {
 }
 
 func stripped(t *runner.T) {
-	type command struct {
-		Command string `json:"command"`
+	type terminal struct {
+		Command string `json:"command,omitempty"`
+		Title   string `json:"title,omitempty"`
 	}
 	behind := t.At(fixture.Serve(t, http.StripPrefix(prefix, proxyTo(t)))+prefix, t.Password())
 	t.Equal("version", runner.Body[struct{ Version string }](behind, "GET "+routesOf(t).identity).Version, t.Version())
 
 	stream := behind.Stream("GET " + routesOf(t).stream)
-	stream.Await("server.connected")
-	id := runner.Data[identified](behind, "POST /api/pty", runner.JSON(command{"cat"})).ID
-	stream.Await("pty.created", runner.Containing(id))
+	id := runner.Data[identified](behind, "POST /api/pty", runner.JSON(terminal{Command: "cat"})).ID
+	// 1.x subscribes a moment after it has opened the stream, so the event is raised until it is seen.
+	t.Eventually("an event comes through the proxy", func() bool {
+		behind.Call(http.StatusOK, "PUT /api/pty/{ptyID}", runner.Path(id), runner.JSON(terminal{Title: "Proxied"}))
+		return len(stream.Seen(runner.OfType("pty.updated"), runner.Containing(id))) > 0
+	})
 
 	socket := behind.Dial("GET /api/pty/{ptyID}/connect", runner.Path(id))
 	socket.SendText("marco\n")
