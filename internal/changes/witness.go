@@ -19,7 +19,7 @@ const (
 	notDecided   = "no value was found, and none was ruled out"
 	tooLarge     = "the value that shows it is too large"
 	notConfirmed = "the validator, which ignores format, discriminator, readOnly and writeOnly, did not confirm the value found"
-	tooSlow = "the validator would take too long to confirm the value found"
+	tooSlow      = "the validator would take too long to confirm the value found"
 	noSchema     = "one document has no schema here to validate against"
 )
 

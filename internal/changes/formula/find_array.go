@@ -20,7 +20,7 @@ type arrayPlan struct {
 	// scarce holds the formulas of which an atom allows only a few values. Items
 	// avoid them where they can, and the finished array is checked.
 	scarce []Formula
-	wanted  map[int]Formula
+	wanted map[int]Formula
 }
 
 // An itemDemand asks for an item in a range that is a value of a formula.

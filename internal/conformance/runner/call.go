@@ -107,7 +107,7 @@ func (t *T) request(operation string, opts []Option) *request {
 	req := t.newRequest(opts)
 	op := t.operation(operation)
 	req.Operation = op
-	if t.run.attached() && !req.Request.Invalid && !req.NoAuth && req.Login == nil && drivesModel.MatchString(op.String()) {
+	if t.run.attached() && !req.Invalid && !req.NoAuth && req.Login == nil && drivesModel.MatchString(op.String()) {
 		t.Skipf("%s could start a turn, and a server that ocsnap did not launch has no mock model", op)
 	}
 	t.mu.Lock()

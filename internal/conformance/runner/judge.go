@@ -46,6 +46,16 @@ func (t *T) True(ok bool, format string, args ...any) bool {
 	return ok
 }
 
+// TrueOfProcess is True for what a process did, which no exchange shows.
+func (t *T) TrueOfProcess(ok bool, format string, args ...any) bool {
+	if !ok {
+		t.mu.Lock()
+		t.last = nil
+		t.mu.Unlock()
+	}
+	return t.True(ok, format, args...)
+}
+
 // Contains records a mismatch unless part occurs in text.
 func (t *T) Contains(what, text, part string) bool {
 	ok := strings.Contains(text, part)

@@ -74,10 +74,19 @@ func Auth(user, password string) Option {
 // Invalid says that the request breaks the document on purpose. Without it, such
 // a request is not sent and the case is an error.
 func Invalid() Option {
-	return func(r *request) { r.Request.Invalid = true }
+	return func(r *request) { r.Invalid = true }
 }
 
 // Paused opens a stream or socket that reads nothing until its Resume.
 func Paused() Option {
 	return func(r *request) { r.paused = true }
+}
+
+// All applies several options as one.
+func All(opts ...Option) Option {
+	return func(r *request) {
+		for _, opt := range opts {
+			opt(r)
+		}
+	}
 }

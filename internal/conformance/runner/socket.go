@@ -134,6 +134,11 @@ const (
 // Closed reports whether the socket has ended.
 func (s *Socket) Closed() bool { return s.source.End() != nil }
 
+// Errorf records a mismatch that this socket's frames show, and goes on.
+func (s *Socket) Errorf(format string, args ...any) {
+	s.t.mismatch(mismatch{message: fmt.Sprintf(format, args...), record: s.record})
+}
+
 // Resume starts reading a socket that was opened Paused.
 func (s *Socket) Resume() { s.source.Resume() }
 

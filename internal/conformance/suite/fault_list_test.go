@@ -72,7 +72,9 @@ var statusFaults = []fault{
 	{"status declared but wrong", getSession, answer(400, jsonType, `{"_tag":"InvalidRequestError","message":"x"}`), create, `status 400 \(InvalidRequestError\), want 200`, false},
 	{"missing session is a 400", getSession, changeStatus(404, 400), missing, `status 400 .*want 404`, false},
 	{"server error", getSession, answer(500, "", ""), create, `status 500 \(not declared, empty body\)`, false},
-	{"redirect", getSession, func(w http.ResponseWriter, r *http.Request, _ *upstream) { http.Redirect(w, r, "/api/info", 307) }, create, `status 307`, false},
+	{"redirect", getSession, func(w http.ResponseWriter, r *http.Request, _ *upstream) {
+		http.Redirect(w, r, "/api/info", http.StatusTemporaryRedirect)
+	}, create, `status 307`, false},
 	{"route gone", "GET /api/project", answer(404, "", ""), "derived/route-served/project.list", `route not served`, false},
 	{"method gone", "POST /api/session", answer(405, "", ""), "derived/route-served/session.create", `route not served: status 405`, false},
 	{"auth ignored", "GET /api/project", changeRequest(logIn), "derived/no-credential/project.list", `status 200, want 401`, false},

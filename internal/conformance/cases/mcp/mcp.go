@@ -94,6 +94,13 @@ func toolCall(t *runner.T) {
 	}
 	const name = "called"
 	add(t, name, fixture.MCPCommand)
+	// A server is connected before its tools are in place, and no event says when they are.
+	t.Eventually("the model is offered the tool", func() bool {
+		s := scene.New(t)
+		s.Turn("hello")
+		_, offered := s.LastRequest().Tool(name + "_add")
+		return offered
+	})
 	s := scene.New(t)
 	s.Turn("Keep a note.", mockmodel.Call(name+"_add", note{"second"}))
 	t.Equal("what the model was told", s.LastRequest().Last("tool"), "kept second")

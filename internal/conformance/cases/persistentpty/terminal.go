@@ -63,7 +63,9 @@ func script(text string) createBody {
 
 // newSession opens no Location and no event stream, which terminals do not need.
 func newSession(t *runner.T) (id string) {
-	t.Setup(func() { id = runner.Data[scene.Info](t, scene.CreateSession, runner.JSON(scene.Options{Title: "terminals"})).ID })
+	t.Setup(func() {
+		id = runner.Data[scene.Info](t, scene.CreateSession, runner.JSON(scene.Options{Title: "terminals"})).ID
+	})
 	return id
 }
 
