@@ -4,8 +4,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ocsnap/ocsnap/internal/gate"
+	"github.com/ocsnap/ocsnap/internal/recipe"
 	"github.com/ocsnap/ocsnap/internal/report"
-	"github.com/ocsnap/ocsnap/recipe"
 )
 
 func init() { commands = append(commands, (*app).crosscheckCommand) }

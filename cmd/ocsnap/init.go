@@ -5,8 +5,8 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/conformance/suite"
+	"github.com/ocsnap/ocsnap/internal/recipe"
 	"github.com/ocsnap/ocsnap/internal/snapshot"
-	"github.com/ocsnap/ocsnap/recipe"
 )
 
 func init() { commands = append(commands, (*app).initCommand) }

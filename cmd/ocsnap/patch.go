@@ -12,10 +12,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
+	"github.com/ocsnap/ocsnap/internal/recipe"
 	"github.com/ocsnap/ocsnap/internal/report"
 	"github.com/ocsnap/ocsnap/internal/snapshot"
 	"github.com/ocsnap/ocsnap/internal/userfile"
-	"github.com/ocsnap/ocsnap/recipe"
 )
 
 func init() { commands = append(commands, (*app).patchCommand) }

@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ocsnap/ocsnap/internal/recipe"
 	"github.com/ocsnap/ocsnap/internal/report"
 	"github.com/ocsnap/ocsnap/internal/snapshot"
 	"github.com/ocsnap/ocsnap/internal/swap"
-	"github.com/ocsnap/ocsnap/recipe"
 )
 
 const defaultWorkTree = ".ocsnap/work"

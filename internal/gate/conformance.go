@@ -9,10 +9,10 @@ import (
 	"github.com/ocsnap/ocsnap/internal/conformance/runner"
 	"github.com/ocsnap/ocsnap/internal/conformance/suite"
 	"github.com/ocsnap/ocsnap/internal/conformance/tolerance"
+	"github.com/ocsnap/ocsnap/internal/recipe"
 	"github.com/ocsnap/ocsnap/internal/runfile"
 	"github.com/ocsnap/ocsnap/internal/snapshot"
 	"github.com/ocsnap/ocsnap/internal/upstream"
-	"github.com/ocsnap/ocsnap/recipe"
 )
 
 // conform takes the project's tolerances for a candidate too, so that they can

@@ -7,8 +7,8 @@ import (
 	"fmt"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
+	"github.com/ocsnap/ocsnap/internal/recipe"
 	"github.com/ocsnap/ocsnap/internal/snapshot"
-	"github.com/ocsnap/ocsnap/recipe"
 )
 
 // Crosscheck produces the accepted release's baseline from another source, and

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/plain"
-	"github.com/ocsnap/ocsnap/recipe"
+	"github.com/ocsnap/ocsnap/internal/recipe"
 )
 
 // A PatchList is a project's Restore patches, and the built-in ones it could take.

@@ -10,12 +10,12 @@ import (
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/curation"
 	"github.com/ocsnap/ocsnap/internal/dotnet"
+	"github.com/ocsnap/ocsnap/internal/recipe"
 	"github.com/ocsnap/ocsnap/internal/swap"
 	"github.com/ocsnap/ocsnap/internal/upstream"
 	"github.com/ocsnap/ocsnap/internal/userfile"
 	"github.com/ocsnap/ocsnap/internal/watchlist"
 	"github.com/ocsnap/ocsnap/receipt"
-	"github.com/ocsnap/ocsnap/recipe"
 	"github.com/ocsnap/ocsnap/sourcewatch"
 )
 

@@ -16,9 +16,9 @@ import (
 	"github.com/gowebpki/jcs"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
+	"github.com/ocsnap/ocsnap/internal/recipe"
 	"github.com/ocsnap/ocsnap/internal/userfile"
 	"github.com/ocsnap/ocsnap/receipt"
-	"github.com/ocsnap/ocsnap/recipe"
 )
 
 // The files of a spec folder.

@@ -3,7 +3,7 @@ package snapshot
 import (
 	"context"
 
-	"github.com/ocsnap/ocsnap/recipe"
+	"github.com/ocsnap/ocsnap/internal/recipe"
 )
 
 // checkGitlink trusts only the project's last commit, since that is what

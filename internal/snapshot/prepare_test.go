@@ -9,10 +9,10 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
+	"github.com/ocsnap/ocsnap/internal/recipe"
 	"github.com/ocsnap/ocsnap/internal/testenv"
 	"github.com/ocsnap/ocsnap/internal/upstreamtest"
 	"github.com/ocsnap/ocsnap/receipt"
-	"github.com/ocsnap/ocsnap/recipe"
 )
 
 func TestAPatchShowsAllItChangesAndPinsItsPreimages(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/ocsnap/ocsnap/contract"
+	"github.com/ocsnap/ocsnap/internal/recipe"
 	"github.com/ocsnap/ocsnap/receipt"
-	"github.com/ocsnap/ocsnap/recipe"
 	"github.com/ocsnap/ocsnap/sourcewatch"
 )
 

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/ocsnap/ocsnap/internal/dotnet"
+	"github.com/ocsnap/ocsnap/internal/recipe"
 	"github.com/ocsnap/ocsnap/receipt"
-	"github.com/ocsnap/ocsnap/recipe"
 )
 
 const (

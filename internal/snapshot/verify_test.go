@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ocsnap/ocsnap/internal/recipe"
 	"github.com/ocsnap/ocsnap/internal/upstreamtest"
 	"github.com/ocsnap/ocsnap/receipt"
-	"github.com/ocsnap/ocsnap/recipe"
 )
 
 const (

@@ -8,8 +8,8 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/ocsnap/ocsnap/internal/recipe"
 	"github.com/ocsnap/ocsnap/internal/upstreamtest"
-	"github.com/ocsnap/ocsnap/recipe"
 )
 
 func hash(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }

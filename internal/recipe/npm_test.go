@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
+	"github.com/ocsnap/ocsnap/internal/recipe"
 	"github.com/ocsnap/ocsnap/internal/testenv"
 	"github.com/ocsnap/ocsnap/internal/upstream"
-	"github.com/ocsnap/ocsnap/recipe"
 )
 
 // The opencode .NET SDK published the hashes of 2.1.4, 2.2.5 and 2.3.0 from

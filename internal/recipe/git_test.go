@@ -11,9 +11,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
+	"github.com/ocsnap/ocsnap/internal/recipe"
 	"github.com/ocsnap/ocsnap/internal/seal"
 	"github.com/ocsnap/ocsnap/internal/upstreamtest"
-	"github.com/ocsnap/ocsnap/recipe"
 )
 
 func TestGitSourceWithRealPackages(t *testing.T) {

@@ -11,8 +11,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
+	"github.com/ocsnap/ocsnap/internal/recipe"
 	"github.com/ocsnap/ocsnap/internal/upstreamtest"
-	"github.com/ocsnap/ocsnap/recipe"
 )
 
 // Lines of the tiny repository, and their repairs.
