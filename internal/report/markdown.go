@@ -17,7 +17,7 @@ var mdEscaper = strings.NewReplacer(
 )
 
 // blockStart matches what would open a list or a rule at the start of a line.
-var blockStart = regexp.MustCompile(`^(\d*)([-+=.)])`)
+var blockStart = regexp.MustCompile(`^(\d*)([-+=.)](?:\D|$))`)
 
 // mdText returns foreign text as one line of markdown, for a table cell too.
 func mdText(s string) string {
