@@ -18,8 +18,8 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/conformance/runner"
 	"github.com/ocsnap/ocsnap/internal/conformance/suite"
+	"github.com/ocsnap/ocsnap/internal/conformance/suitetest"
 	"github.com/ocsnap/ocsnap/internal/launcher"
-	"github.com/ocsnap/ocsnap/internal/report"
 	"github.com/ocsnap/ocsnap/internal/runfile"
 	"github.com/ocsnap/ocsnap/internal/seal"
 	"github.com/ocsnap/ocsnap/internal/testenv"
@@ -58,12 +58,6 @@ func run(t testing.TB, o runner.Options) *runfile.Run {
 		t.Fatal(err)
 	}
 	return result
-}
-
-func text(result *runfile.Run) string {
-	var b strings.Builder
-	_ = report.RunText(&b, result)
-	return b.String()
 }
 
 func realServer(t *testing.T) *upstream {
@@ -109,7 +103,7 @@ func TestEveryFaultIsCaught(t *testing.T) {
 	}
 	control.Writes = true
 	if result := run(t, attachedTo(t, real, real, control)); result.Verdict() != runfile.Pass || result.Summary.Skipped > 0 {
-		t.Fatalf("without a fault:\n%s", text(result))
+		t.Fatalf("without a fault:\n%s", suitetest.Text(result))
 	}
 
 	peak := watchHeap(t)
@@ -148,12 +142,12 @@ func requireCaught(t *testing.T, f fault, result *runfile.Run) {
 		for _, m := range c.Mismatches {
 			if c.Outcome == runfile.Fail && m.Tolerance == nil && named.MatchString(m.Message) && result.Verdict() == runfile.Fail {
 				t.Logf("%s: %s", c.ID, m.Message)
-				requireSchema(t, result)
+				suitetest.RequireSchema(t, result)
 				return
 			}
 		}
 	}
-	t.Errorf("no failure matches %s:\n%s", f.mismatch, text(result))
+	t.Errorf("no failure matches %s:\n%s", f.mismatch, suitetest.Text(result))
 }
 
 func watchHeap(t *testing.T) (peak func() uint64) {
@@ -219,7 +213,7 @@ func TestServerLostMidRun(t *testing.T) {
 			o.Patience = shortPatience
 			result := run(t, launchedBehind(t, "", test.apply, o))
 			if result.Verdict() != runfile.Error || !strings.Contains(result.Aborted, test.want) {
-				t.Errorf("want an error that says %q:\n%s", test.want, text(result))
+				t.Errorf("want an error that says %q:\n%s", test.want, suitetest.Text(result))
 			}
 			if s := result.Summary; s.Fail > 0 || s.Pass == 0 || s.Error == 0 {
 				t.Errorf("want passes before the loss, errors after it and no failure, got %+v", s)
@@ -239,7 +233,7 @@ func TestAttachedRunIsReadOnly(t *testing.T) {
 	})
 	result := run(t, attachedTo(t, real, watched, options(t)))
 	if result.Verdict() != runfile.Pass || result.Summary.Pass < 200 || result.Seal != "none" {
-		t.Errorf("want over 200 passes and no seal:\n%s", text(result))
+		t.Errorf("want over 200 passes and no seal:\n%s", suitetest.Text(result))
 	}
-	requireNoSecret(t, result, real.server.Password)
+	suitetest.RequireNoSecret(t, result, real.server.Password)
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/conformance/runner"
 	"github.com/ocsnap/ocsnap/internal/conformance/suite"
+	"github.com/ocsnap/ocsnap/internal/conformance/suitetest"
 	"github.com/ocsnap/ocsnap/internal/runfile"
 	"github.com/ocsnap/ocsnap/internal/testenv"
 )
@@ -44,7 +45,7 @@ func BenchmarkSteadyAndQuick(b *testing.B) {
 			first = outcomes
 		}
 		if diff := cmp.Diff(first, outcomes); diff != "" || result.Verdict() != runfile.Pass {
-			b.Errorf("round %d (-first +this):\n%s\n%s", round, diff, text(result))
+			b.Errorf("round %d (-first +this):\n%s\n%s", round, diff, suitetest.Text(result))
 		}
 		if !loaded {
 			slowest, own, server = max(slowest, result.Seconds), own+cpu, server+result.Server.CPUSeconds
