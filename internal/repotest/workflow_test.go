@@ -1,0 +1,78 @@
+package repotest
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/ocsnap/ocsnap/internal/testenv"
+)
+
+func TestNoJobRunsOcsnapWithAWriteTokenOrAccepts(t *testing.T) {
+	paths, _ := filepath.Glob(root + "/.github/workflows/*.yml")
+	if len(paths) == 0 {
+		t.Fatal("no workflows")
+	}
+	for _, path := range paths {
+		var workflow struct {
+			Permissions map[string]string
+			Jobs        map[string]struct {
+				Permissions map[string]string
+				Steps       []struct{ Uses, Run string }
+			}
+		}
+		if err := yaml.Unmarshal([]byte(read(t, ".github/workflows/"+filepath.Base(path))), &workflow); err != nil {
+			t.Fatal(err)
+		}
+		if workflow.Permissions == nil {
+			t.Errorf("%s takes the default permissions, which may write", path)
+		}
+		for name, job := range workflow.Jobs {
+			writes := false
+			for _, permissions := range []map[string]string{workflow.Permissions, job.Permissions} {
+				for _, level := range permissions {
+					writes = writes || level == "write"
+				}
+			}
+			for _, step := range job.Steps {
+				runsUpstream := step.Uses == "./" || regexp.MustCompile(`ocsnap |\.ci/run`).MatchString(step.Run)
+				if writes && runsUpstream || strings.Contains(step.Run, "ocsnap apply") {
+					t.Errorf("%s: job %s has the step %+v", path, name, step)
+				}
+			}
+		}
+	}
+}
+
+// The stand-in for gh lists a pull request once one was created.
+const fakeGH = `#!/bin/sh
+case $2 in
+  list) if [ -e ../calls ]; then echo 7; fi ;;
+  *) echo "$@" >> ../calls ;;
+esac
+`
+
+func TestTheRefreshKeepsToOnePullRequest(t *testing.T) {
+	bash, dir := testenv.Program(t, "bash"), t.TempDir()
+	script, _ := filepath.Abs(root + "/.github/pull-request.sh")
+	env := []string{"PATH=" + dir + string(os.PathListSeparator) + os.Getenv("PATH"), "GIT_CONFIG_GLOBAL=" + os.DevNull}
+	write(t, filepath.Join(dir, "gh"), fakeGH)
+	succeed(t, dir, env, "git", "init", "--quiet", "--bare", "origin")
+	succeed(t, dir, env, "git", "clone", "--quiet", "origin", "work")
+	for _, title := range []string{"First $(false)", "Second"} {
+		write(t, filepath.Join(dir, "title.txt"), title+"\n")
+		succeed(t, filepath.Join(dir, "work"), env, bash, script, "..")
+	}
+	calls, _ := os.ReadFile(filepath.Join(dir, "calls"))
+	want := "pr create --head ocsnap/refresh --title First $(false) --body-file ../body.md\npr edit 7 --title Second --body-file ../body.md\n"
+	if string(calls) != want {
+		t.Errorf("gh was called with:\n%s", calls)
+	}
+	if log := succeed(t, dir, env, "git", "-C", "origin", "log", "--format=%s", "--name-only", "ocsnap/refresh"); strings.Count(log, "\n") != 1 {
+		t.Errorf("the branch is not one empty commit:\n%s", log)
+	}
+}
