@@ -18,3 +18,6 @@ checksum:
   name_template: checksums.txt
 changelog:
   disable: true
+# Archives only. Publishing would need a git remote, which a clone may lack.
+release:
+  disable: true
