@@ -190,7 +190,18 @@ func (m Matrix) tables(change Change) []matrixTable {
 		columns = append(columns, run.Label)
 	}
 	var tables []matrixTable
-	for _, t := range []matrixTable{{"case", columns, m.Cases}, {"operation", columns, m.Operations}, {"event", columns, m.Events}} {
+	var written, derived []MatrixRow
+	for _, row := range m.Cases {
+		if strings.HasPrefix(row.Name, "derived/") {
+			derived = append(derived, row)
+		} else {
+			written = append(written, row)
+		}
+	}
+	// Derived cases go last: one habit of a server fills dozens of their rows.
+	for _, t := range []matrixTable{
+		{"case", columns, written}, {"operation", columns, m.Operations}, {"event", columns, m.Events}, {"derived case", columns, derived},
+	} {
 		t.Rows = slices.DeleteFunc(slices.Clone(t.Rows), func(row MatrixRow) bool { return row.Change != change })
 		if len(t.Rows) > 0 {
 			tables = append(tables, t)

@@ -86,6 +86,16 @@ func TestMatrixPutsChangesFirst(t *testing.T) {
 	wantInOrder(t, render(t, MatrixText, m), "What behaves differently: 1 case, 1 operation", "misc/fail", "absent", "GET /api/event")
 }
 
+func TestMatrixPutsDerivedCasesLast(t *testing.T) {
+	run := func(version string, outcome runfile.Outcome) *runfile.Run {
+		r := &runfile.Run{Cases: []runfile.Case{{ID: "derived/wrong-type/a", Outcome: outcome}, {ID: "session/get", Outcome: outcome}}}
+		r.Server.Version = version
+		return r
+	}
+	m := NewMatrix([]*runfile.Run{run("1", runfile.Fail), run("2", runfile.Pass)}, nil)
+	wantInOrder(t, render(t, MatrixText, m), "1 case, 1 derived case", "session/get", "derived/wrong-type/a")
+}
+
 func TestFixturesReplayStreamsAndSockets(t *testing.T) {
 	dir := t.TempDir()
 	written, err := WriteFixtures(dir, "1.0", sampleRun(""))
