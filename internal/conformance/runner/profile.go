@@ -7,6 +7,11 @@ import (
 	"strings"
 )
 
+// CatalogVariable names the file of hosted providers and their models. Every
+// Location loads it anew, so a 2.x server gets an empty one; a profile that sets
+// this variable to "" gets the one that the release carries.
+const CatalogVariable = "OPENCODE_MODELS_PATH"
+
 // expand fills in ${NAME} for the given places only, so that a script keeps its own variables.
 func expand(text string, places map[string]string) string {
 	for name, place := range places {

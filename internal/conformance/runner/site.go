@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"path/filepath"
 	"strings"
 	"sync"
 	"time"
@@ -102,10 +103,14 @@ func (g *grounds) launchOptions(profile *Profile) (launcher.Options, error) {
 			return launcher.Options{}, fmt.Errorf("config of profile %q: %w", profile.Name, err)
 		}
 	}
-	return launcher.Options{
+	options := launcher.Options{
 		Program: g.run.program, Config: config, Home: home, ProjectConfig: true,
 		Env: expandAll(profile.Env, places), Files: expandAll(profile.Files, places),
-	}, nil
+	}
+	if _, set := options.Env[CatalogVariable]; !set && g.run.runtime == V2 {
+		options.Env[CatalogVariable], options.Files["catalog.json"] = filepath.Join(home, "catalog.json"), "{}"
+	}
+	return options, nil
 }
 
 func (g *grounds) launch(ctx context.Context, options launcher.Options) (*site, error) {

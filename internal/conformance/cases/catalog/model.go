@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/conformance/fixture"
 	"github.com/ocsnap/ocsnap/internal/conformance/runner"
@@ -34,7 +35,23 @@ var modelCases = []runner.Case{{
 	ID:    "catalog/model/default",
 	Claim: "The default Model is the configured one.",
 	Run:   defaultModel,
+}, {
+	ID:      "catalog/bundled",
+	Claim:   "With no network, a release knows the hosted providers' Integrations, and offers no Model of theirs until one is connected.",
+	Profile: &runner.Profile{Name: "bundled-catalog", Env: map[string]string{runner.CatalogVariable: ""}},
+	Run:     bundled,
 }}
+
+func bundled(t *runner.T) {
+	type entry struct{ ID, ProviderID string }
+	scene.Activated(t)
+	known := runner.Data[[]entry](t, "GET /api/integration")
+	t.True(len(known) >= 100, "only %d Integrations are known", len(known))
+	fixture.Find(t, "the Integration groq", known, func(e entry) bool { return e.ID == "groq" })
+	for _, model := range runner.Data[[]entry](t, "GET /api/model") {
+		t.True(strings.HasPrefix(model.ProviderID, mockmodel.ProviderID), "a Model of %s is offered", model.ProviderID)
+	}
+}
 
 func provider(t *runner.T) {
 	const get = "GET /api/provider/{providerID}"
