@@ -43,19 +43,23 @@ It exits 0 whatever the runs found.`,
 			if err := a.makeOut(out); err != nil {
 				return err
 			}
-			switch {
-			case fixtures != "":
-				return a.exportFixtures(runs, a.path(fixtures))
-			case len(runs) > 1:
-				return a.showMatrix(report.NewMatrix(runs, args), out)
-			default:
-				return showResult(a, report.Result{Run: runs[0]}, out, runs[0], report.RunText)
+			if fixtures != "" {
+				written, err := exportFixtures(runs, a.path(fixtures))
+				if err != nil {
+					return err
+				}
+				if out == "" {
+					return show(a, written, exportedText)
+				}
 			}
+			if len(runs) > 1 {
+				return a.showMatrix(report.NewMatrix(runs, args), out)
+			}
+			return showResult(a, report.Result{Run: runs[0]}, out, runs[0], report.RunText)
 		},
 	}
 	cmd.Flags().StringVar(&out, "out", "", outUsage+"; for a matrix, report.html and report.md")
 	cmd.Flags().StringVar(&fixtures, "fixtures", "", "export exchanges and events to `DIR`")
-	cmd.MarkFlagsMutuallyExclusive("out", "fixtures")
 	return cmd
 }
 
@@ -94,32 +98,33 @@ type exported struct {
 	Fixtures []report.Fixtures `json:"fixtures"`
 }
 
-func (a *app) exportFixtures(runs []*runfile.Run, dir string) error {
+func exportFixtures(runs []*runfile.Run, dir string) (result exported, _ error) {
 	dirs, taken := make([]string, len(runs)), map[string]bool{}
 	for i, run := range runs {
 		if dirs[i] = dir; len(runs) > 1 {
 			dirs[i] = filepath.Join(dir, report.FileName(run.Server.Version))
 		}
 		if taken[dirs[i]] {
-			return badinput.Errorf("--fixtures: two runs are of opencode %s; export them one at a time", run.Server.Version)
+			return result, badinput.Errorf("--fixtures: two runs are of opencode %s; export them one at a time", run.Server.Version)
 		}
 		taken[dirs[i]] = true
 	}
-	var result exported
 	for i, run := range runs {
 		if err := os.MkdirAll(dirs[i], 0o755); err != nil {
-			return badinput.Errorf("--fixtures: %w", err)
+			return result, badinput.Errorf("--fixtures: %w", err)
 		}
 		written, err := report.WriteFixtures(dirs[i], toolVersion(), run)
 		if err != nil {
-			return err
+			return result, err
 		}
 		result.Fixtures = append(result.Fixtures, written)
 	}
-	return show(a, result, func(w io.Writer, result exported) error {
-		for _, f := range result.Fixtures {
-			fmt.Fprintf(w, "%s: %d exchanges in exchanges.har, %d event types in events\n", plain.Line(f.Dir), f.Exchanges, f.Events)
-		}
-		return nil
-	})
+	return result, nil
+}
+
+func exportedText(w io.Writer, result exported) error {
+	for _, f := range result.Fixtures {
+		fmt.Fprintf(w, "%s: %d exchanges in exchanges.har, %d event types in events\n", plain.Line(f.Dir), f.Exchanges, f.Events)
+	}
+	return nil
 }
