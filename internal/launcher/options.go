@@ -87,6 +87,9 @@ func environment(s *seal.Seal, o Options) (map[string]string, error) {
 	env["OPENCODE_DISABLE_AUTOUPDATE"] = "1"
 	env["OPENCODE_DISABLE_FREE_MODELS"] = "1"
 	env["OPENCODE_DISABLE_LSP_DOWNLOAD"] = "1"
+	// A server that lives for a minute gains nothing from Bun's last compiler tier
+	// or its idle collections, which cost a fifth of its CPU.
+	env["BUN_JSC_useFTLJIT"], env["BUN_GC_TIMER_DISABLE"] = "0", "1"
 	if runtime.GOOS == "windows" {
 		env["USERPROFILE"] = o.Home
 	}
