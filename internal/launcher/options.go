@@ -50,6 +50,15 @@ var switchedOff = map[Runtime]configList{
 	V1: {"disabled_providers", []string{"opencode"}},
 }
 
+// thrift has Bun optimise and collect less eagerly. A server that lives for a
+// minute never earns back that work, which is a quarter of its CPU.
+var thrift = map[string]string{
+	"BUN_JSC_useFTLJIT":                       "0",
+	"BUN_JSC_thresholdForOptimizeAfterWarmUp": "8000",
+	"BUN_JSC_largeHeapSize":                   "268435456",
+	"BUN_GC_TIMER_DISABLE":                    "1",
+}
+
 // socketFolderLimit keeps a socket's path, of which the daemon chooses the
 // last part, under the 104 bytes that macOS allows.
 const socketFolderLimit = 56
@@ -87,9 +96,7 @@ func environment(s *seal.Seal, o Options) (map[string]string, error) {
 	env["OPENCODE_DISABLE_AUTOUPDATE"] = "1"
 	env["OPENCODE_DISABLE_FREE_MODELS"] = "1"
 	env["OPENCODE_DISABLE_LSP_DOWNLOAD"] = "1"
-	// A server that lives for a minute gains nothing from Bun's last compiler tier
-	// or its idle collections, which cost a fifth of its CPU.
-	env["BUN_JSC_useFTLJIT"], env["BUN_GC_TIMER_DISABLE"] = "0", "1"
+	maps.Copy(env, thrift)
 	if runtime.GOOS == "windows" {
 		env["USERPROFILE"] = o.Home
 	}

@@ -35,10 +35,11 @@ type pool struct {
 	cases atomic.Int64 // still to finish
 }
 
-// schedule runs the selected cases, and closes first. Cases with a server of
-// their own have a lane beside the others, so that neither kind is left to run alone at the end.
+// schedule runs the selected cases, and closes first. The first server has one
+// thread and most of the work, so its cases have a lane from the start, beside one
+// for all other servers.
 func (r *run) schedule(first *site) []*attempt {
-	var attempts, shared, own, slow []*attempt
+	var attempts, onFirst, profiled, own, slow []*attempt
 	pools := map[string]*pool{}
 	for i := range r.selected {
 		c := &r.selected[i]
@@ -57,15 +58,18 @@ func (r *run) schedule(first *site) []*attempt {
 		switch {
 		case c.Slow:
 			slow = append(slow, a)
-		case c.Server == SharedServer:
-			shared = append(shared, a)
-		default:
+		case c.Server != SharedServer:
 			own = append(own, a)
+		case c.Profile != nil:
+			profiled = append(profiled, a)
+		default:
+			onFirst = append(onFirst, a)
 		}
 	}
-	// One profile after another keeps few servers alive at once. The default one
-	// goes last, because its many quick cases fill the end well.
-	slices.SortStableFunc(shared, func(a, b *attempt) int { return cmp.Compare(profileName(b.c.Profile), profileName(a.c.Profile)) })
+	// One profile after another keeps few servers alive at once. They go last,
+	// because their many quick cases fill the end well.
+	slices.SortStableFunc(profiled, func(a, b *attempt) int { return cmp.Compare(a.c.Profile.Name, b.c.Profile.Name) })
+	others := slices.Concat(own, profiled)
 
 	// This share keeps the first server until the end, for the frames of a run that selects nothing else.
 	main := r.poolFor(pools, nil, first)
@@ -74,7 +78,7 @@ func (r *run) schedule(first *site) []*attempt {
 	defer r.release(main)
 
 	var finished atomic.Int64
-	defer r.reportProgress(&finished, len(shared)+len(own)+len(slow))()
+	defer r.reportProgress(&finished, len(onFirst)+len(others)+len(slow))()
 	var wg sync.WaitGroup
 	work := func(workers int, lanes ...chan *attempt) {
 		for range workers {
@@ -88,9 +92,9 @@ func (r *run) schedule(first *site) []*attempt {
 			})
 		}
 	}
-	sharedLane, ownLane := lane(shared), lane(own)
-	work(r.options.Parallel, sharedLane)
-	work((r.options.Parallel+1)/2, ownLane, sharedLane)
+	firstLane, otherLane := lane(onFirst), lane(others)
+	work(r.options.Parallel, firstLane, otherLane)
+	work((r.options.Parallel+1)/2, otherLane, firstLane)
 	work(slowWorkers, lane(slow))
 	wg.Wait()
 	return attempts

@@ -38,7 +38,7 @@ var modelCases = []runner.Case{{
 }, {
 	ID:      "catalog/bundled",
 	Claim:   "With no network, a release knows the hosted providers' Integrations, and offers no Model of theirs until one is connected.",
-	Profile: &runner.Profile{Name: "bundled-catalog", Env: map[string]string{runner.CatalogVariable: ""}},
+	Profile: scene.NewMachine,
 	Run:     bundled,
 }}
 

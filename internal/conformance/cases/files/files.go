@@ -50,7 +50,7 @@ func Cases() []runner.Case {
 	}, {
 		ID:       "files/find/without-ripgrep",
 		Claim:    "Finding outside a repository works, or fails as the document says, on an offline machine without rg.",
-		Profile:  noPrograms,
+		Profile:  scene.NewMachine,
 		Location: plainFolder,
 		Run:      findInPlainFolder,
 	}, {
@@ -73,14 +73,6 @@ func Cases() []runner.Case {
 		Run:      watch,
 	}})
 }
-
-// noPrograms makes the server try to download rg. The mock model stands in as its proxy and refuses, which
-// keeps an attempt that a case provoked out of the run's list of attempts to leave the seal.
-var noPrograms = &runner.Profile{Name: "no-programs", Env: map[string]string{
-	"PATH":        "${HOME}/bin",
-	"HTTPS_PROXY": "${MODEL_URL}",
-	"https_proxy": "${MODEL_URL}",
-}}
 
 var plainFolder = &runner.Location{Name: "plain-folder", Files: runner.Files{"deep/needle.txt": "A needle.\n"}}
 

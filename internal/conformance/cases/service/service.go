@@ -27,7 +27,7 @@ func Cases() []runner.Case {
 		{ID: "service/stale/start", Claim: "start replaces a stale registration.", Slow: true, Run: staleStart},
 		{ID: "service/stale/reused-pid", Claim: "stop never signals an unrelated process that has the registered pid.", Run: reusedPID},
 		{ID: "service/contender/same-port", Claim: "A second service for the same home and port exits with 0 and leaves the first in place.", Run: contenderOnSamePort},
-		{ID: "service/contender/other-port", Claim: "A second service for the same home on another port takes the registration, and the first exits.", Run: contenderOnOtherPort},
+		{ID: "service/contender/other-port", Claim: "A second service for the same home on another port takes the registration, and the first exits.", Slow: true, Run: contenderOnOtherPort},
 		{ID: "service/contender/other-home", Claim: "A service whose port another home's service holds exits with 1 and registers nothing.", Slow: true, Run: contenderFromOtherHome},
 		{ID: "service/unregistered", Claim: "A service whose registration file is deleted exits with 0.", Slow: true, Run: unregistered},
 	}
@@ -53,6 +53,7 @@ func lifecycle(t *runner.T) {
 
 func registrationFile(t *runner.T) {
 	u := newUser(t)
+	u.setPort()
 	ignored := child.Password(t)
 	u.env = map[string]string{"OPENCODE_PASSWORD": ignored, "OPENCODE_SERVER_PASSWORD": ignored}
 	p, first := u.serve()

@@ -2,6 +2,7 @@ package service
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/conformance/child"
 	"github.com/ocsnap/ocsnap/internal/conformance/runner"
 	"github.com/ocsnap/ocsnap/internal/launcher"
+	"github.com/ocsnap/ocsnap/internal/seal"
 )
 
 const infoOp = "GET /api/info"
@@ -37,23 +39,32 @@ func newUser(t *runner.T) *user {
 	return userOnPort(t, port)
 }
 
-// userOnPort goes on only once the CLI has kept the port: on the host's
-// network, the default one belongs to the real user's service.
 func userOnPort(t *runner.T, port int) *user {
 	home, err := t.Seal().Mkdir("home")
 	t.Must(err)
 	u := &user{t: t, home: home, port: port}
-	t.Setup(func() {
-		u.run("set", "port", strconv.Itoa(port))
-		var settings struct {
-			Port int `json:"port"`
-		}
-		data, _ := os.ReadFile(u.settingsPath())
-		if json.Unmarshal(data, &settings) != nil || settings.Port != port {
-			t.Fatalf("service set port did not write %s", u.settingsPath())
-		}
-	})
+	if t.Seal().Kind() == seal.Namespace {
+		t.Must(os.MkdirAll(filepath.Dir(u.settingsPath()), 0o700))
+		t.Must(os.WriteFile(u.settingsPath(), fmt.Appendf(nil, `{"port":%d}`, port), 0o600))
+	} else {
+		// On the host's network the default port belongs to the real user's service,
+		// so it is worth a launch to see that this release keeps ours.
+		t.Setup(u.setPort)
+	}
 	return u
+}
+
+// setPort has the CLI write the settings anew.
+func (u *user) setPort() {
+	u.t.Must(os.RemoveAll(u.settingsPath()))
+	u.run("set", "port", strconv.Itoa(u.port))
+	var settings struct {
+		Port int `json:"port"`
+	}
+	data, _ := os.ReadFile(u.settingsPath())
+	if json.Unmarshal(data, &settings) != nil || settings.Port != u.port {
+		u.t.Fatalf("service set port did not write %s", u.settingsPath())
+	}
 }
 
 func (u *user) url() string { return "http://127.0.0.1:" + strconv.Itoa(u.port) }
