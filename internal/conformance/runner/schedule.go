@@ -94,7 +94,8 @@ func (r *run) schedule(first *site) []*attempt {
 	}
 	firstLane, otherLane := lane(onFirst), lane(others)
 	work(r.options.Parallel, firstLane, otherLane)
-	work((r.options.Parallel+1)/2, otherLane, firstLane)
+	// Few, so that the first server ends first: what is left then can use every core.
+	work((r.options.Parallel+3)/4, otherLane, firstLane)
 	work(slowWorkers, lane(slow))
 	wg.Wait()
 	return attempts
