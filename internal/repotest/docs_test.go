@@ -71,6 +71,7 @@ func TestCommandsInTheDocs(t *testing.T) {
 			continue
 		}
 		t.Run(filepath.Base(name), func(t *testing.T) {
+			t.Parallel()
 			for _, program := range []string{"jq", "curl"} {
 				if strings.Contains(script, program+" ") {
 					testenv.Program(t, program)

@@ -18,12 +18,17 @@ func TestWholeSuite(t *testing.T) {
 		served     bool
 		operations int
 		eventTypes int // validated, at least
+		skip       []string
 	}{
 		{version: "2.1.2", operations: 144, eventTypes: 70},
-		{version: "2.2.5", served: true, operations: 169},
+		// These launch many more processes, and have run on 2.1.2.
+		{version: "2.2.5", served: true, operations: 169, skip: []string{
+			"standalone", "service", "session/survives-restart", "event/stream/overflow",
+			"persistent-pty/handoff/single-use", "persistent-pty/handoff/wrong-ticket", "persistent-pty/handoff/none",
+		}},
 	} {
 		t.Run(test.version, func(t *testing.T) {
-			result := suitetest.RunWhole(t, test.version, test.served)
+			result := suitetest.RunWhole(t, test.version, test.served, test.skip...)
 			if got := len(result.Operations); got != test.operations {
 				t.Errorf("the run lists %d operations, want %d", got, test.operations)
 			}

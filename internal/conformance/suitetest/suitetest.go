@@ -20,15 +20,15 @@ import (
 	"github.com/ocsnap/ocsnap/internal/runfile"
 )
 
-// RunWhole runs the default suite against a release and the built-in snapshot,
+// RunWhole runs the default suite, less skip, against a release and the built-in snapshot,
 // or the document that it serves. The run must pass, keep its schema and hold no secret.
-func RunWhole(t *testing.T, version string, served bool) *runfile.Run {
+func RunWhole(t *testing.T, version string, served bool, skip ...string) *runfile.Run {
 	t.Helper()
 	var from suite.Sources
 	if served {
 		from.Spec = suite.Served
 	}
-	o, err := suite.Complete(runner.Options{Server: version, Seed: suite.DefaultSeed}, from)
+	o, err := suite.Complete(runner.Options{Server: version, Skip: skip, Seed: suite.DefaultSeed}, from)
 	if err != nil {
 		t.Fatal(err)
 	}
