@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/pb33f/libopenapi"
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
 
@@ -246,32 +245,6 @@ func TestOversizedFileIsRefusedUnread(t *testing.T) {
 	}
 	_, err := contract.Load(path)
 	wantRefusal(t, err, "larger than the limit of 64 MiB")
-}
-
-func TestOperationsAgreeWithLibopenapi(t *testing.T) {
-	for _, name := range []string{"served-1.18.29", "served-2.2.5"} {
-		data := testdocs.Read(t, name)
-		other, err := libopenapi.NewDocument(data)
-		if err != nil {
-			t.Fatal(err)
-		}
-		model, err := other.BuildV3Model()
-		if err != nil {
-			t.Fatal(err)
-		}
-		want, got := map[string]string{}, map[string]string{}
-		for path, item := range model.Model.Paths.PathItems.FromOldest() {
-			for method, op := range item.GetOperations().FromOldest() {
-				want[strings.ToUpper(method)+" "+path] = fmt.Sprint(op.OperationId, len(op.Parameters))
-			}
-		}
-		for _, op := range parse(t, string(data)).Operations() {
-			got[op.Method+" "+op.Path] = fmt.Sprint(op.ID, len(op.Parameters()))
-		}
-		if diff := cmp.Diff(want, got); diff != "" || len(got) < 100 {
-			t.Errorf("%s: %d operations (-libopenapi +ours):\n%s", name, len(got), diff)
-		}
-	}
 }
 
 func TestPathItemsShareParameters(t *testing.T) {

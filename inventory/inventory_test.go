@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/pb33f/libopenapi"
 
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/testdocs"
@@ -206,4 +207,35 @@ func TestReferences(t *testing.T) {
 	inv := small(t, returning("@Top"), `"Top":{"properties":{"t":@Tree,"e":@Endless},"default":{"$ref":"#/no/reference"}},
 	"Tree":{"properties":{"children":{"type":"array","items":@Tree}}},"Endless":{"required":["e"],"properties":{"e":@Endless}},"Spare":{}`)
 	equal(t, "references", inv.References, inventory.References{Recursive: []string{"Tree", "Endless"}, Endless: []string{"Endless"}, Unused: []string{"Spare"}})
+}
+
+// This is not in contract, whose fuzzing would have to instrument libopenapi.
+func TestOperationsAgreeWithLibopenapi(t *testing.T) {
+	for _, name := range []string{"served-1.18.29", "served-2.2.5"} {
+		data := testdocs.Read(t, name)
+		other, err := libopenapi.NewDocument(data)
+		if err != nil {
+			t.Fatal(err)
+		}
+		model, err := other.BuildV3Model()
+		if err != nil {
+			t.Fatal(err)
+		}
+		doc, err := contract.Parse(name, data)
+		if err != nil {
+			t.Fatal(err)
+		}
+		want, got := map[string]string{}, map[string]string{}
+		for path, item := range model.Model.Paths.PathItems.FromOldest() {
+			for method, op := range item.GetOperations().FromOldest() {
+				want[strings.ToUpper(method)+" "+path] = fmt.Sprint(op.OperationId, len(op.Parameters))
+			}
+		}
+		for _, op := range doc.Operations() {
+			got[op.Method+" "+op.Path] = fmt.Sprint(op.ID, len(op.Parameters()))
+		}
+		if diff := cmp.Diff(want, got); diff != "" || len(got) < 100 {
+			t.Errorf("%s: %d operations (-libopenapi +ours):\n%s", name, len(got), diff)
+		}
+	}
 }
