@@ -110,7 +110,8 @@ func (d *differ) compareHeaders(u use, holders nodes) {
 		}
 		return all
 	})
-	for _, n := range pairUp(&left, func(header *contract.Node) string { return strings.ToLower(header.Key()) }) {
+	// The colon lets a header with an empty name pair too.
+	for _, n := range pairUp(&left, func(header *contract.Node) string { return strings.ToLower(header.Key()) + ":" }) {
 		d.compareValues(u, resolve(n), "header")
 	}
 	for _, s := range sides {
