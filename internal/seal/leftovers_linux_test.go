@@ -31,6 +31,11 @@ func TestMain(m *testing.M) {
 	if ending := os.Getenv(endingVariable); ending != "" {
 		os.Exit(own(ending))
 	}
+	// Under nohup an owner would inherit an ignored hangup, and never end.
+	// A handler is not inherited.
+	if signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+	}
 	os.Exit(m.Run())
 }
 
