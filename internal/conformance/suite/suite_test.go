@@ -28,7 +28,7 @@ func TestWholeSuite(t *testing.T) {
 		}},
 	} {
 		t.Run(test.version, func(t *testing.T) {
-			result := suitetest.RunWhole(t, test.version, test.served, test.skip...)
+			result := suitetest.RunDefault(t, test.version, test.served, test.skip...)
 			if got := len(result.Operations); got != test.operations {
 				t.Errorf("the run lists %d operations, want %d", got, test.operations)
 			}

@@ -20,9 +20,9 @@ import (
 	"github.com/ocsnap/ocsnap/internal/runfile"
 )
 
-// RunWhole runs the default suite, less skip, against a release and the built-in snapshot,
+// RunDefault runs the default suite, less skip, against a release and the built-in snapshot,
 // or the document that it serves. The run must pass, keep its schema and hold no secret.
-func RunWhole(t *testing.T, version string, served bool, skip ...string) *runfile.Run {
+func RunDefault(t *testing.T, version string, served bool, skip ...string) *runfile.Run {
 	t.Helper()
 	var from suite.Sources
 	if served {

@@ -52,7 +52,7 @@ func lifecycle(t *runner.T) {
 }
 
 func registrationFile(t *runner.T) {
-	u := newUser(t)
+	u := userWithoutSettings(t, freePort(t))
 	u.setPort()
 	ignored := child.Password(t)
 	u.env = map[string]string{"OPENCODE_PASSWORD": ignored, "OPENCODE_SERVER_PASSWORD": ignored}

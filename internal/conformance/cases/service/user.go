@@ -33,16 +33,23 @@ type user struct {
 	env  map[string]string
 }
 
-func newUser(t *runner.T) *user {
+func newUser(t *runner.T) *user { return userOnPort(t, freePort(t)) }
+
+func freePort(t *runner.T) int {
 	port, err := t.Seal().FreePort()
 	t.Must(err)
-	return userOnPort(t, port)
+	return port
+}
+
+// userWithoutSettings must not start a service before setPort.
+func userWithoutSettings(t *runner.T, port int) *user {
+	home, err := t.Seal().Mkdir("home")
+	t.Must(err)
+	return &user{t: t, home: home, port: port}
 }
 
 func userOnPort(t *runner.T, port int) *user {
-	home, err := t.Seal().Mkdir("home")
-	t.Must(err)
-	u := &user{t: t, home: home, port: port}
+	u := userWithoutSettings(t, port)
 	if t.Seal().Kind() == seal.Namespace {
 		t.Must(os.MkdirAll(filepath.Dir(u.settingsPath()), 0o700))
 		t.Must(os.WriteFile(u.settingsPath(), fmt.Appendf(nil, `{"port":%d}`, port), 0o600))
@@ -54,9 +61,8 @@ func userOnPort(t *runner.T, port int) *user {
 	return u
 }
 
-// setPort has the CLI write the settings anew.
+// setPort has the CLI write the settings.
 func (u *user) setPort() {
-	u.t.Must(os.RemoveAll(u.settingsPath()))
 	u.run("set", "port", strconv.Itoa(u.port))
 	var settings struct {
 		Port int `json:"port"`
