@@ -18,6 +18,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/launcher"
 	"github.com/ocsnap/ocsnap/internal/report"
 	"github.com/ocsnap/ocsnap/internal/runfile"
+	"github.com/ocsnap/ocsnap/internal/testenv"
 )
 
 // RunDefault runs the default suite, less skip, against a release and the built-in snapshot,
@@ -49,6 +50,8 @@ func RunDefault(t *testing.T, version string, served bool, skip ...string) *runf
 	}
 	RequireNoSecret(t, result, passwords...)
 	RequireSchema(t, result)
+	// A run passes without rg, by skipping the cases that search files.
+	t.Run("with rg", func(t *testing.T) { testenv.Program(t, "rg") })
 	return result
 }
 
