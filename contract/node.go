@@ -9,8 +9,8 @@ import (
 
 	"github.com/gowebpki/jcs"
 
-	"github.com/ocsnap/ocsnap/internal/jsontree"
-	"github.com/ocsnap/ocsnap/internal/openapi"
+	"github.com/ocsnap/ocsnap/internal/document/jsontree"
+	"github.com/ocsnap/ocsnap/internal/document/openapi"
 )
 
 // Kind is the JSON type of a Node.

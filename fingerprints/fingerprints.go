@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/ocsnap/ocsnap/contract"
-	"github.com/ocsnap/ocsnap/internal/jsontree"
+	"github.com/ocsnap/ocsnap/internal/document/jsontree"
 )
 
 // Version starts every fingerprint. Another way to build the form would get

@@ -14,9 +14,9 @@ import (
 
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/fingerprints"
-	"github.com/ocsnap/ocsnap/internal/jsontree"
-	"github.com/ocsnap/ocsnap/internal/testdocs"
-	"github.com/ocsnap/ocsnap/internal/testenv"
+	"github.com/ocsnap/ocsnap/internal/document/jsontree"
+	"github.com/ocsnap/ocsnap/internal/testrig/testdocs"
+	"github.com/ocsnap/ocsnap/internal/testrig/testenv"
 )
 
 type failer interface{ Fatal(...any) }

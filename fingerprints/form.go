@@ -11,7 +11,7 @@ import (
 	"github.com/gowebpki/jcs"
 
 	"github.com/ocsnap/ocsnap/contract"
-	"github.com/ocsnap/ocsnap/internal/jsontree"
+	"github.com/ocsnap/ocsnap/internal/document/jsontree"
 )
 
 // A builder copies nodes, and lists the targets of their references. Each

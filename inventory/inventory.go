@@ -18,8 +18,8 @@ import (
 	"github.com/pb33f/libopenapi/index"
 
 	"github.com/ocsnap/ocsnap/contract"
-	"github.com/ocsnap/ocsnap/internal/jsontree"
-	"github.com/ocsnap/ocsnap/internal/reach"
+	"github.com/ocsnap/ocsnap/internal/document/jsontree"
+	"github.com/ocsnap/ocsnap/internal/document/reach"
 )
 
 // An Inventory is everything that this package says of a document.

@@ -11,7 +11,7 @@ import (
 	"github.com/pb33f/libopenapi"
 
 	"github.com/ocsnap/ocsnap/contract"
-	"github.com/ocsnap/ocsnap/internal/testdocs"
+	"github.com/ocsnap/ocsnap/internal/testrig/testdocs"
 	"github.com/ocsnap/ocsnap/inventory"
 )
 

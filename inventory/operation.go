@@ -8,7 +8,7 @@ import (
 	"github.com/pb33f/libopenapi/orderedmap"
 
 	"github.com/ocsnap/ocsnap/contract"
-	"github.com/ocsnap/ocsnap/internal/naming"
+	"github.com/ocsnap/ocsnap/internal/document/naming"
 )
 
 // An Operation is what a generator needs to know of one operation.

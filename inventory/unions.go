@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/ocsnap/ocsnap/contract"
-	"github.com/ocsnap/ocsnap/internal/reach"
+	"github.com/ocsnap/ocsnap/internal/document/reach"
 )
 
 // A Union is a tagged union: objects told apart by one required property.

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/ocsnap/ocsnap/internal/testenv"
+	"github.com/ocsnap/ocsnap/internal/testrig/testenv"
 	"github.com/ocsnap/ocsnap/recipe"
 	"github.com/ocsnap/ocsnap/spec"
 )

@@ -10,7 +10,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/cache"
-	"github.com/ocsnap/ocsnap/internal/plain"
+	"github.com/ocsnap/ocsnap/internal/terminal/plain"
 )
 
 func init() { commands = append(commands, (*app).cacheCommand) }

@@ -14,9 +14,9 @@ import (
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/conformance/runner"
 	"github.com/ocsnap/ocsnap/internal/conformance/suite"
-	"github.com/ocsnap/ocsnap/internal/plain"
 	"github.com/ocsnap/ocsnap/internal/report"
 	"github.com/ocsnap/ocsnap/internal/runfile"
+	"github.com/ocsnap/ocsnap/internal/terminal/plain"
 )
 
 func init() { commands = append(commands, (*app).conformCommand) }

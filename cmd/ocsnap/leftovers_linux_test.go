@@ -13,7 +13,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/launcher"
 	"github.com/ocsnap/ocsnap/internal/seal"
 	"github.com/ocsnap/ocsnap/internal/seal/sealtest"
-	"github.com/ocsnap/ocsnap/internal/testenv"
+	"github.com/ocsnap/ocsnap/internal/testrig/testenv"
 )
 
 // job is ocsnap in a process group of its own, as a shell would start it.

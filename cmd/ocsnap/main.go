@@ -12,8 +12,8 @@ import (
 	"syscall"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
-	"github.com/ocsnap/ocsnap/internal/plain"
-	"github.com/ocsnap/ocsnap/internal/progress"
+	"github.com/ocsnap/ocsnap/internal/terminal/plain"
+	"github.com/ocsnap/ocsnap/internal/terminal/progress"
 )
 
 const (

@@ -10,8 +10,8 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/conformance/suite"
 	"github.com/ocsnap/ocsnap/internal/mockmodel"
-	"github.com/ocsnap/ocsnap/internal/progress"
 	"github.com/ocsnap/ocsnap/internal/serve"
+	"github.com/ocsnap/ocsnap/internal/terminal/progress"
 )
 
 func init() { commands = append(commands, (*app).serveCommand) }

@@ -15,7 +15,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/seal/sealtest"
 	"github.com/ocsnap/ocsnap/internal/serve"
-	"github.com/ocsnap/ocsnap/internal/testenv"
+	"github.com/ocsnap/ocsnap/internal/testrig/testenv"
 )
 
 // served is a running "ocsnap serve --stdio".

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ocsnap/ocsnap/internal/testenv"
+	"github.com/ocsnap/ocsnap/internal/testrig/testenv"
 )
 
 // Both run as whole processes, and are measured in CPU time.

@@ -15,8 +15,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/ocsnap/ocsnap/internal/testdocs"
-	"github.com/ocsnap/ocsnap/internal/testenv"
+	"github.com/ocsnap/ocsnap/internal/testrig/testdocs"
+	"github.com/ocsnap/ocsnap/internal/testrig/testenv"
 )
 
 // The targets: ocsnap's share of what oasdiff takes, and the cost of documents

@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/ocsnap/ocsnap/contract"
-	"github.com/ocsnap/ocsnap/internal/jsontree"
+	"github.com/ocsnap/ocsnap/internal/document/jsontree"
 )
 
 // inWrittenOrder returns an object with its members as a schema declares them.

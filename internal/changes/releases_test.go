@@ -7,7 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/ocsnap/ocsnap/internal/testdocs"
+	"github.com/ocsnap/ocsnap/internal/testrig/testdocs"
 )
 
 func compareReleases(t *testing.T, old, new string) Report {

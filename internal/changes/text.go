@@ -2,7 +2,7 @@ package changes
 
 import (
 	"github.com/ocsnap/ocsnap/internal/changes/formula"
-	"github.com/ocsnap/ocsnap/internal/jsontree"
+	"github.com/ocsnap/ocsnap/internal/document/jsontree"
 )
 
 // asText returns what a side accepts in a parameter or a header, where only

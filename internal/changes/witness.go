@@ -6,8 +6,8 @@ import (
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/changes/formula"
 	"github.com/ocsnap/ocsnap/internal/changes/schema"
-	"github.com/ocsnap/ocsnap/internal/jsontree"
-	"github.com/ocsnap/ocsnap/internal/openapi"
+	"github.com/ocsnap/ocsnap/internal/document/jsontree"
+	"github.com/ocsnap/ocsnap/internal/document/openapi"
 )
 
 // maxWitness is the size in bytes past which a value no longer helps a reader.

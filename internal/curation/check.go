@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/ocsnap/ocsnap/contract"
-	"github.com/ocsnap/ocsnap/internal/naming"
+	"github.com/ocsnap/ocsnap/internal/document/naming"
 	"github.com/ocsnap/ocsnap/inventory"
 )
 

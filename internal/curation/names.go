@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/ocsnap/ocsnap/contract"
-	"github.com/ocsnap/ocsnap/internal/naming"
-	"github.com/ocsnap/ocsnap/internal/reach"
+	"github.com/ocsnap/ocsnap/internal/document/naming"
+	"github.com/ocsnap/ocsnap/internal/document/reach"
 	"github.com/ocsnap/ocsnap/inventory"
 )
 

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/ocsnap/ocsnap/contract"
-	"github.com/ocsnap/ocsnap/internal/testdocs"
+	"github.com/ocsnap/ocsnap/internal/testrig/testdocs"
 )
 
 func release(t testing.TB, name string) *contract.Document {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/ocsnap/ocsnap/internal/naming"
+	"github.com/ocsnap/ocsnap/internal/document/naming"
 	"github.com/ocsnap/ocsnap/internal/userfile"
 	"github.com/ocsnap/ocsnap/inventory"
 )

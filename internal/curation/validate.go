@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ocsnap/ocsnap/internal/naming"
+	"github.com/ocsnap/ocsnap/internal/document/naming"
 	"github.com/ocsnap/ocsnap/internal/userfile"
 )
 

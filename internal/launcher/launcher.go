@@ -15,8 +15,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/ocsnap/ocsnap/internal/progress"
 	"github.com/ocsnap/ocsnap/internal/seal"
+	"github.com/ocsnap/ocsnap/internal/terminal/progress"
 )
 
 // User is the user name that goes with a server's password.

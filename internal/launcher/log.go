@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ocsnap/ocsnap/internal/plain"
+	"github.com/ocsnap/ocsnap/internal/terminal/plain"
 )
 
 const (

@@ -14,7 +14,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/launcher"
 	"github.com/ocsnap/ocsnap/internal/seal"
 	"github.com/ocsnap/ocsnap/internal/seal/sealtest"
-	"github.com/ocsnap/ocsnap/internal/testenv"
+	"github.com/ocsnap/ocsnap/internal/testrig/testenv"
 )
 
 func openSeal(t *testing.T) *seal.Seal {

@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/ocsnap/ocsnap/internal/jsontree"
+	"github.com/ocsnap/ocsnap/internal/document/jsontree"
 )
 
 var suffixedName = regexp.MustCompile(`^(.+)_\d+$`)

@@ -10,9 +10,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/ocsnap/ocsnap/internal/jsontree"
+	"github.com/ocsnap/ocsnap/internal/document/jsontree"
 	"github.com/ocsnap/ocsnap/internal/normalise"
-	"github.com/ocsnap/ocsnap/internal/testdocs"
+	"github.com/ocsnap/ocsnap/internal/testrig/testdocs"
 )
 
 func run(t *testing.T, text string, steps ...string) (string, error) {

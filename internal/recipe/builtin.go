@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
-	"github.com/ocsnap/ocsnap/internal/jsontree"
+	"github.com/ocsnap/ocsnap/internal/document/jsontree"
 )
 
 // builtin is laid out like a spec folder.

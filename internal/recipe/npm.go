@@ -16,7 +16,7 @@ import (
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
-	"github.com/ocsnap/ocsnap/internal/jsontree"
+	"github.com/ocsnap/ocsnap/internal/document/jsontree"
 	"github.com/ocsnap/ocsnap/internal/normalise"
 	"github.com/ocsnap/ocsnap/internal/restore"
 	"github.com/ocsnap/ocsnap/internal/seal"

@@ -8,10 +8,10 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/ocsnap/ocsnap/internal/jsontree"
+	"github.com/ocsnap/ocsnap/internal/document/jsontree"
 	"github.com/ocsnap/ocsnap/internal/normalise"
-	"github.com/ocsnap/ocsnap/internal/progress"
 	"github.com/ocsnap/ocsnap/internal/seal"
+	"github.com/ocsnap/ocsnap/internal/terminal/progress"
 	"github.com/ocsnap/ocsnap/internal/upstream"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/doctor"
-	"github.com/ocsnap/ocsnap/internal/plain"
+	"github.com/ocsnap/ocsnap/internal/terminal/plain"
 )
 
 // DoctorText writes a line for each thing that was examined.

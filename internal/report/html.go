@@ -12,8 +12,8 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/ocsnap/ocsnap/internal/plain"
 	"github.com/ocsnap/ocsnap/internal/runfile"
+	"github.com/ocsnap/ocsnap/internal/terminal/plain"
 	"github.com/ocsnap/ocsnap/sourcewatch"
 )
 

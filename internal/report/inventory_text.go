@@ -8,7 +8,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/ocsnap/ocsnap/internal/curation"
-	"github.com/ocsnap/ocsnap/internal/plain"
+	"github.com/ocsnap/ocsnap/internal/terminal/plain"
 	"github.com/ocsnap/ocsnap/inventory"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/ocsnap/ocsnap/internal/plain"
+	"github.com/ocsnap/ocsnap/internal/terminal/plain"
 )
 
 // MatrixHTML writes the matrix as one page.

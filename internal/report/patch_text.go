@@ -5,8 +5,8 @@ import (
 	"io"
 	"strings"
 
-	"github.com/ocsnap/ocsnap/internal/plain"
 	"github.com/ocsnap/ocsnap/internal/recipe"
+	"github.com/ocsnap/ocsnap/internal/terminal/plain"
 )
 
 // A PatchList is a project's Restore patches, and the built-in ones it could take.

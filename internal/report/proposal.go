@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 
 	"github.com/ocsnap/ocsnap/internal/gate"
-	"github.com/ocsnap/ocsnap/internal/plain"
 	"github.com/ocsnap/ocsnap/internal/snapshot"
+	"github.com/ocsnap/ocsnap/internal/terminal/plain"
 )
 
 // WriteProposal writes a pull request's title.txt and body.md into dir, and

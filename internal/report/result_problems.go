@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ocsnap/ocsnap/internal/plain"
 	"github.com/ocsnap/ocsnap/internal/runfile"
 	"github.com/ocsnap/ocsnap/internal/snapshot"
+	"github.com/ocsnap/ocsnap/internal/terminal/plain"
 )
 
 const (

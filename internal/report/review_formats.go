@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ocsnap/ocsnap/internal/plain"
 	"github.com/ocsnap/ocsnap/internal/snapshot"
+	"github.com/ocsnap/ocsnap/internal/terminal/plain"
 )
 
 // ReviewHTML writes a review as one page.

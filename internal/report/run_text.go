@@ -5,8 +5,8 @@ import (
 	"io"
 	"strings"
 
-	"github.com/ocsnap/ocsnap/internal/plain"
 	"github.com/ocsnap/ocsnap/internal/runfile"
+	"github.com/ocsnap/ocsnap/internal/terminal/plain"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/ocsnap/ocsnap/internal/plain"
+	"github.com/ocsnap/ocsnap/internal/terminal/plain"
 	"github.com/ocsnap/ocsnap/internal/watchlist"
 	"github.com/ocsnap/ocsnap/sourcewatch"
 )

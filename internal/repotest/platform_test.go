@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/tools/go/packages"
 
-	"github.com/ocsnap/ocsnap/internal/testenv"
+	"github.com/ocsnap/ocsnap/internal/testrig/testenv"
 )
 
 // Checking types from source takes seconds, where compiling every dependency

@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"github.com/ocsnap/ocsnap/internal/seal/sealtest"
-	"github.com/ocsnap/ocsnap/internal/testenv"
+	"github.com/ocsnap/ocsnap/internal/testrig/testenv"
 )
 
 // stubborn leaves a read-only folder, and children that ignore polite signals:

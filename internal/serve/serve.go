@@ -20,8 +20,8 @@ import (
 	"github.com/ocsnap/ocsnap/internal/charset"
 	"github.com/ocsnap/ocsnap/internal/launcher"
 	"github.com/ocsnap/ocsnap/internal/mockmodel"
-	"github.com/ocsnap/ocsnap/internal/progress"
 	"github.com/ocsnap/ocsnap/internal/seal"
+	"github.com/ocsnap/ocsnap/internal/terminal/progress"
 )
 
 // Options says what to serve.

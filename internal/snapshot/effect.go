@@ -3,7 +3,7 @@ package snapshot
 import (
 	"strconv"
 
-	"github.com/ocsnap/ocsnap/internal/jsontree"
+	"github.com/ocsnap/ocsnap/internal/document/jsontree"
 	"github.com/ocsnap/ocsnap/receipt"
 )
 

@@ -22,8 +22,8 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/dotnet"
-	"github.com/ocsnap/ocsnap/internal/progress"
 	"github.com/ocsnap/ocsnap/internal/swap"
+	"github.com/ocsnap/ocsnap/internal/terminal/progress"
 )
 
 const (

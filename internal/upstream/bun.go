@@ -17,7 +17,7 @@ import (
 	"golang.org/x/sys/cpu"
 
 	"github.com/ocsnap/ocsnap/internal/cache"
-	"github.com/ocsnap/ocsnap/internal/progress"
+	"github.com/ocsnap/ocsnap/internal/terminal/progress"
 )
 
 // ErrStaleLockfile is wrapped by the error of an install whose lockfile does

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/ocsnap/ocsnap/internal/testenv"
+	"github.com/ocsnap/ocsnap/internal/testrig/testenv"
 	"github.com/ocsnap/ocsnap/internal/upstream"
 	"github.com/ocsnap/ocsnap/internal/upstreamtest"
 )

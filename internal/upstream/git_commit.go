@@ -22,7 +22,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/cache"
-	"github.com/ocsnap/ocsnap/internal/progress"
+	"github.com/ocsnap/ocsnap/internal/terminal/progress"
 )
 
 // A Commit is one upstream commit in the cache: all its trees, no history, and

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/mod/semver"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
-	"github.com/ocsnap/ocsnap/internal/progress"
+	"github.com/ocsnap/ocsnap/internal/terminal/progress"
 )
 
 // ErrNoSuchRef is wrapped by the error for a ref or commit that a repository

@@ -15,7 +15,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/object"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
-	"github.com/ocsnap/ocsnap/internal/progress"
+	"github.com/ocsnap/ocsnap/internal/terminal/progress"
 )
 
 // A Submodule is one that the project's repository declares in .gitmodules.

@@ -14,7 +14,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/cache"
-	"github.com/ocsnap/ocsnap/internal/progress"
+	"github.com/ocsnap/ocsnap/internal/terminal/progress"
 )
 
 // Lockfile resolves a package.json to a package-lock.json that names no

@@ -16,7 +16,7 @@ import (
 	"testing"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
-	"github.com/ocsnap/ocsnap/internal/testenv"
+	"github.com/ocsnap/ocsnap/internal/testrig/testenv"
 )
 
 func tarballOf(t *testing.T, files map[string]string) []byte {

@@ -14,7 +14,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ocsnap/ocsnap/internal/testenv"
+	"github.com/ocsnap/ocsnap/internal/testrig/testenv"
 	"github.com/ocsnap/ocsnap/internal/upstream"
 )
 

@@ -7,7 +7,7 @@ import (
 	"path"
 	"testing"
 
-	"github.com/ocsnap/ocsnap/internal/testenv"
+	"github.com/ocsnap/ocsnap/internal/testrig/testenv"
 	"github.com/ocsnap/ocsnap/internal/upstream"
 	"github.com/ocsnap/ocsnap/sourcewatch"
 )

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ocsnap/ocsnap/internal/testenv"
+	"github.com/ocsnap/ocsnap/internal/testrig/testenv"
 )
 
 func TestRedactByName(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/ocsnap/ocsnap/internal/changes/patterns"
-	"github.com/ocsnap/ocsnap/internal/jsontree"
-	"github.com/ocsnap/ocsnap/internal/openapi"
+	"github.com/ocsnap/ocsnap/internal/document/jsontree"
+	"github.com/ocsnap/ocsnap/internal/document/openapi"
 )
 
 // Kinds is a set of JSON types. An integer is a number that is a multiple of 1.

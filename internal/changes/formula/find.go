@@ -3,7 +3,7 @@ package formula
 import (
 	"slices"
 
-	"github.com/ocsnap/ocsnap/internal/jsontree"
+	"github.com/ocsnap/ocsnap/internal/document/jsontree"
 )
 
 // A result says whether there is a value, and has one if the answer is Yes.

@@ -3,7 +3,7 @@ package formula
 import (
 	"slices"
 
-	"github.com/ocsnap/ocsnap/internal/jsontree"
+	"github.com/ocsnap/ocsnap/internal/document/jsontree"
 )
 
 // maxBuilt bounds the items or members that a search makes up.

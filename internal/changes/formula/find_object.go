@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/ocsnap/ocsnap/internal/jsontree"
+	"github.com/ocsnap/ocsnap/internal/document/jsontree"
 )
 
 // An objectPlan is an object in the making.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/changes/patterns"
-	"github.com/ocsnap/ocsnap/internal/jsontree"
+	"github.com/ocsnap/ocsnap/internal/document/jsontree"
 )
 
 // narrow applies an atom that counts to the range of counts still allowed.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/ocsnap/ocsnap/internal/changes/formula"
-	"github.com/ocsnap/ocsnap/internal/jsontree"
+	"github.com/ocsnap/ocsnap/internal/document/jsontree"
 )
 
 // Branches is a schema as one flat union, however its references, allOf, anyOf

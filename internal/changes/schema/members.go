@@ -5,7 +5,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/changes/formula"
-	"github.com/ocsnap/ocsnap/internal/jsontree"
+	"github.com/ocsnap/ocsnap/internal/document/jsontree"
 )
 
 // Names returns the properties that the branch declares, in the order written.

@@ -7,7 +7,7 @@ import (
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/changes/formula"
-	"github.com/ocsnap/ocsnap/internal/jsontree"
+	"github.com/ocsnap/ocsnap/internal/document/jsontree"
 )
 
 // A Reader reads schemas of any number of documents into one set of formulas.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/changes/formula"
-	"github.com/ocsnap/ocsnap/internal/jsontree"
+	"github.com/ocsnap/ocsnap/internal/document/jsontree"
 )
 
 // A View says in what kind of message a schema is used.

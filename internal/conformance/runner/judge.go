@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/ocsnap/ocsnap/internal/plain"
+	"github.com/ocsnap/ocsnap/internal/terminal/plain"
 )
 
 const (

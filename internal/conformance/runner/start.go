@@ -11,8 +11,8 @@ import (
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/launcher"
-	"github.com/ocsnap/ocsnap/internal/progress"
 	"github.com/ocsnap/ocsnap/internal/seal"
+	"github.com/ocsnap/ocsnap/internal/terminal/progress"
 	"github.com/ocsnap/ocsnap/internal/wire"
 )
 

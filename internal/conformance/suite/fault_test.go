@@ -22,7 +22,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/launcher"
 	"github.com/ocsnap/ocsnap/internal/runfile"
 	"github.com/ocsnap/ocsnap/internal/seal"
-	"github.com/ocsnap/ocsnap/internal/testenv"
+	"github.com/ocsnap/ocsnap/internal/testrig/testenv"
 )
 
 const (

@@ -16,7 +16,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/conformance/suite"
 	"github.com/ocsnap/ocsnap/internal/conformance/suitetest"
 	"github.com/ocsnap/ocsnap/internal/runfile"
-	"github.com/ocsnap/ocsnap/internal/testenv"
+	"github.com/ocsnap/ocsnap/internal/testrig/testenv"
 )
 
 // The targets, on two quiet cores.

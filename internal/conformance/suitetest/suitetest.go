@@ -18,7 +18,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/launcher"
 	"github.com/ocsnap/ocsnap/internal/report"
 	"github.com/ocsnap/ocsnap/internal/runfile"
-	"github.com/ocsnap/ocsnap/internal/testenv"
+	"github.com/ocsnap/ocsnap/internal/testrig/testenv"
 )
 
 // RunDefault runs the default suite, less skip, against a release and the built-in snapshot,

@@ -12,7 +12,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/conformance/runner"
-	"github.com/ocsnap/ocsnap/internal/testdocs"
+	"github.com/ocsnap/ocsnap/internal/testrig/testdocs"
 	"github.com/ocsnap/ocsnap/internal/wire"
 )
 

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/ocsnap/ocsnap/internal/conformance/suitetest"
-	"github.com/ocsnap/ocsnap/internal/testenv"
+	"github.com/ocsnap/ocsnap/internal/testrig/testenv"
 )
 
 func TestWholeSuiteOnTheFirstRuntime(t *testing.T) {

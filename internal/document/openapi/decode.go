@@ -12,7 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/ocsnap/ocsnap/internal/charset"
-	"github.com/ocsnap/ocsnap/internal/jsontree"
+	"github.com/ocsnap/ocsnap/internal/document/jsontree"
 )
 
 // maxAliasCost bounds what YAML aliases may add to a file: a value costs

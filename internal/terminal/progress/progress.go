@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/ocsnap/ocsnap/internal/plain"
+	"github.com/ocsnap/ocsnap/internal/terminal/plain"
 )
 
 // reminder is how long a step may stay silent before it says it is alive.

@@ -6,7 +6,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/ocsnap/ocsnap/internal/jsontree"
+	"github.com/ocsnap/ocsnap/internal/document/jsontree"
 )
 
 // maxChain bounds references that lead straight to another reference.

@@ -3,7 +3,7 @@ package reach
 
 import (
 	"github.com/ocsnap/ocsnap/contract"
-	"github.com/ocsnap/ocsnap/internal/openapi"
+	"github.com/ocsnap/ocsnap/internal/document/openapi"
 )
 
 // Schemas returns every schema that an operation reaches, inline or through

@@ -3,7 +3,7 @@ package openapi
 import (
 	"slices"
 
-	"github.com/ocsnap/ocsnap/internal/jsontree"
+	"github.com/ocsnap/ocsnap/internal/document/jsontree"
 )
 
 // upgrade respells OpenAPI 3.0's schemas in JSON Schema 2020-12.
