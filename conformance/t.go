@@ -6,7 +6,7 @@ import (
 	"net/url"
 
 	"github.com/ocsnap/ocsnap/internal/conformance/runner"
-	"github.com/ocsnap/ocsnap/internal/mockmodel"
+	"github.com/ocsnap/ocsnap/internal/sandbox/mockmodel"
 )
 
 // T is a running case. As with testing.T, its methods may end the case, and so

@@ -8,7 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
-	engine "github.com/ocsnap/ocsnap/internal/recipe"
+	engine "github.com/ocsnap/ocsnap/internal/generate/recipe"
 )
 
 // A Result is what a recipe produced.

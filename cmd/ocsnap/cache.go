@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
-	"github.com/ocsnap/ocsnap/internal/cache"
 	"github.com/ocsnap/ocsnap/internal/terminal/plain"
+	"github.com/ocsnap/ocsnap/internal/upstream/cache"
 )
 
 func init() { commands = append(commands, (*app).cacheCommand) }

@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ocsnap/ocsnap/internal/gate"
-	"github.com/ocsnap/ocsnap/internal/recipe"
+	"github.com/ocsnap/ocsnap/internal/generate/recipe"
 	"github.com/ocsnap/ocsnap/internal/report"
 )
 

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ocsnap/ocsnap/internal/upstreamtest"
+	"github.com/ocsnap/ocsnap/internal/upstream/upstreamtest"
 )
 
 func TestCrosscheckTiesAnNPMReleaseToItsTag(t *testing.T) {

@@ -10,9 +10,9 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/ocsnap/ocsnap/internal/launcher"
-	"github.com/ocsnap/ocsnap/internal/seal"
-	"github.com/ocsnap/ocsnap/internal/seal/sealtest"
+	"github.com/ocsnap/ocsnap/internal/sandbox/launcher"
+	"github.com/ocsnap/ocsnap/internal/sandbox/seal"
+	"github.com/ocsnap/ocsnap/internal/sandbox/seal/sealtest"
 	"github.com/ocsnap/ocsnap/internal/testrig/testenv"
 )
 

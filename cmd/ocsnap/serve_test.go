@@ -13,8 +13,8 @@ import (
 
 	"github.com/coder/websocket"
 
-	"github.com/ocsnap/ocsnap/internal/seal/sealtest"
-	"github.com/ocsnap/ocsnap/internal/serve"
+	"github.com/ocsnap/ocsnap/internal/sandbox/seal/sealtest"
+	"github.com/ocsnap/ocsnap/internal/sandbox/serve"
 	"github.com/ocsnap/ocsnap/internal/testrig/testenv"
 )
 

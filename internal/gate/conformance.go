@@ -9,7 +9,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/conformance/runner"
 	"github.com/ocsnap/ocsnap/internal/conformance/suite"
 	"github.com/ocsnap/ocsnap/internal/conformance/tolerance"
-	"github.com/ocsnap/ocsnap/internal/recipe"
+	"github.com/ocsnap/ocsnap/internal/generate/recipe"
 	"github.com/ocsnap/ocsnap/internal/runfile"
 	"github.com/ocsnap/ocsnap/internal/snapshot"
 	"github.com/ocsnap/ocsnap/internal/upstream"

@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/ocsnap/ocsnap/internal/doctor"
+	"github.com/ocsnap/ocsnap/internal/sandbox/doctor"
 	"github.com/ocsnap/ocsnap/internal/terminal/plain"
 )
 

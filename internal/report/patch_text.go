@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/ocsnap/ocsnap/internal/recipe"
+	"github.com/ocsnap/ocsnap/internal/generate/recipe"
 	"github.com/ocsnap/ocsnap/internal/terminal/plain"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/testrig/testdocs"
-	"github.com/ocsnap/ocsnap/internal/upstreamtest"
+	"github.com/ocsnap/ocsnap/internal/upstream/upstreamtest"
 )
 
 const publishedCommit = "68bc26b7da1990ce10ffecfbc1e09eb13aa5d824"

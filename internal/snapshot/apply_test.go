@@ -12,8 +12,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
-	"github.com/ocsnap/ocsnap/internal/recipe"
-	"github.com/ocsnap/ocsnap/internal/upstreamtest"
+	"github.com/ocsnap/ocsnap/internal/generate/recipe"
+	"github.com/ocsnap/ocsnap/internal/upstream/upstreamtest"
 )
 
 func TestApplyIsACompareAndSwap(t *testing.T) {

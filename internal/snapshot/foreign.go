@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/dotnet"
-	"github.com/ocsnap/ocsnap/internal/recipe"
+	"github.com/ocsnap/ocsnap/internal/generate/recipe"
 )
 
 // verifyForeign checks a spec folder of the .NET SDK's as it stands, by way of

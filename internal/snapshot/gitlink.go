@@ -3,7 +3,7 @@ package snapshot
 import (
 	"context"
 
-	"github.com/ocsnap/ocsnap/internal/recipe"
+	"github.com/ocsnap/ocsnap/internal/generate/recipe"
 )
 
 // checkGitlink trusts only the project's last commit, since that is what

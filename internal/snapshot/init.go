@@ -7,7 +7,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/curation"
 	"github.com/ocsnap/ocsnap/internal/dotnet"
-	"github.com/ocsnap/ocsnap/internal/recipe"
+	"github.com/ocsnap/ocsnap/internal/generate/recipe"
 	"github.com/ocsnap/ocsnap/internal/swap"
 	"github.com/ocsnap/ocsnap/internal/watchlist"
 	"github.com/ocsnap/ocsnap/sourcewatch"

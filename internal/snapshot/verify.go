@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/ocsnap/ocsnap/internal/dotnet"
-	"github.com/ocsnap/ocsnap/internal/recipe"
+	"github.com/ocsnap/ocsnap/internal/generate/recipe"
 	"github.com/ocsnap/ocsnap/receipt"
 )
 

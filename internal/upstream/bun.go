@@ -16,8 +16,8 @@ import (
 
 	"golang.org/x/sys/cpu"
 
-	"github.com/ocsnap/ocsnap/internal/cache"
 	"github.com/ocsnap/ocsnap/internal/terminal/progress"
+	"github.com/ocsnap/ocsnap/internal/upstream/cache"
 )
 
 // ErrStaleLockfile is wrapped by the error of an install whose lockfile does

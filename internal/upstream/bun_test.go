@@ -11,7 +11,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/testrig/testenv"
 	"github.com/ocsnap/ocsnap/internal/upstream"
-	"github.com/ocsnap/ocsnap/internal/upstreamtest"
+	"github.com/ocsnap/ocsnap/internal/upstream/upstreamtest"
 )
 
 func TestBunInstallUsesTheUsersRegistryAndNoOtherSecret(t *testing.T) {

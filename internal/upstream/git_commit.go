@@ -21,8 +21,8 @@ import (
 	"github.com/go-git/go-git/v5/storage/filesystem"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
-	"github.com/ocsnap/ocsnap/internal/cache"
 	"github.com/ocsnap/ocsnap/internal/terminal/progress"
+	"github.com/ocsnap/ocsnap/internal/upstream/cache"
 )
 
 // A Commit is one upstream commit in the cache: all its trees, no history, and

@@ -12,7 +12,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/upstream"
-	"github.com/ocsnap/ocsnap/internal/upstreamtest"
+	"github.com/ocsnap/ocsnap/internal/upstream/upstreamtest"
 )
 
 func newRepo(t *testing.T) *upstreamtest.Repo {

@@ -13,8 +13,8 @@ import (
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
-	"github.com/ocsnap/ocsnap/internal/cache"
 	"github.com/ocsnap/ocsnap/internal/terminal/progress"
+	"github.com/ocsnap/ocsnap/internal/upstream/cache"
 )
 
 // Lockfile resolves a package.json to a package-lock.json that names no

@@ -16,8 +16,8 @@ import (
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
-	"github.com/ocsnap/ocsnap/internal/cache"
 	"github.com/ocsnap/ocsnap/internal/terminal/progress"
+	"github.com/ocsnap/ocsnap/internal/upstream/cache"
 )
 
 // A Package is one npm release, unpacked without its dependencies.

@@ -9,8 +9,8 @@ import (
 	"syscall"
 
 	"github.com/ocsnap/ocsnap/internal/conformance/runner"
-	"github.com/ocsnap/ocsnap/internal/launcher"
-	"github.com/ocsnap/ocsnap/internal/seal"
+	"github.com/ocsnap/ocsnap/internal/sandbox/launcher"
+	"github.com/ocsnap/ocsnap/internal/sandbox/seal"
 )
 
 // Process is a process of the case's seal. Its methods end the case if they

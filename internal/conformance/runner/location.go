@@ -11,7 +11,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/ocsnap/ocsnap/internal/seal"
+	"github.com/ocsnap/ocsnap/internal/sandbox/seal"
 )
 
 var sharedLocation = &Location{Name: "shared", Git: true, Files: Files{"README.md": "# Fixture\n"}}

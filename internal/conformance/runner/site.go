@@ -11,9 +11,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/ocsnap/ocsnap/internal/launcher"
-	"github.com/ocsnap/ocsnap/internal/mockmodel"
-	"github.com/ocsnap/ocsnap/internal/seal"
+	"github.com/ocsnap/ocsnap/internal/sandbox/launcher"
+	"github.com/ocsnap/ocsnap/internal/sandbox/mockmodel"
+	"github.com/ocsnap/ocsnap/internal/sandbox/seal"
 	"github.com/ocsnap/ocsnap/internal/wire"
 )
 

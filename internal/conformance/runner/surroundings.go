@@ -6,9 +6,9 @@ import (
 	"golang.org/x/mod/semver"
 
 	"github.com/ocsnap/ocsnap/contract"
-	"github.com/ocsnap/ocsnap/internal/launcher"
-	"github.com/ocsnap/ocsnap/internal/mockmodel"
-	"github.com/ocsnap/ocsnap/internal/seal"
+	"github.com/ocsnap/ocsnap/internal/sandbox/launcher"
+	"github.com/ocsnap/ocsnap/internal/sandbox/mockmodel"
+	"github.com/ocsnap/ocsnap/internal/sandbox/seal"
 	"github.com/ocsnap/ocsnap/internal/wire"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/coder/websocket"
 
-	"github.com/ocsnap/ocsnap/internal/launcher"
+	"github.com/ocsnap/ocsnap/internal/sandbox/launcher"
 )
 
 // A fault is one way for a server to be wrong. The case must fail, and a

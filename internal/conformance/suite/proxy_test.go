@@ -18,7 +18,7 @@ import (
 
 	"github.com/coder/websocket"
 
-	"github.com/ocsnap/ocsnap/internal/launcher"
+	"github.com/ocsnap/ocsnap/internal/sandbox/launcher"
 )
 
 // upstream is the real server behind a proxy.

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/ocsnap/ocsnap/internal/conformance/runner"
-	"github.com/ocsnap/ocsnap/internal/launcher"
+	"github.com/ocsnap/ocsnap/internal/sandbox/launcher"
 )
 
 // Door is something to connect to.

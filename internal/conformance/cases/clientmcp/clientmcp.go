@@ -13,7 +13,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/conformance/runner"
 	"github.com/ocsnap/ocsnap/internal/conformance/scene"
 	"github.com/ocsnap/ocsnap/internal/conformance/upgrade"
-	"github.com/ocsnap/ocsnap/internal/mockmodel"
+	"github.com/ocsnap/ocsnap/internal/sandbox/mockmodel"
 )
 
 const connectOp = "GET /api/experimental/client-mcp"

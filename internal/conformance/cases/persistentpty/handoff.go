@@ -8,7 +8,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/conformance/child"
 	"github.com/ocsnap/ocsnap/internal/conformance/runner"
-	"github.com/ocsnap/ocsnap/internal/launcher"
+	"github.com/ocsnap/ocsnap/internal/sandbox/launcher"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/conformance/fixture"
 	"github.com/ocsnap/ocsnap/internal/conformance/runner"
-	"github.com/ocsnap/ocsnap/internal/mockmodel"
+	"github.com/ocsnap/ocsnap/internal/sandbox/mockmodel"
 )
 
 // gated is a repository whose activation cannot settle before the case writes the file "open". That makes

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/conformance/runner"
-	"github.com/ocsnap/ocsnap/internal/launcher"
-	"github.com/ocsnap/ocsnap/internal/mockmodel"
+	"github.com/ocsnap/ocsnap/internal/sandbox/launcher"
+	"github.com/ocsnap/ocsnap/internal/sandbox/mockmodel"
 )
 
 // companion is the 2.x release that shares a home with the 1.x under test. Every home is a new folder in the seal.

@@ -11,8 +11,8 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/conformance/child"
 	"github.com/ocsnap/ocsnap/internal/conformance/runner"
-	"github.com/ocsnap/ocsnap/internal/launcher"
-	"github.com/ocsnap/ocsnap/internal/seal"
+	"github.com/ocsnap/ocsnap/internal/sandbox/launcher"
+	"github.com/ocsnap/ocsnap/internal/sandbox/seal"
 )
 
 const infoOp = "GET /api/info"

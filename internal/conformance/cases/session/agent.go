@@ -3,7 +3,7 @@ package session
 import (
 	"github.com/ocsnap/ocsnap/internal/conformance/runner"
 	"github.com/ocsnap/ocsnap/internal/conformance/scene"
-	"github.com/ocsnap/ocsnap/internal/mockmodel"
+	"github.com/ocsnap/ocsnap/internal/sandbox/mockmodel"
 )
 
 var agentCases = []runner.Case{

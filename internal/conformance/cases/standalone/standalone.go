@@ -16,7 +16,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/conformance/child"
 	"github.com/ocsnap/ocsnap/internal/conformance/runner"
 	"github.com/ocsnap/ocsnap/internal/conformance/scene"
-	"github.com/ocsnap/ocsnap/internal/launcher"
+	"github.com/ocsnap/ocsnap/internal/sandbox/launcher"
 )
 
 const infoOp = "GET /api/info"

@@ -4,7 +4,7 @@ import (
 	"net/http"
 
 	"github.com/ocsnap/ocsnap/internal/conformance/runner"
-	"github.com/ocsnap/ocsnap/internal/mockmodel"
+	"github.com/ocsnap/ocsnap/internal/sandbox/mockmodel"
 )
 
 var askCases = []runner.Case{{

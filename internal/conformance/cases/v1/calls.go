@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 
 	"github.com/ocsnap/ocsnap/internal/conformance/runner"
-	"github.com/ocsnap/ocsnap/internal/mockmodel"
+	"github.com/ocsnap/ocsnap/internal/sandbox/mockmodel"
 )
 
 // The tool calls that cases have the model make.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/conformance/fixture"
 	"github.com/ocsnap/ocsnap/internal/conformance/runner"
-	"github.com/ocsnap/ocsnap/internal/mockmodel"
+	"github.com/ocsnap/ocsnap/internal/sandbox/mockmodel"
 )
 
 var promptCases = []runner.Case{{

@@ -1,0 +1,145 @@
+package recipe
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ocsnap/ocsnap/internal/generate/normalise"
+	"github.com/ocsnap/ocsnap/internal/generate/restore"
+	"github.com/ocsnap/ocsnap/internal/upstream"
+	"github.com/ocsnap/ocsnap/internal/userfile"
+)
+
+var configFormat = userfile.Kind{Name: "recipe", Version: 1}
+
+// defaultTimeout ends a hang; upstream's generator takes a few seconds.
+const defaultTimeout = 5 * time.Minute
+
+// config is recipe.json.
+type config struct {
+	Source         string        `json:"source" userfile:"required,oneof=git npm server"`
+	Git            *gitConfig    `json:"git,omitempty"`
+	NPM            *npmConfig    `json:"npm,omitempty"`
+	Server         *serverConfig `json:"server,omitempty"`
+	Steps          []string      `json:"steps,omitempty"`
+	TimeoutSeconds int           `json:"timeoutSeconds,omitempty"`
+}
+
+type npmConfig struct {
+	Version string `json:"version" userfile:"required"`
+}
+
+type serverConfig struct {
+	Version string `json:"version" userfile:"required"`
+	Path    string `json:"path,omitempty"`
+}
+
+type gitConfig struct {
+	URL           string `json:"url"`
+	Ref           string `json:"ref,omitempty"`
+	Commit        string `json:"commit,omitempty"`
+	Tag           string `json:"tag,omitempty"`
+	Submodule     string `json:"submodule,omitempty"`
+	AllowUntagged bool   `json:"allowUntagged,omitempty"`
+	Bun           string `json:"bun,omitempty"`
+
+	// Upstream's layout; see withDefaults.
+	Directory string   `json:"directory,omitempty"`
+	Command   []string `json:"command,omitempty"`
+	Document  string   `json:"document,omitempty"`
+	Lockfile  string   `json:"lockfile,omitempty"`
+	Filters   []string `json:"filters,omitempty"`
+	Sparse    []string `json:"sparse,omitempty"`
+}
+
+func (g gitConfig) withDefaults() gitConfig {
+	g.Directory = cmp.Or(g.Directory, "packages/protocol")
+	g.Document = cmp.Or(g.Document, path.Join(g.Directory, "openapi.json"))
+	g.Lockfile = cmp.Or(g.Lockfile, "bun.lock")
+	if len(g.Command) == 0 {
+		g.Command = []string{"bun", "run", "generate"}
+	}
+	if g.Filters == nil && g.Directory != "." {
+		g.Filters = []string{"./" + g.Directory}
+	}
+	if g.Sparse == nil {
+		g.Sparse = []string{"packages/schema", "patches"}
+	}
+	return g
+}
+
+func (c config) timeout() time.Duration {
+	return cmp.Or(time.Duration(c.TimeoutSeconds)*time.Second, defaultTimeout)
+}
+
+// version is that of the release, if the recipe names one.
+func (c config) version() string {
+	switch c.Source {
+	case NPM:
+		return c.NPM.Version
+	case Server:
+		return c.Server.Version
+	}
+	if version := strings.TrimPrefix(c.Git.Tag, "v"); upstream.IsVersion(version) {
+		return version
+	}
+	return ""
+}
+
+// problem returns the first fault and the JSON Pointer of its place.
+func (c config) problem() (pointer, problem string) {
+	present := map[string]bool{Git: c.Git != nil, NPM: c.NPM != nil, Server: c.Server != nil}
+	if !present[c.Source] {
+		return "/source", fmt.Sprintf("the source is %s, so the recipe needs a section %[1]q", c.Source)
+	}
+	for _, source := range []string{Git, NPM, Server} {
+		if present[source] && source != c.Source {
+			return "/" + source, fmt.Sprintf("the source is %s, so the section %q has no effect; remove it", c.Source, source)
+		}
+	}
+	for i, step := range c.Steps {
+		if known := normalise.Steps(); !slices.Contains(known, step) {
+			hint := cmp.Or(userfile.DidYouMean(step, known), "; the steps are "+strings.Join(known, ", "))
+			return fmt.Sprintf("/steps/%d", i), fmt.Sprintf("unknown step %q%s", step, hint)
+		}
+	}
+	switch {
+	case c.TimeoutSeconds < 0 || c.TimeoutSeconds > 86400:
+		return "/timeoutSeconds", "timeoutSeconds must be from 1 to 86400"
+	case c.Source == Git:
+		return c.Git.problem()
+	case c.Source == Server && c.Server.Path != "":
+		return "", "" // a local build may call itself anything
+	case !upstream.IsVersion(c.version()):
+		return "/" + c.Source + "/version", fmt.Sprintf("%q is not an exact version such as 2.1.2", c.version())
+	}
+	return "", ""
+}
+
+func (g gitConfig) problem() (pointer, problem string) {
+	if err := upstream.CheckGitURL(g.URL); err != nil {
+		return "/git/url", err.Error()
+	}
+	if g.Commit != "" && !upstream.IsCommit(g.Commit) {
+		return "/git/commit", "commit must be 40 lower-case hex digits; `ocsnap prepare REF` fills it in"
+	}
+	if g.Bun != "" && !upstream.IsVersion(g.Bun) {
+		return "/git/bun", fmt.Sprintf("%q is not an exact version of bun such as 1.4.2", g.Bun)
+	}
+	type place struct{ key, path string }
+	g = g.withDefaults()
+	places := []place{{"directory", g.Directory}, {"document", g.Document}, {"lockfile", g.Lockfile}}
+	for i, folder := range g.Sparse {
+		places = append(places, place{fmt.Sprintf("sparse/%d", i), folder})
+	}
+	for _, p := range places {
+		if p.path != "." && restore.CheckPath(p.path) != nil {
+			return "/git/" + p.key, fmt.Sprintf("%q is not a plain path from upstream's root, such as packages/protocol", p.path)
+		}
+	}
+	return "", ""
+}

@@ -1,0 +1,176 @@
+// Package serve offers a sealed server, wired to the mock model, to clients on
+// the host's loopback.
+//
+// A sealed server has a loopback of its own, so a relay passes each connection
+// through to it byte for byte.
+package serve
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"strconv"
+	"time"
+
+	"github.com/tailscale/hujson"
+
+	"github.com/ocsnap/ocsnap/internal/badinput"
+	"github.com/ocsnap/ocsnap/internal/charset"
+	"github.com/ocsnap/ocsnap/internal/sandbox/launcher"
+	"github.com/ocsnap/ocsnap/internal/sandbox/mockmodel"
+	"github.com/ocsnap/ocsnap/internal/sandbox/seal"
+	"github.com/ocsnap/ocsnap/internal/terminal/progress"
+)
+
+// Options says what to serve.
+type Options struct {
+	Server string // a version or a path
+	Model  *mockmodel.Model
+	// Port is on 127.0.0.1; 0 is any free one.
+	Port int
+	// ConfigFile, if set, is copied to where the server's global configuration goes.
+	ConfigFile    string
+	ProjectConfig bool
+}
+
+// Address is what a client needs.
+type Address struct {
+	URL      string `json:"url"`
+	Username string `json:"username"`
+	Password string `json:"password"`
+	launcher.Identity
+	// Directory is the server's default location, which starts empty.
+	Directory string    `json:"directory"`
+	ModelURL  string    `json:"modelUrl"`
+	Seal      seal.Kind `json:"seal"`
+}
+
+// Run calls ready once clients can connect, and serves until the context ends.
+// It is an error if the server ends first.
+func Run(ctx context.Context, o Options, ready func(Address) error) (err error) {
+	config, err := readConfig(o.ConfigFile)
+	if err != nil {
+		return err
+	}
+	front, err := net.Listen("tcp", net.JoinHostPort("127.0.0.1", strconv.Itoa(o.Port)))
+	if err != nil {
+		return fmt.Errorf("%w; choose another --port, or leave it out for a free one", err)
+	}
+	defer func() { _ = front.Close() }()
+	program, err := launcher.Resolve(ctx, o.Server)
+	if err != nil {
+		return err
+	}
+	s, err := seal.Open(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, s.Close()) }()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+
+	inside, outside, err := serveModel(ctx, s, o.Model)
+	if err != nil {
+		return err
+	}
+	options := wired(program, inside, config)
+	options.ProjectConfig, options.Port = o.ProjectConfig, samePort(s, front)
+	done := progress.Step(ctx, "starting opencode %s", program.Version)
+	server, err := launcher.Start(ctx, s, options)
+	done()
+	if err != nil {
+		return err
+	}
+	go relay(ctx, front, server)
+	err = ready(Address{
+		URL: urlOf(front), Username: launcher.User, Password: server.Password,
+		Identity:  launcher.Identity{Runtime: program.Runtime(), Version: program.Version},
+		Directory: server.Dir, ModelURL: outside, Seal: s.Kind(),
+	})
+	if err != nil {
+		return err
+	}
+	select {
+	case <-server.Process.Done():
+		return server.Err()
+	case <-ctx.Done():
+		stop(server)
+		return nil
+	}
+}
+
+// stop gives the server a moment to close its clients' streams properly.
+// Closing the seal does the rest.
+func stop(server *launcher.Server) {
+	go func() { _, _ = server.Stop() }()
+	select {
+	case <-server.Process.Done():
+	case <-time.After(2 * time.Second):
+	}
+}
+
+func urlOf(listener net.Listener) string { return "http://" + listener.Addr().String() }
+
+// serveModel serves one mock at two URLs: for the server, and for the client
+// that wants to see its requests or release its holds.
+func serveModel(ctx context.Context, s *seal.Seal, model *mockmodel.Model) (inside, outside string, err error) {
+	sealed, err := s.Listen(0)
+	if err != nil {
+		return "", "", err
+	}
+	go func() { _ = model.Serve(ctx, sealed) }()
+	host, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return "", "", err
+	}
+	go func() { _ = model.Serve(ctx, host) }()
+	return urlOf(sealed), urlOf(host), nil
+}
+
+func wired(program launcher.Program, modelURL, config string) launcher.Options {
+	o := launcher.Options{Program: program, Config: mockmodel.Config(modelURL), Files: map[string]string{}}
+	if program.Runtime() == launcher.V1 {
+		// The routes under /api of 1.x read only files.
+		o.Config = mockmodel.ConfigV1(modelURL)
+		o.Files[".config/opencode/opencode.json"] = string(o.Config)
+	}
+	if config != "" {
+		o.Files[".config/opencode/opencode.jsonc"] = config
+	}
+	return o
+}
+
+// samePort returns the front's port if the seal has it free, so that the
+// addresses which the server gives for itself are right outside too.
+func samePort(s *seal.Seal, front net.Listener) int {
+	port := front.Addr().(*net.TCPAddr).Port
+	trial, err := s.Listen(port)
+	if err != nil || trial.Close() != nil {
+		return 0
+	}
+	return port
+}
+
+// readConfig checks the syntax, since a server skips a broken file in silence.
+func readConfig(path string) (string, error) {
+	if path == "" {
+		return "", nil
+	}
+	data, err := os.ReadFile(path)
+	if err == nil {
+		data, err = charset.ToUTF8(data)
+	}
+	if err != nil {
+		return "", badinput.Errorf("--config: %w", err)
+	}
+	value, err := hujson.Parse(data)
+	if err != nil {
+		return "", badinput.Errorf("%s: %w", path, err)
+	}
+	if value.Value.Kind() != '{' {
+		return "", badinput.Errorf("%s: opencode's configuration must be a JSON object", path)
+	}
+	return string(data), nil
+}
