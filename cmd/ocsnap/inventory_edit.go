@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/ocsnap/ocsnap/internal/curation"
+	"github.com/ocsnap/ocsnap/internal/project/curation"
 )
 
 const operationHelp = `

@@ -10,13 +10,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
-	"github.com/ocsnap/ocsnap/internal/conformance/runner"
-	"github.com/ocsnap/ocsnap/internal/conformance/suite"
+	"github.com/ocsnap/ocsnap/internal/conform/runner"
+	"github.com/ocsnap/ocsnap/internal/conform/suite"
+	"github.com/ocsnap/ocsnap/internal/project/snapshot"
+	"github.com/ocsnap/ocsnap/internal/project/watchlist"
 	"github.com/ocsnap/ocsnap/internal/report"
-	"github.com/ocsnap/ocsnap/internal/snapshot"
+	"github.com/ocsnap/ocsnap/internal/traffic"
 	"github.com/ocsnap/ocsnap/internal/userfile"
-	"github.com/ocsnap/ocsnap/internal/watchlist"
-	"github.com/ocsnap/ocsnap/internal/wire"
 	"github.com/ocsnap/ocsnap/sourcewatch"
 )
 
@@ -108,7 +108,7 @@ func (w watched) checkCases(patterns []string) error {
 	if err != nil {
 		return err
 	}
-	_, err = runner.Select(suite.Cases(wire.NewSpec(doc), suite.DefaultSeed), patterns, nil)
+	_, err = runner.Select(suite.Cases(traffic.NewSpec(doc), suite.DefaultSeed), patterns, nil)
 	return err
 }
 

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ocsnap/ocsnap/internal/runfile"
+	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 )
 
 // These follow HAR 1.2. Names that start with an underscore are extensions:

@@ -4,7 +4,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/ocsnap/ocsnap/internal/curation"
+	"github.com/ocsnap/ocsnap/internal/project/curation"
 )
 
 // PinsText writes each pin, and what moved under those that do not hold.

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/ocsnap/ocsnap/internal/gate"
-	"github.com/ocsnap/ocsnap/internal/snapshot"
+	"github.com/ocsnap/ocsnap/internal/project/snapshot"
 	"github.com/ocsnap/ocsnap/internal/terminal/plain"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/ocsnap/ocsnap/internal/runfile"
+	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 )
 
 func TestDifferencesLeadWithWhatFailsAndMergeByReason(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ocsnap/ocsnap/internal/snapshot"
+	"github.com/ocsnap/ocsnap/internal/project/snapshot"
 )
 
 func TestEveryFormatOfAReviewReadsInTheSameOrder(t *testing.T) {

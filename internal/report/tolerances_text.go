@@ -4,8 +4,8 @@ import (
 	"io"
 	"strings"
 
-	"github.com/ocsnap/ocsnap/internal/conformance/tolerance"
-	"github.com/ocsnap/ocsnap/internal/runfile"
+	"github.com/ocsnap/ocsnap/internal/conform/runfile"
+	"github.com/ocsnap/ocsnap/internal/conform/tolerance"
 )
 
 // TolerancesText lists tolerances with their reasons.

@@ -4,8 +4,8 @@ import (
 	"io"
 	"strings"
 
+	"github.com/ocsnap/ocsnap/internal/project/watchlist"
 	"github.com/ocsnap/ocsnap/internal/terminal/plain"
-	"github.com/ocsnap/ocsnap/internal/watchlist"
 	"github.com/ocsnap/ocsnap/sourcewatch"
 )
 

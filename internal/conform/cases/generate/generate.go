@@ -1,0 +1,88 @@
+// Package generate holds the cases that ask a model for something outside a
+// turn: text, an image or a decision.
+package generate
+
+import (
+	"crypto/rand"
+	"net/http"
+
+	"github.com/ocsnap/ocsnap/internal/conform/runner"
+	"github.com/ocsnap/ocsnap/internal/conform/scene"
+	"github.com/ocsnap/ocsnap/internal/sandbox/mockmodel"
+)
+
+// Cases returns the family.
+func Cases() []runner.Case {
+	return []runner.Case{
+		{ID: "generate/in-session", Claim: "Text generated in a session sees its history and leaves no trace in it.", Run: inSession},
+		{ID: "generate/text", Claim: "Stateless generation shows the chosen model the prompt alone, and returns its text.", Run: stateless("POST /api/experimental/generate/text")},
+		{ID: "generate/text-first-route", Claim: "Stateless generation works under its first route too.", Run: stateless("POST /api/experimental/generate")},
+		{ID: "generate/provider-failure", Claim: "A provider's refusal of a stateless generation is a declared error.", Run: providerFailure},
+		{ID: "generate/image", Claim: "An image model's pictures are returned in base64.", Run: image},
+		{ID: "generate/decisions", Claim: "A decision model answers predicate, choice and score questions, in their order.", Run: decisions},
+	}
+}
+
+type request struct {
+	Prompt string          `json:"prompt"`
+	Model  *scene.ModelRef `json:"model,omitempty"`
+	N      int             `json:"n,omitempty"`
+}
+
+type generated struct {
+	Text string `json:"text"`
+}
+
+// unique returns a prompt that picks one case's requests among all the mock's.
+func unique() string { return "prompt " + rand.Text() }
+
+func inSession(t *runner.T) {
+	s := scene.New(t)
+	s.Turn("remember the walrus")
+	before := s.Messages()
+
+	s.Script(mockmodel.Say("a walrus"))
+	got := runner.Data[generated](t, "POST /api/session/{sessionID}/generate", s.Path(), runner.JSON(request{Prompt: "what was it?"}))
+	t.Equal("text", got.Text, "a walrus")
+	t.Equal("user messages shown to the model", s.LastRequest().Texts("user"), []string{"remember the walrus", "what was it?"})
+	t.Equal("history", s.Messages(), before)
+}
+
+func stateless(op string) func(*runner.T) {
+	return func(t *runner.T) {
+		match := mockmodel.Match{Prompt: unique()}
+		t.Model().Queue(match, mockmodel.Say("by default"), mockmodel.Say("by choice"))
+
+		t.Equal("text", runner.Data[generated](t, op, runner.JSON(request{Prompt: match.Prompt})).Text, "by default")
+		asked := scene.Asked(t, match)
+		t.Equal("model asked by default", asked.Model, mockmodel.ModelID)
+		t.Equal("messages shown to the model", len(asked.Messages), 1)
+
+		chosen := request{Prompt: match.Prompt, Model: new(scene.Mock(mockmodel.AliasID))}
+		t.Equal("text of the chosen model", runner.Data[generated](t, op, runner.JSON(chosen)).Text, "by choice")
+		t.Equal("model asked by choice", scene.Asked(t, match).Model, mockmodel.AliasWireID)
+	}
+}
+
+func providerFailure(t *runner.T) {
+	match := mockmodel.Match{Prompt: unique()}
+	t.Model().Queue(match, mockmodel.Reply{Status: http.StatusUnauthorized, Text: "key revoked"})
+	res := t.Call(http.StatusBadGateway, "POST /api/experimental/generate/text", runner.JSON(request{Prompt: match.Prompt}))
+	t.Contains("the error", string(res.Body), "key revoked")
+}
+
+func image(t *runner.T) {
+	type picture struct {
+		Data string `json:"data"`
+		Mime string `json:"mime"`
+	}
+	type result struct {
+		Images []picture `json:"images"`
+	}
+	match := mockmodel.Match{Kind: mockmodel.Image, Prompt: unique()}
+	model := scene.ModelRef{ID: mockmodel.ImageModelID, ProviderID: mockmodel.ImageProviderID}
+	got := runner.Data[result](t, "POST /api/experimental/generate/image", runner.JSON(request{Prompt: match.Prompt, Model: &model, N: 2}))
+	dot := picture{Data: mockmodel.Picture, Mime: "image/png"}
+	t.Equal("images", got.Images, []picture{dot, dot})
+	t.Equal("model asked", scene.Asked(t, match).Model, model.ID)
+}

@@ -1,0 +1,92 @@
+package integration
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/ocsnap/ocsnap/internal/conform/fixture"
+	"github.com/ocsnap/ocsnap/internal/conform/runner"
+	"github.com/ocsnap/ocsnap/internal/conform/scene"
+)
+
+const connectKey = "POST /api/integration/{integrationID}/connect/key"
+
+var methodCases = []runner.Case{{
+	ID:    "integration/methods",
+	Claim: "An Integration offers methods of four kinds: API key, OAuth, command and environment.",
+	Run:   methodKinds,
+}, {
+	ID:    "integration/environment",
+	Claim: "A variable that an Integration names is a connection once it is set.",
+	Run:   environment,
+}, {
+	ID:    "integration/key",
+	Claim: "Connecting with a key runs as an attempt, and leaves a connection.",
+	Run:   key,
+}, {
+	ID:    "integration/external",
+	Claim: "Connecting to an external credential source leaves a connection that holds no secret.",
+	Run:   external,
+}, {
+	ID:     "integration/well-known",
+	Claim:  "A host that publishes /.well-known/opencode becomes an Integration with a command method.",
+	Server: runner.OwnServer, // The server would ask the host again after the case has closed it.
+	Run:    wellKnown,
+}}
+
+type keyInput struct {
+	Key   string `json:"key"`
+	Label string `json:"label"`
+}
+
+func methodKinds(t *runner.T) {
+	scene.Activated(t)
+	all := runner.Data[[]info](t, "GET /api/integration")
+	found := fixture.Find(t, "vault", all, func(i info) bool { return i.ID == "vault" })
+	t.Equal("name", found.Name, "Vault")
+	var kinds []string
+	for _, m := range found.Methods {
+		kinds = append(kinds, m.Type)
+	}
+	slices.Sort(kinds)
+	t.Equal("kinds of method", slices.Compact(kinds), []string{"command", "env", "key", "oauth"})
+}
+
+func environment(t *runner.T) {
+	connected := slices.Contains(get(t, "vault").Connections, connection{Type: "env", Name: "VAULT_KEY"})
+	t.True(connected, "the variable is not among the connections")
+}
+
+func key(t *runner.T) {
+	scene.Activated(t)
+	res := t.Call(http.StatusNoContent, connectKey, runner.Path("vault"), runner.JSON(keyInput{"typed-in-key", "key"}))
+	t.True(len(res.Body) > 0, "connecting with a key gives no attempt")
+	t.Events().Await("credential.updated")
+	checkConnected(t, "key", "key", secret{Type: "key", Key: "typed-in-key"})
+}
+
+func external(t *runner.T) {
+	const op = "POST /api/integration/{integrationID}/connect/external"
+	scene.Activated(t)
+	t.Call(http.StatusNoContent, op, runner.Path("vault"), runner.JSON(methodInput{"keychain", "external"}))
+	checkConnected(t, "external", "external", secret{Type: "external"})
+}
+
+func wellKnown(t *runner.T) {
+	type source struct {
+		URL string `json:"url"`
+	}
+	host := http.NewServeMux()
+	host.HandleFunc("GET /.well-known/opencode", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprint(w, `{"auth": {"command": ["git", "version"], "env": "HOST_TOKEN"}}`)
+	})
+	url := fixture.Serve(t, host)
+
+	scene.Activated(t)
+	t.Call(http.StatusNoContent, "POST /api/experimental/integration/wellknown", runner.JSON(source{url}))
+	all := runner.Data[[]info](t, "GET /api/integration")
+	found := fixture.Find(t, "the host", all, func(i info) bool { return i.ID == url })
+	fixture.Find(t, "its command method", found.Methods, func(m method) bool { return m.Type == "command" })
+}

@@ -1,0 +1,179 @@
+// Package pty holds the cases about PTYs: pseudo-terminals that the server
+// process owns, and that outlive any connection to them.
+//
+// A connection gets the retained output as text frames, then one binary cursor
+// frame, then live text frames. The replay cursor is a position in that output,
+// in UTF-16 code units.
+package pty
+
+import (
+	"net/http"
+	"path/filepath"
+	"slices"
+
+	"github.com/ocsnap/ocsnap/internal/conform/runner"
+	"github.com/ocsnap/ocsnap/internal/conform/upgrade"
+)
+
+// Cases returns the family.
+func Cases() []runner.Case {
+	cases := []runner.Case{
+		{ID: "pty/round-trip", Claim: "What is typed on a PTY's WebSocket reaches its process, whose output comes back on every connection.", Run: roundTrip},
+		{ID: "pty/lifecycle", Claim: "A PTY can be created, read, listed, renamed and removed, and each change raises its event.", Run: lifecycle},
+		{ID: "pty/environment", Claim: "A PTY's process gets the folder and variables asked for, and not the server's password.", Run: environment},
+		{ID: "pty/arguments", Claim: "A PTY's command gets exactly the arguments that were given.", Run: arguments},
+		{ID: "pty/missing-command", Claim: "A command that does not exist is refused with a declared error.", Run: missingCommand},
+		{ID: "pty/missing-folder", Claim: "A PTY's process runs in the folder that the PTY reports.", Run: missingFolder},
+		{ID: "pty/resize", Claim: "A PTY starts at 24 rows by 80 columns, and its process sees a new size.", Run: resize},
+		{ID: "pty/input", Claim: "Input may be text or binary, and binary input that is not UTF-8 is dropped.", Run: input},
+		{ID: "pty/reconnect", Claim: "A PTY outlives its connections, and a new one resumes where the last one stopped.", Run: reconnect},
+		{ID: "pty/cursor/omitted", Claim: "Without a usable cursor a connection replays all retained output.", Run: cursorOmitted},
+		{ID: "pty/cursor/live-only", Claim: "With cursor -1 a connection replays nothing and gets live output.", Run: cursorLiveOnly},
+		{ID: "pty/cursor/resume", Claim: "With cursor N a connection replays from there, and nothing from the end or past it.", Run: cursorResume},
+		{ID: "pty/cursor/utf-16", Claim: "The cursor counts UTF-16 code units, neither bytes nor characters.", Run: cursorUnits},
+		{ID: "pty/cursor/frame", Claim: "Exactly one binary frame comes, after the replay; output is always text, NUL included.", Run: cursorFrame},
+		{ID: "pty/cursor/trimmed", Claim: "A replay is the last 2 Mi code units at most, in frames of up to 64 Ki, and the cursor keeps counting.", Run: cursorTrimmed},
+		{ID: "pty/close/exit", Claim: "When the process exits, its last output arrives, the socket closes with 1000, and the PTY keeps the exit code.", Run: closeOnExit},
+		{ID: "pty/close/exited", Claim: "A connection to an exited PTY is upgraded, gets no replay, and is closed with 4404.", Run: closeWhenExited},
+		{ID: "pty/close/removed", Claim: "Removing a PTY closes its sockets with 1000, and later upgrades get 404.", Run: closeOnRemove},
+		{ID: "pty/close/by-client", Claim: "A ping is answered, and a client's close code is echoed.", Run: closeByClient},
+	}
+	cases = append(cases, upgrade.Cases(runner.Case{ID: "pty"}, door)...)
+	for i := range cases {
+		cases[i].Unix = true
+	}
+	return cases
+}
+
+func door(t *runner.T) upgrade.Door {
+	return upgrade.Door{
+		Connect: connectOp,
+		Mint:    "POST /api/pty/{ptyID}/connect-token",
+		Target:  runner.Path(start(t, "exec cat").ID),
+		Greeted: func(socket *runner.Socket) { awaitCursor(t, socket) },
+	}
+}
+
+func roundTrip(t *runner.T) {
+	p := start(t, `echo ready; while read -r line; do echo "got $line"; done`)
+	first, second := connect(t, p), connect(t, p)
+	first.expect("ready\r\n")
+	second.expect("ready\r\n")
+	for _, c := range []*connection{first, second} {
+		c.SendText("é😀\n")
+		first.expect("got é😀\r\n")
+		second.expect("got é😀\r\n")
+	}
+}
+
+func lifecycle(t *runner.T) {
+	events := t.Events()
+	p := create(t, createBody{Command: "/bin/cat", Title: "first"})
+	t.Equal("the new PTY", p, info{ID: p.ID, Title: "first", Command: "/bin/cat", Cwd: t.Dir(), Status: "running", PID: p.PID})
+	t.Equal("the PTY read back", get(t, p), p)
+	listed := func() bool {
+		return slices.ContainsFunc(runner.Data[[]info](t, "GET /api/pty"), func(other info) bool { return other.ID == p.ID })
+	}
+	t.True(listed(), "a new PTY is not listed")
+	events.Await("pty.created", runner.Containing(p.ID))
+
+	renamed := runner.Data[info](t, updateOp, runner.Path(p.ID), runner.JSON(updateBody{Title: "second"}))
+	t.Equal("the new title", renamed.Title, "second")
+	events.Await("pty.updated", runner.Containing(p.ID), runner.Containing("second"))
+
+	t.Call(http.StatusNoContent, removeOp, runner.Path(p.ID))
+	events.Await("pty.deleted", runner.Containing(p.ID))
+	t.True(!listed(), "a removed PTY is still listed")
+	t.Call(http.StatusNotFound, getOp, runner.Path(p.ID))
+}
+
+func environment(t *runner.T) {
+	folder := filepath.Dir(t.Dir())
+	body := script(`pwd; echo "$GIVEN"; echo "${OPENCODE_PASSWORD:+password}${OPENCODE_SERVER_PASSWORD:+password}"; exec cat`)
+	body.Cwd, body.Env = folder, map[string]string{"GIVEN": "a value"}
+	c := connect(t, create(t, body))
+	t.Equal("the working folder", c.line(), folder)
+	t.Equal("the given variable", c.line(), "a value")
+	t.True(c.line() == "", "the process can read the server's password in its environment")
+}
+
+func arguments(t *runner.T) {
+	p := create(t, createBody{Command: "/bin/sh", Args: []string{"-c", `echo "$*"; exec cat`, "name", "one"}})
+	t.Equal("the arguments of sh", connect(t, p).line(), "one")
+}
+
+func missingCommand(t *runner.T) {
+	t.Call(http.StatusBadRequest, createOp, runner.JSON(createBody{Command: "/no/such/program"}))
+}
+
+func missingFolder(t *runner.T) {
+	body := script("pwd; exec cat")
+	body.Cwd = filepath.Join(t.Dir(), "missing")
+	res := t.Try(createOp, runner.JSON(body))
+	if res.Status != http.StatusOK {
+		t.Equal("the status of the refusal", res.Status, http.StatusBadRequest)
+		return
+	}
+	var created struct {
+		Data info `json:"data"`
+	}
+	res.Decode(&created)
+	removeLater(t, created.Data)
+	t.True(connect(t, created.Data).line() == created.Data.Cwd, "the PTY reports a folder that does not exist, and its process runs elsewhere")
+}
+
+func resize(t *runner.T) {
+	p := start(t, "stty size; while read -r line; do stty size; done")
+	c := connect(t, p)
+	c.expect("24 80\r\n")
+	t.Call(http.StatusOK, updateOp, runner.Path(p.ID), runner.JSON(updateBody{Size: &size{Rows: 31, Cols: 101}}))
+	c.SendText("\n")
+	c.expect("31 101\r\n")
+}
+
+func input(t *runner.T) {
+	c := connect(t, saying(t, "ready"))
+	c.expect("ready\r\n")
+	c.SendText("text\n")
+	c.SendBinary([]byte("dropped \xff\n"))
+	c.SendBinary([]byte("binary é\n"))
+	c.expect("text\r\nbinary é\r\n")
+}
+
+func closeOnExit(t *runner.T) {
+	events := t.Events()
+	p := start(t, "echo ready; read -r line; echo last; exit 7")
+	c := connect(t, p)
+	c.expect("ready\r\n")
+	c.SendText("\n")
+	c.expect("last\r\n")
+	c.expectClose(1000)
+	events.Await("pty.exited", runner.Containing(p.ID))
+	exited := get(t, p)
+	t.Equal("the status", exited.Status, "exited")
+	t.Equal("the exit code", exited.ExitCode, new(7))
+}
+
+func closeWhenExited(t *runner.T) {
+	p := start(t, "echo gone")
+	t.Eventually("the PTY exits", func() bool { return get(t, p).Status == "exited" })
+	closure := t.Dial(connectOp, runner.Path(p.ID)).AwaitClose()
+	t.Equal("the close", closure, runner.Closure{Code: 4404, Reason: "session exited"})
+}
+
+func closeOnRemove(t *runner.T) {
+	p := start(t, "exec cat")
+	c := connect(t, p)
+	t.Call(http.StatusNoContent, removeOp, runner.Path(p.ID))
+	c.expectClose(1000)
+	t.Refused(http.StatusNotFound, connectOp, runner.Path(p.ID))
+}
+
+func closeByClient(t *runner.T) {
+	p := start(t, "exec cat")
+	c := connect(t, p)
+	c.Ping()
+	c.Close(4001)
+	c.expectClose(4001)
+	t.Equal("the status afterwards", get(t, p).Status, "running")
+}

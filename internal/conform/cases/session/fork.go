@@ -1,0 +1,38 @@
+package session
+
+import (
+	"net/http"
+
+	"github.com/ocsnap/ocsnap/internal/conform/runner"
+	"github.com/ocsnap/ocsnap/internal/conform/scene"
+)
+
+var forkCases = []runner.Case{
+	{ID: "session/fork/copies-history", Claim: "A fork copies the history, all of it or up to a message, and then lives on its own.", Run: forkCopies},
+	{ID: "session/fork/empty", Claim: "A session with no history cannot be forked.", Run: forkEmpty},
+}
+
+func forkCopies(t *runner.T) {
+	s := scene.New(t)
+	s.Turn("one")
+	second := s.Turn("two")
+	original := s.Messages()
+
+	whole := s.Fork("")
+	whole.Await("session.forked")
+	t.Equal("origin of the fork", whole.Info().Fork.SessionID, s.ID)
+	t.Equal("parent of the fork", whole.Info().ParentID, "")
+	copied := whole.Messages()
+	if t.Equal("history of the fork", scene.Outline(copied), scene.Outline(original)) {
+		t.True(copied[0].ID != original[0].ID, "a fork's messages have the ids of the originals")
+	}
+
+	early := s.Fork(second)
+	s.Remove()
+	t.Equal("history of a fork before the second prompt, once its origin is removed",
+		scene.Outline(early.Messages()), []string{"user one", "assistant ok", "idle"})
+}
+
+func forkEmpty(t *runner.T) {
+	scene.Refuses(t, http.StatusBadRequest, "InvalidRequestError", scene.ForkSession, scene.New(t).Path(), runner.JSON(struct{}{}))
+}

@@ -1,0 +1,229 @@
+package runner
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/ocsnap/ocsnap/internal/traffic"
+)
+
+// anyStatus is expected by a case that judges the status itself.
+const anyStatus = 0
+
+// Response is an answer that has been checked against the document.
+type Response struct {
+	Status int
+	Header http.Header
+	Body   []byte
+
+	t      *T
+	prefix string // names the request in a mismatch
+	record *traffic.Record
+}
+
+// Call sends a request to the operation "METHOD /path/{template}", and ends the
+// case unless it is answered with that status. If the operation takes a
+// location, the case's is sent.
+func (t *T) Call(status int, operation string, opts ...Option) *Response {
+	req := t.request(operation, opts)
+	ctx, cancel := t.Bounded()
+	defer cancel()
+	res, err := t.connected().Do(ctx, &req.Request)
+	return t.settle(req, status, res, err)
+}
+
+// Try is Call for a poll or a race: any status that the document declares will do.
+func (t *T) Try(operation string, opts ...Option) *Response {
+	return t.Call(anyStatus, operation, opts...)
+}
+
+// Raw sends a request to a path outside the document, and checks nothing.
+func (t *T) Raw(method, path string, opts ...Option) *Response {
+	req := t.newRequest(opts)
+	req.Method, req.Path = method, path
+	ctx, cancel := t.Bounded()
+	defer cancel()
+	res, err := t.connected().Do(ctx, &req.Request)
+	return t.settle(req, anyStatus, res, err)
+}
+
+// Body calls an operation, expects 200, and decodes the whole body.
+func Body[V any](t *T, operation string, opts ...Option) V {
+	var body V
+	t.Call(http.StatusOK, operation, opts...).Decode(&body)
+	return body
+}
+
+// Data calls an operation, expects 200, and decodes the body's member data.
+func Data[V any](t *T, operation string, opts ...Option) V {
+	return Body[struct {
+		Data V `json:"data"`
+	}](t, operation, opts...).Data
+}
+
+// Decode decodes the body into what v points to, or ends the case.
+func (r *Response) Decode(v any) {
+	if err := json.Unmarshal(r.Body, v); err != nil {
+		r.t.stop(mismatch{r.prefix + "the case cannot read the body", err.Error(), r.record})
+	}
+}
+
+// Tag returns the kind of an error body: its _tag, or on 1.x its name.
+func (r *Response) Tag() string {
+	var body struct {
+		Tag  string `json:"_tag"`
+		Name string `json:"name"`
+	}
+	_ = json.Unmarshal(r.Body, &body)
+	return cmp.Or(body.Tag, body.Name)
+}
+
+// MediaType returns the Content-Type without its parameters.
+func (r *Response) MediaType() string {
+	return (&traffic.Response{Header: r.Header}).MediaType()
+}
+
+func (t *T) newRequest(opts []Option) *request {
+	req := &request{Request: traffic.Request{Case: t.c.ID, Query: url.Values{}, Header: http.Header{}}}
+	for _, opt := range opts {
+		opt(req)
+	}
+	t.Must(req.err)
+	return req
+}
+
+// drivesModel matches the operations that can spend a user's tokens.
+var drivesModel = regexp.MustCompile(`^POST .*/(prompt(_async)?|message|command|compact|summarize|init|skill|synthetic|shell|generate(/\w+)?|voice/session)$`)
+
+func (t *T) request(operation string, opts []Option) *request {
+	req := t.newRequest(opts)
+	op := t.operation(operation)
+	req.Operation = op
+	if t.run.attached() && !req.Invalid && !req.NoAuth && req.Login == nil && drivesModel.MatchString(op.String()) {
+		t.Skipf("%s could start a turn, and a server that ocsnap did not launch has no mock model", op)
+	}
+	t.mu.Lock()
+	if !slices.Contains(t.operations, op.String()) {
+		t.operations = append(t.operations, op.String())
+	}
+	t.mu.Unlock()
+
+	name := LocationParameter(op, t.run.runtime)
+	if name == "" && req.dir != "" {
+		t.giveUp(fmt.Sprintf("the case uses In, but %s takes no location", op))
+	}
+	if name != "" && !req.noLocation && !req.Query.Has(name) && (req.dir != "" || t.hasLocations()) {
+		if req.dir == "" {
+			req.dir = t.Dir()
+		}
+		req.Query.Set(name, req.dir)
+	}
+	return req
+}
+
+// operation finds an operation, or skips the case. A case about one operation
+// of the document calls it even if the server does not claim to have it.
+func (t *T) operation(name string) *traffic.Operation {
+	op := t.run.spec.Find(name)
+	if lacks := t.run.lacks(name); lacks != "" && (op == nil || name != t.c.Subject) {
+		t.Skipf("%s", lacks)
+	}
+	return op
+}
+
+// LocationParameter returns the query key that aims an operation at a Location, or "".
+func LocationParameter(op *traffic.Operation, server Runtime) string {
+	const deep = "location[directory]"
+	switch {
+	case op.Parameter("query", "location") != nil, op.Parameter("query", deep) != nil:
+		return deep
+	// Under /api/, directory is a filter.
+	case server == V1 && op.Parameter("query", "directory") != nil && !strings.HasPrefix(op.Path, "/api/"):
+		return "directory"
+	}
+	return ""
+}
+
+func (t *T) connected() *traffic.Client {
+	if t.client == nil {
+		t.giveUp("the case has no server; use the T that Launch or At returns")
+	}
+	return t.client
+}
+
+// settle books the outcome of a request, and ends the case unless it is the expected one.
+func (t *T) settle(req *request, want int, res *traffic.Response, err error) *Response {
+	prefix := req.Method + " " + req.Path + ": "
+	if req.Operation != nil {
+		prefix = req.Operation.String() + ": "
+		if req.Operation == t.run.spec.Find(t.c.Subject) {
+			prefix = ""
+		}
+	}
+	t.requireAnswer(prefix, err)
+	t.addStep(step{record: res.Record})
+	if want != anyStatus && res.Status != want {
+		t.stop(mismatch{fmt.Sprintf("%s%s, want %d", prefix, describe(res), want), bodyDetail(res), res.Record})
+	}
+	if res.Undeclared {
+		t.mismatch(mismatch{fmt.Sprintf("%sstatus %d is not declared", prefix, res.Status), "", res.Record})
+	}
+	for _, line := range res.Mismatches {
+		t.mismatch(mismatch{prefix + line, "", res.Record})
+	}
+	return &Response{Status: res.Status, Header: res.Header, Body: res.Body, t: t, prefix: prefix, record: res.Record}
+}
+
+func (t *T) requireAnswer(prefix string, err error) {
+	if silence, ok := errors.AsType[*traffic.NoAnswer](err); ok {
+		t.addStep(step{record: silence.Record})
+		t.mu.Lock()
+		t.unanswered = true
+		t.mu.Unlock()
+		t.stop(mismatch{prefix + silence.Summary, silence.Err.Error(), silence.Record})
+	}
+	if errors.Is(err, traffic.ErrReadOnly) {
+		t.Skipf("%s", needsWrites)
+	}
+	if err != nil {
+		t.derailed(err.Error())
+		runtime.Goexit()
+	}
+}
+
+// describe words an unexpected answer.
+func describe(res *traffic.Response) string {
+	var notes []string
+	if res.Undeclared {
+		notes = append(notes, "not declared")
+	}
+	switch tag := (&Response{Body: res.Body}).Tag(); {
+	case res.Status == http.StatusNotFound && len(res.Body) == 0:
+		notes = append(notes, "empty body, as for a route not served")
+	case res.Status >= 400 && len(res.Body) == 0:
+		notes = append(notes, "empty body")
+	case res.Status >= 400 && tag != "":
+		notes = append(notes, clip(tag, 80))
+	case res.Status == http.StatusOK && res.MediaType() == "text/html":
+		notes = append(notes, "text/html, like the web page fallback")
+	}
+	if len(notes) == 0 {
+		return fmt.Sprintf("status %d", res.Status)
+	}
+	return fmt.Sprintf("status %d (%s)", res.Status, strings.Join(notes, ", "))
+}
+
+func bodyDetail(res *traffic.Response) string {
+	if res.Status < 400 {
+		return ""
+	}
+	return clip(string(res.Body), 2000)
+}

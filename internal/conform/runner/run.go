@@ -1,0 +1,204 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/ocsnap/ocsnap/contract"
+	"github.com/ocsnap/ocsnap/internal/badinput"
+	"github.com/ocsnap/ocsnap/internal/conform/runfile"
+	"github.com/ocsnap/ocsnap/internal/sandbox/launcher"
+	"github.com/ocsnap/ocsnap/internal/sandbox/seal"
+	"github.com/ocsnap/ocsnap/internal/traffic"
+)
+
+// defaultPatience exists to end hangs. The slowest real answer seen, a Location
+// reload on a loaded machine, took 10 s.
+const defaultPatience = 30 * time.Second
+
+// Options says what to run against what.
+type Options struct {
+	// Server is the version or path of the opencode to launch.
+	Server string
+	// URL attaches to a running server instead. Only read-only cases run against
+	// it, unless Writes is set.
+	URL, Password string
+	Writes        bool
+
+	// Document is what the server is checked against. Nil is the one it serves.
+	Document *Document
+
+	// Cases returns the cases for a document.
+	Cases      func(spec *traffic.Spec, seed uint64) []Case
+	Tolerances []runfile.Tolerance
+	// Run and Skip are patterns; see Select.
+	Run, Skip []string
+	Slow      bool
+	Seed      uint64
+
+	// Parallel is how many cases run at once on shared servers. Zero goes by the
+	// number of processors.
+	Parallel int
+	// Patience bounds each request and wait. Zero is 30 s.
+	Patience time.Duration
+	// Transcripts keeps the transcript of every case, not only of failures.
+	Transcripts bool
+
+	// Front, if set, returns the URL at which cases reach a launched server.
+	// Tests put a faulty proxy there.
+	Front func(*launcher.Server) (string, error)
+}
+
+// Document is a document with what a saved run says of it.
+type Document struct {
+	*contract.Document
+	Identity runfile.Document
+}
+
+// NewDocument names a document, and hashes the bytes that it was read from.
+func NewDocument(doc *contract.Document, name string, source []byte) *Document {
+	sum := sha256.Sum256(source)
+	return &Document{doc, runfile.Document{Name: name, SHA256: hex.EncodeToString(sum[:])}}
+}
+
+// run is the state of one call of Run.
+type run struct {
+	ctx      context.Context
+	options  Options
+	patience time.Duration
+	redactor *traffic.Redactor
+
+	program launcher.Program
+	version string
+	runtime Runtime
+
+	document  runfile.Document
+	spec      *traffic.Spec
+	served    *traffic.Spec // nil if servedErr is set
+	servedErr error
+	ledger    *traffic.Ledger
+
+	all, selected []Case
+
+	mu       sync.Mutex
+	sealKind seal.Kind
+	refused  []string
+	cpu      time.Duration
+	aborted  string
+	// liveProblems is what went wrong with the live streams of shared servers.
+	liveProblems []mismatch
+}
+
+// Run runs the cases. Findings are in the result; an error means that there is
+// none, because of bad input, a server that did not start, or the context.
+func Run(ctx context.Context, o Options) (*runfile.Run, error) {
+	r := newRun(ctx, o)
+	started := time.Now()
+	first, err := r.start()
+	if err != nil {
+		return nil, r.redactError(err)
+	}
+	attempts := r.schedule(first)
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	return r.result(started, attempts), nil
+}
+
+// List returns the selected cases, sorted. It needs the server only if there is no document.
+func List(ctx context.Context, o Options) ([]Case, error) {
+	r := newRun(ctx, o)
+	if o.Document != nil {
+		err := r.plan(o.Document)
+		return sortedByID(r.selected), err
+	}
+	first, err := r.start()
+	if err != nil {
+		return nil, r.redactError(err)
+	}
+	first.close()
+	return sortedByID(r.selected), nil
+}
+
+func sortedByID(cases []Case) []Case {
+	return slices.SortedFunc(slices.Values(cases), func(a, b Case) int { return cmp.Compare(a.ID, b.ID) })
+}
+
+func newRun(ctx context.Context, o Options) *run {
+	if o.Parallel == 0 {
+		o.Parallel = min(max(2*runtime.GOMAXPROCS(0), 4), 12)
+	}
+	r := &run{ctx: ctx, options: o, patience: cmp.Or(o.Patience, defaultPatience), redactor: &traffic.Redactor{}}
+	r.redactor.Add(o.Password)
+	return r
+}
+
+// plan settles the document, and with it the cases.
+func (r *run) plan(doc *Document) (err error) {
+	r.document, r.spec = doc.Identity, traffic.NewSpec(doc.Document)
+	r.ledger = traffic.NewLedger(r.spec, r.redactor)
+	r.all = append(r.options.Cases(r.spec, r.options.Seed), framesCase)
+	if err := checkCases(r.all); err != nil {
+		return badinput.Mark(err)
+	}
+	r.selected, err = Select(r.all, r.options.Run, r.options.Skip)
+	return err
+}
+
+// redactError keeps a password out of an error that quotes a server's log.
+func (r *run) redactError(err error) error {
+	clean := r.redactor.Text(err.Error())
+	switch {
+	case clean == err.Error():
+		return err
+	case badinput.Is(err):
+		return badinput.Errorf("%s", clean)
+	}
+	return fmt.Errorf("%s", clean)
+}
+
+func (r *run) attached() bool { return r.options.URL != "" }
+func (r *run) readOnly() bool { return r.attached() && !r.options.Writes }
+
+func (r *run) liveOperation() string {
+	if r.runtime == V1 {
+		return "GET /global/event"
+	}
+	return "GET /api/event"
+}
+
+// lacks says who does not have an operation, or returns "".
+func (r *run) lacks(operation string) string {
+	switch {
+	case r.spec.Find(operation) == nil:
+		return "the document has no " + operation
+	case r.served != nil && r.served.Find(operation) == nil:
+		return fmt.Sprintf("opencode %s has no %s", r.version, operation)
+	}
+	return ""
+}
+
+func (r *run) sealClosed(s *seal.Seal, err error) {
+	if err != nil {
+		r.abort(fmt.Errorf("a seal did not close: %w", err))
+	}
+	if r.attached() {
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.sealKind, r.cpu, r.refused = s.Kind(), r.cpu+s.CPU(), append(r.refused, s.Refused()...)
+}
+
+func (r *run) abort(why error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.aborted = cmp.Or(r.aborted, why.Error())
+}

@@ -1,0 +1,237 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/ocsnap/ocsnap/internal/sandbox/launcher"
+	"github.com/ocsnap/ocsnap/internal/sandbox/mockmodel"
+	"github.com/ocsnap/ocsnap/internal/sandbox/seal"
+	"github.com/ocsnap/ocsnap/internal/traffic"
+)
+
+// site is one server as cases see it. It has no server and no client in a
+// NoServer case, and no server or model if ocsnap did not launch it.
+type site struct {
+	*grounds
+	server *launcher.Server
+	client *traffic.Client
+
+	subscribing sync.Once
+	live        *traffic.Stream
+	liveProblem *mismatch
+
+	mu   sync.Mutex
+	lost error
+}
+
+// grounds is what the sites in one seal share.
+type grounds struct {
+	run       *run
+	seal      *seal.Seal
+	root      string
+	transport *http.Transport
+	model     *mockmodel.Model
+	modelURL  string
+	named     sync.Map // a Location's name to the func that returns its folder
+
+	closingMu sync.Mutex
+	closing   []func()
+}
+
+func (r *run) openGrounds(ctx context.Context) (*grounds, error) {
+	s, err := seal.Open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	g := &grounds{run: r, seal: s, root: s.Root(), transport: s.Transport(), model: mockmodel.New()}
+	g.transport.MaxIdleConnsPerHost = 16
+	listener, err := s.Listen(0)
+	if err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	g.modelURL = "http://" + listener.Addr().String()
+	mock := &http.Server{Handler: g.model, ReadHeaderTimeout: time.Minute}
+	go func() { _ = mock.Serve(listener) }()
+	g.atClose(func() { _ = mock.Close() })
+	return g, nil
+}
+
+func (g *grounds) atClose(f func()) {
+	g.closingMu.Lock()
+	defer g.closingMu.Unlock()
+	g.closing = append(g.closing, f)
+}
+
+// close ends everything on the grounds. Servers are killed with their seal:
+// nothing that a clean stop would save is kept.
+func (g *grounds) close() {
+	g.closingMu.Lock()
+	closing := g.closing
+	g.closing = nil
+	g.closingMu.Unlock()
+	for i := len(closing) - 1; i >= 0; i-- {
+		closing[i]()
+	}
+	g.transport.CloseIdleConnections()
+	if g.seal != nil {
+		g.run.sealClosed(g.seal, g.seal.Close())
+	}
+}
+
+// launchOptions turns a profile into what the launcher takes.
+func (g *grounds) launchOptions(profile *Profile) (launcher.Options, error) {
+	profile = cmp.Or(profile, &Profile{})
+	home, err := g.seal.Mkdir("home")
+	if err != nil {
+		return launcher.Options{}, err
+	}
+	places := map[string]string{"MODEL_URL": g.modelURL, "HOME": home}
+	config := mockmodel.Config(g.modelURL)
+	if g.run.runtime == V1 {
+		config = mockmodel.ConfigV1(g.modelURL)
+	}
+	if profile.Config != "" {
+		if config, err = mergePatch(config, []byte(expand(profile.Config, places))); err != nil {
+			return launcher.Options{}, fmt.Errorf("config of profile %q: %w", profile.Name, err)
+		}
+	}
+	options := launcher.Options{
+		Program: g.run.program, Config: config, Home: home, ProjectConfig: true,
+		Env: expandAll(profile.Env, places), Files: expandAll(profile.Files, places),
+	}
+	if _, set := options.Env[CatalogVariable]; !set && g.run.runtime == V2 {
+		options.Env[CatalogVariable], options.Files["catalog.json"] = filepath.Join(home, "catalog.json"), "{}"
+	}
+	return options, nil
+}
+
+func (g *grounds) launch(ctx context.Context, options launcher.Options) (*site, error) {
+	server, err := launcher.Start(ctx, g.seal, options)
+	if err != nil {
+		return nil, err
+	}
+	url := server.URL
+	if front := g.run.options.Front; front != nil {
+		if url, err = front(server); err != nil {
+			return nil, err
+		}
+	}
+	s := g.siteAt(url, server.Password)
+	s.server = server
+	return s, nil
+}
+
+func (g *grounds) siteAt(url, password string) *site {
+	g.run.redactor.Add(password)
+	return &site{grounds: g, client: &traffic.Client{
+		URL: strings.TrimRight(url, "/"), Password: password, Transport: g.transport,
+		Ledger: g.run.ledger, ReadOnly: g.run.readOnly(),
+	}}
+}
+
+// openSite opens new grounds, with a server on them unless sharing is NoServer.
+func (r *run) openSite(ctx context.Context, profile *Profile, sharing Sharing) (*site, error) {
+	g, err := r.openGrounds(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if sharing == NoServer {
+		return &site{grounds: g}, nil
+	}
+	options, err := g.launchOptions(profile)
+	if err != nil {
+		g.close()
+		return nil, err
+	}
+	s, err := g.launch(ctx, options)
+	if err != nil {
+		g.close()
+	}
+	return s, err
+}
+
+// subscribe opens the live stream unless that has been tried, and reports
+// whether this call did. It waits for the greeting, after which no event is missed.
+func (s *site) subscribe(ctx context.Context) (fresh bool) {
+	s.subscribing.Do(func() {
+		fresh = true
+		name := s.run.liveOperation()
+		problem := func(message string, err error, record *traffic.Record) {
+			s.liveProblem = &mismatch{message: name + ": " + message, record: record}
+			if err != nil {
+				s.liveProblem.detail = err.Error()
+			}
+		}
+		op := s.run.spec.Find(name)
+		if op == nil {
+			problem("not in the document", nil, nil)
+			return
+		}
+		ctx, cancel := context.WithTimeoutCause(ctx, s.run.patience, fmt.Errorf("waited %s", s.run.patience))
+		defer cancel()
+		stream, res, err := s.client.Subscribe(ctx, &traffic.Request{Operation: op, Case: FramesCase})
+		switch {
+		case err != nil:
+			problem("the live stream did not open", err, nil)
+		case stream == nil:
+			problem(describe(res)+", want an event stream", nil, res.Record)
+		default:
+			s.atClose(stream.Close)
+			stream.Resume()
+			s.live = stream
+			_, _ = stream.At(ctx, 0) // a case that awaits events will say so if none come
+		}
+	})
+	return fresh
+}
+
+// exitNotice is how long after a broken connection a server's exit is waited for.
+const exitNotice = 500 * time.Millisecond
+
+// loss says why the server can serve no more cases, or returns nil. After a
+// request went unanswered it asks the server, so that one that hangs costs the
+// run a single wait and not one for each case.
+func (s *site) loss(ctx context.Context, suspect bool) error {
+	s.mu.Lock()
+	lost := s.lost
+	s.mu.Unlock()
+	if lost != nil {
+		return lost
+	}
+	if suspect {
+		lost = s.probe(ctx)
+	}
+	if s.server != nil {
+		if lost != nil {
+			select {
+			case <-s.server.Process.Done():
+			case <-time.After(exitNotice):
+				lost = fmt.Errorf("%w\n%s", lost, s.server.LogTail())
+			}
+		}
+		lost = cmp.Or(s.server.Err(), lost)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.lost = cmp.Or(s.lost, lost)
+	return s.lost
+}
+
+func (s *site) probe(ctx context.Context) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, s.run.patience, fmt.Errorf("waited %s", s.run.patience))
+	defer cancel()
+	// Any answer will do, and a refusal needs the least of the server.
+	_, err := s.client.Do(ctx, &traffic.Request{Method: http.MethodGet, Path: "/api/ocsnap-probe", NoAuth: true})
+	if err != nil {
+		return fmt.Errorf("the server stopped answering: %w", err)
+	}
+	return nil
+}

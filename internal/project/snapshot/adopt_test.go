@@ -1,0 +1,168 @@
+package snapshot
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/ocsnap/ocsnap/internal/badinput"
+	"github.com/ocsnap/ocsnap/internal/testrig/testdocs"
+	"github.com/ocsnap/ocsnap/internal/upstream/upstreamtest"
+)
+
+const publishedCommit = "68bc26b7da1990ce10ffecfbc1e09eb13aa5d824"
+
+// sdkWorld is a spec folder as the .NET SDK's tool writes it, with the figures
+// that it published for v2.1.4 and a stand-in for its patch.
+func sdkWorld(t *testing.T, schema int) *world {
+	w := emptyWorld(t)
+	w.write(documentFile, string(testdocs.Read(t, "npm-2.1.4-restored")))
+	w.write("patches/001-event.patch", tinyPatch)
+	w.write("patches/001-event.json", strings.Replace(tinyManifest, `"EventEncoded"`, `"V2EventEncoded"`, 1))
+	w.write(summaryFile, "# Ours\n\nDate: 2026-01-01\n\n| Fact | Value |\n|---|---|\n"+
+		"| Upstream release tag | `v2.1.4` |\n| Commit | `"+publishedCommit+"` |\n")
+
+	anchor := `"behavior": "tickets", "anchor": {"type": "contains", "text": "a \u003C b"}`
+	watchSchema, matched, tag := 1, `"anchorMatched": true`, `"releaseTag": "v2.1.4",`
+	switch schema {
+	case 1:
+		tag = ""
+	case 3:
+		anchor = `"behaviors": [{"owner": "opencode-agents-ai", ` + anchor + `},]`
+		watchSchema, matched = 2, `"anchors": [{"text": "a < b", "matched": true}]`
+	}
+	w.write(watchFile, fmt.Sprintf(`{"schemaVersion": %d, /* ours */ "sources": [{"path": "src/pty.ts", "sha256": %q, %s},]}`,
+		watchSchema, sum([]byte("pty")), anchor))
+	w.write(receiptFile, fmt.Sprintf(`{
+  "schemaVersion": %d, %s
+  "upstreamCommit": %q, // reviewed
+  "rawDocumentSha256": "4a01890f5810d71dca59ee39d9fb101c95f3bdf46332986a0bab0fa3885b68b9",
+  "generatedBaselineSha256": "4a01890f5810d71dca59ee39d9fb101c95f3bdf46332986a0bab0fa3885b68b9",
+  "patches": [{"manifest": "001-event.json", "patchSha256": %q, "preimages": [{"path": "packages/schema/src/index.ts", "sha256": %q}]}],
+  "normalizedDocumentSha256": "7c533932df147b53902f75f1347d34f7b5df841c00b5eb674fbde76f647868dd",
+  "normalizedDocumentPath": null,
+  "operationSetDigest": "a7958dce526f98f51f7a804c92e2f1585dc99faef03b3530fc446366951addcb",
+  "operationCount": 149, "addedOperations": ["debug.heapDump"], "removedOperations": [],
+  "componentCount": 427, "contentSchemaCount": 2,
+  "watchedSources": [{"path": "src/pty.ts", "sha256": %q, %s}],
+}`, schema, tag, publishedCommit, sum([]byte(tinyPatch)), sum(nil), sum([]byte("pty")), matched))
+	return w
+}
+
+func (w *world) wantSchema(name, text string) {
+	w.Helper()
+	schema, err := jsonschema.NewCompiler().Compile("../../../schemas/" + name + ".schema.json")
+	w.check(err)
+	value, err := jsonschema.UnmarshalJSON(strings.NewReader(text))
+	w.check(err)
+	w.check(schema.Validate(value))
+}
+
+func TestAdoptEverySchema(t *testing.T) {
+	for schema := 1; schema <= 3; schema++ {
+		t.Run(fmt.Sprint(schema), func(t *testing.T) {
+			w := sdkWorld(t, schema)
+			original := w.files()
+			verdict, err := w.project.Verify(t.Context(), false)
+			if err != nil || verdict.Outcome != Pass {
+				t.Fatal(verdict, err)
+			}
+			for _, open := range []string{"baseline", "anchors", "gitlink", "fingerprint"} {
+				w.wantFinding(verdict.Unchecked, open)
+			}
+			if _, err := w.project.Prepare(t.Context(), "", ""); !badinput.Is(err) || !strings.Contains(err.Error(), "--adopt") {
+				t.Errorf("prepare before adoption: %v", err)
+			}
+
+			change, err := w.project.Adopt(t.Context(), "", noTolerances)
+			w.check(err)
+			w.wantStatus(change, Accepted)
+			w.wantNone(w.verify(false))
+			w.wantSchema("receipt", w.read(receiptFile))
+			for name, data := range original {
+				if kept := w.files(); string(kept[name]) != string(data) && string(kept["adopted/"+name]) != string(data) {
+					t.Errorf("%s was lost", name)
+				}
+			}
+			if change.ReleaseTag != "v2.1.4" || change.UpstreamCommit != publishedCommit || change.AddedOperations[0] != "debug.heapDump" ||
+				change.WatchedSources[0].Anchors[0].Text != "a < b" || change.Patches[0].Preimages[0].SHA256 != sum(nil) {
+				t.Errorf("receipt %+v", change.Receipt)
+			}
+			if want := map[bool]string{false: "tickets", true: "opencode-agents-ai: tickets"}[schema == 3]; !strings.Contains(w.read(watchFile), want) {
+				t.Errorf("no %q in:\n%s", want, w.read(watchFile))
+			}
+			if _, err := w.project.Adopt(t.Context(), "", noTolerances); !badinput.Is(err) {
+				t.Errorf("a second adoption: %v", err)
+			}
+		})
+	}
+}
+
+func TestTheSDKsFolderIsCheckedAsItStands(t *testing.T) {
+	for name, tt := range map[string]struct{ file, old, new, want string }{
+		"document":    {documentFile, "session", "sessiom", "openapi.json: has changed"},
+		"statistics":  {receiptFile, ": 427", ": 428", "componentCount"},
+		"patch":       {"patches/001-event.patch", "slipped", "slapped", "001-event.patch"},
+		"patch list":  {receiptFile, `"001-event.json"`, `"002-other.json"`, "002-other.json"},
+		"repair":      {"patches/001-event.json", `"contentSchema"`, `"format"`, "lacks its repair"},
+		"watch hash":  {watchFile, sum([]byte("pty")), sum(nil), "pins src/pty.ts"},
+		"extra watch": {receiptFile, `"src/pty.ts"`, `"src/other.ts"`, "src/pty.ts is not in the receipt"},
+		"lost anchor": {receiptFile, `"matched": true`, `"matched": false`, "lost the anchor"},
+		"summary":     {summaryFile, "68bc", "68bd", "SNAPSHOT.md"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := sdkWorld(t, 3)
+			w.replace(tt.file, tt.old, tt.new)
+			w.wantFinding(w.verify(false), tt.want)
+			change, err := w.project.Adopt(t.Context(), "", noTolerances)
+			w.check(err)
+			w.wantStatus(change, Refused)
+			if _, err := os.Stat(w.path(recipeFile)); err == nil {
+				t.Error("a refused adoption wrote files")
+			}
+		})
+	}
+}
+
+func TestANewerSchemaIsRefused(t *testing.T) {
+	sdk, own := sdkWorld(t, 4), ownWorld(t)
+	own.replace(receiptFile, `"formatVersion": 1`, `"formatVersion": 2`)
+	for _, w := range []*world{sdk, own} {
+		if _, err := w.project.Verify(t.Context(), false); !badinput.Is(err) || !strings.Contains(err.Error(), "Version") {
+			t.Errorf("got %v", err)
+		}
+	}
+}
+
+func TestAnAdoptedSnapshotReproducesAndRefreshes(t *testing.T) {
+	made := tinyWorld(t)
+	made.addPatch()
+	r := made.refresh("")
+
+	repo := upstreamtest.Empty(t)
+	repo.Git("submodule", "add", made.upstream.Dir, "external/opencode")
+	w := &world{T: t, upstream: made.upstream, project: Project(repo.Dir)}
+	w.addPatch()
+	w.write(documentFile, made.read(documentFile))
+	w.write(receiptFile, fmt.Sprintf(`{"schemaVersion": 2, "releaseTag": "v1.0.0", "upstreamCommit": %q, "generatedBaselineSha256": %q,
+		"patches": [{"manifest": "001-event.json", "patchSha256": %q, "preimages": %s}], "normalizedDocumentSha256": %q,
+		"operationSetDigest": %q, "operationCount": 2, "componentCount": 3, "contentSchemaCount": 1}`,
+		r.UpstreamCommit, r.GeneratedBaselineSHA256, r.Patches[0].PatchSHA256, spelled(r.Patches[0].Preimages),
+		r.NormalizedDocumentSHA256, r.OperationSetDigest))
+	repo.Commit()
+	w.wantNone(w.verify(true))
+	w.replace(receiptFile, r.GeneratedBaselineSHA256, sum(nil))
+	w.wantFinding(w.verify(true), "generatedBaselineSha256")
+	repo.Git("checkout", "spec")
+
+	change, err := w.project.Adopt(t.Context(), "", noTolerances)
+	w.check(err)
+	w.wantStatus(change, Accepted)
+	w.release("v1.1.0")
+	w.refresh("v1.1.0")
+	repo.Commit()
+	w.wantNone(w.verify(false))
+}

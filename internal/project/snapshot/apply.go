@@ -1,0 +1,114 @@
+package snapshot
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/ocsnap/ocsnap/internal/badinput"
+	"github.com/ocsnap/ocsnap/internal/project/swap"
+	"github.com/ocsnap/ocsnap/internal/userfile"
+	"github.com/ocsnap/ocsnap/receipt"
+)
+
+// Acknowledgements are the items that the reviewer names, or all.
+type Acknowledgements struct {
+	Items []string
+	All   bool
+}
+
+// Apply makes a candidate the accepted snapshot, or changes nothing. It never
+// stages or commits.
+func (p Project) Apply(ctx context.Context, c *Candidate, acks Acknowledgements) (change Change, err error) {
+	if len(c.Edits) > 0 {
+		return c.refused(c.Edits), nil
+	}
+	open, err := acks.leaveOpen(c.record.Dossier.Acknowledge)
+	if err != nil {
+		return Change{}, err
+	}
+	err = p.Edit(ctx, func(accepted *Snapshot) error {
+		refusals, err := c.refusals(ctx, accepted)
+		switch {
+		case len(refusals) > 0 || err != nil:
+			change = c.refused(refusals)
+		case len(open) > 0:
+			change = Change{Status: NeedsAcknowledgement, Candidate: c.ID, Acknowledge: open}
+		default:
+			change, err = p.accept(ctx, c, accepted)
+		}
+		return err
+	})
+	return change, err
+}
+
+func (c *Candidate) refused(refusals []Finding) Change {
+	return Change{Status: Refused, Candidate: c.ID, Refusals: refusals}
+}
+
+func (a Acknowledgements) leaveOpen(items []Item) (open []Item, err error) {
+	var known []string
+	for _, item := range items {
+		known = append(known, item.ID)
+		if !a.All && !slices.Contains(a.Items, item.ID) {
+			open = append(open, item)
+		}
+	}
+	for _, id := range a.Items {
+		if !slices.Contains(known, id) {
+			return nil, badinput.Errorf("--ack %s: the candidate has no such item (`ocsnap review` lists them)%s",
+				id, userfile.DidYouMean(id, known))
+		}
+	}
+	return open, nil
+}
+
+// refusals takes nothing on trust that can have changed since prepare.
+func (c *Candidate) refusals(ctx context.Context, accepted *Snapshot) ([]Finding, error) {
+	if c.isAccepted(accepted) {
+		return []Finding{findingf(c.ID, "the candidate is stale: it is already the accepted snapshot")}, nil
+	}
+	if refusals := slices.Concat(c.staleness(accepted), c.record.Dossier.Refusals); len(refusals) > 0 {
+		return refusals, nil
+	}
+	r, err := c.Recipe()
+	if err != nil {
+		return nil, err
+	}
+	if refusals, err := r.CheckRelease(ctx); len(refusals) > 0 || err != nil {
+		return findingsOf(refusals), err
+	}
+	own, watches := c.CheckReceipt(ctx), c.CheckWatches(ctx)
+	return slices.Concat(own.Findings, watches.Findings), NewVerdict("", own, watches).Err()
+}
+
+func (p Project) accept(ctx context.Context, c *Candidate, old *Snapshot) (Change, error) {
+	record := *c.Receipt
+	record.Acknowledged = []receipt.Acknowledgement{}
+	for _, item := range c.record.Dossier.Acknowledge {
+		record.Acknowledged = append(record.Acknowledged, receipt.Acknowledgement{Item: item.ID, Summary: item.Summary})
+	}
+	replaced := files{}
+	for name, data := range c.files {
+		if kept, ok := old.files[name]; !ok || !bytes.Equal(kept, data) {
+			replaced[name] = data
+		}
+	}
+	var err error
+	if replaced[receiptFile], err = record.Marshal(); err != nil {
+		return Change{}, err
+	}
+	r, err := c.Recipe()
+	if err != nil {
+		return Change{}, err
+	}
+	if err := swap.Replace(p.spec(), replaced, func() error { return r.MoveSubmodule(ctx) }); err != nil {
+		return Change{}, fmt.Errorf("apply %s: %w", c.ID, err)
+	}
+	change := Change{Status: Accepted, Candidate: c.ID, Receipt: &record, Pending: c.record.Dossier.Curation.Pending}
+	for _, open := range c.record.Dossier.Curation.Open {
+		change.Notes = append(change.Notes, "verify fails until curation.json deals with this: "+open.Message)
+	}
+	return change, nil
+}

@@ -1,0 +1,218 @@
+package snapshot
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/ocsnap/ocsnap/internal/badinput"
+	"github.com/ocsnap/ocsnap/internal/project/swap"
+	"github.com/ocsnap/ocsnap/internal/userfile"
+	"github.com/ocsnap/ocsnap/receipt"
+)
+
+const (
+	candidatesFolder = "candidates"
+	newestFile       = "newest"
+	recordFile       = "candidate.json"
+	recordFormat     = "ocsnap/candidate"
+	idLength         = 16
+)
+
+// A Candidate is a snapshot that is prepared and not yet accepted. Its ID is
+// the start of the hash of its candidate.json, which lists the hashes of its
+// other files.
+type Candidate struct {
+	ID string
+	// Snapshot is nil if the candidate was edited.
+	*Snapshot
+	// Edits names the files that are not as prepare wrote them.
+	Edits []Finding
+
+	record candidateRecord
+}
+
+type candidateRecord struct {
+	Format        string         `json:"format"`
+	FormatVersion int            `json:"formatVersion"`
+	Files         []receipt.File `json:"files"`
+	// Basis is the spec folder that the candidate was prepared against.
+	Basis     []receipt.File `json:"basis"`
+	Unchanged bool           `json:"unchanged"`
+	Dossier   Dossier        `json:"dossier"`
+}
+
+// basisOf leaves out what a refresh neither reads nor writes.
+func basisOf(spec files) []receipt.File {
+	basis := maps.Clone(spec)
+	maps.DeleteFunc(basis, func(name string, _ []byte) bool { return name == tolerancesFile || path.Dir(name) == adoptedFolder })
+	return basis.hashes()
+}
+
+func (p Project) storeCandidate(snapshot files, record candidateRecord) (*Candidate, error) {
+	record.Format, record.FormatVersion, record.Files = recordFormat, 1, snapshot.hashes()
+	record.Dossier.Acknowledge = append([]Item{}, record.Dossier.Acknowledge...)
+	data, err := json.MarshalIndent(record, "", "  ")
+	if err != nil {
+		return nil, err
+	}
+	all := maps.Clone(snapshot)
+	all[recordFile] = append(data, '\n')
+	id := sum(all[recordFile])[:idLength]
+	if c, err := p.readCandidate(id); err != nil || len(c.Edits) > 0 {
+		if err := p.writeCandidate(id, all); err != nil {
+			return nil, fmt.Errorf("store the candidate: %w", err)
+		}
+	}
+	if err := userfile.Write(p.work(newestFile), []byte(id+"\n")); err != nil {
+		return nil, err
+	}
+	return p.readCandidate(id)
+}
+
+// writeCandidate makes the folder appear whole or not at all.
+func (p Project) writeCandidate(id string, all files) error {
+	if err := os.MkdirAll(p.work(candidatesFolder), 0o755); err != nil {
+		return err
+	}
+	scratch, err := os.MkdirTemp(p.work(), "partial-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(scratch) }()
+	built, place := filepath.Join(scratch, id), p.work(candidatesFolder, id)
+	if err := swap.Replace(built, all, nil); err != nil {
+		return err
+	}
+	_ = os.Rename(place, filepath.Join(scratch, "edited"))
+	// A prepare that runs at the same time stores the same bytes.
+	if err := os.Rename(built, place); err != nil && !errors.Is(err, os.ErrExist) {
+		return err
+	}
+	return nil
+}
+
+// Candidate finds a candidate by its ID, the start of it, its folder or its
+// release. With no name it takes the one prepared last.
+func (p Project) Candidate(name string) (*Candidate, error) {
+	newest, _ := os.ReadFile(p.work(newestFile))
+	last := string(bytes.TrimSpace(newest))
+	entries, err := os.ReadDir(p.work(candidatesFolder))
+	if err != nil && !isMissing(err) {
+		return nil, err
+	}
+	var all, matches []string
+	for _, entry := range entries {
+		id := entry.Name()
+		if !entry.IsDir() {
+			continue
+		}
+		tag := p.tagOfCandidate(id)
+		all = append(all, strings.TrimSpace(id+" "+tag))
+		byRelease := name != "" && (name == tag || "v"+name == tag)
+		if id == last && (name == "" || byRelease) {
+			return p.readCandidate(id)
+		}
+		if name == "" || byRelease || strings.HasPrefix(id, filepath.Base(name)) {
+			matches = append(matches, id)
+		}
+	}
+	switch {
+	case len(all) == 0:
+		return nil, badinput.Errorf("there is no candidate; run `ocsnap prepare REF` first")
+	case len(matches) == 1:
+		return p.readCandidate(matches[0])
+	case len(matches) == 0:
+		return nil, badinput.Errorf("there is no candidate %q; prepared are: %s", name, strings.Join(all, ", "))
+	}
+	return nil, badinput.Errorf("name one of these candidates: %s", strings.Join(matches, ", "))
+}
+
+func (p Project) tagOfCandidate(id string) string {
+	data, _ := os.ReadFile(p.work(candidatesFolder, id, receiptFile))
+	if r, err := receipt.Parse(receiptFile, data); err == nil {
+		return r.ReleaseTag
+	}
+	return ""
+}
+
+func (p Project) readCandidate(id string) (*Candidate, error) {
+	dir := p.work(candidatesFolder, id)
+	c := &Candidate{ID: id}
+	edited := func(name string) {
+		c.Edits = append(c.Edits, findingf(path.Join(workName, candidatesFolder, id, name),
+			"the candidate was edited after it was prepared; run `ocsnap prepare` again"))
+	}
+	data, err := os.ReadFile(filepath.Join(dir, recordFile))
+	if err != nil && !isMissing(err) {
+		return nil, err
+	}
+	if sum(data)[:idLength] != id {
+		edited(recordFile)
+		return c, nil
+	}
+	if err := json.Unmarshal(data, &c.record); err != nil || c.record.Format != recordFormat || c.record.FormatVersion != 1 {
+		return nil, badinput.Errorf("the candidate %s was prepared by another release of ocsnap; prepare it again", id)
+	}
+	files, err := readFiles(dir)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range differingPaths(c.record.Files, files.hashes()) {
+		edited(name)
+	}
+	if len(c.Edits) > 0 {
+		return c, nil
+	}
+	if c.Snapshot, err = newSnapshot(p, dir, files); err != nil {
+		return nil, err
+	}
+	c.candidate = true
+	return c, nil
+}
+
+// staleness says how spec differs from what the candidate was prepared against.
+func (c *Candidate) staleness(accepted *Snapshot) (findings []Finding) {
+	changed := differingPaths(c.record.Basis, basisOf(accepted.files))
+	if was, _ := hashOf(c.record.Basis, receiptFile); was != sum(accepted.files[receiptFile]) {
+		changed = []string{receiptFile} // the rest follows from another apply
+	}
+	for _, name := range changed {
+		what := "has changed"
+		switch {
+		case name == receiptFile:
+			what = "has changed, to " + accepted.Label() + ","
+		case path.Dir(name) == patchesFolder:
+			what = "changed the patch set"
+		}
+		findings = append(findings, findingf(inSpec(name),
+			"%s since the candidate was prepared, so the candidate is stale; run `ocsnap prepare` again", what))
+	}
+	return findings
+}
+
+// isAccepted reports whether apply has made this candidate the snapshot.
+func (c *Candidate) isAccepted(accepted *Snapshot) bool {
+	before := *accepted.Receipt
+	before.Acknowledged = c.Receipt.Acknowledged
+	digest, err := before.Digest()
+	return err == nil && digest == c.Receipt.ContentSHA256
+}
+
+func (c *Candidate) status(stale []Finding) Status {
+	switch {
+	case len(stale)+len(c.record.Dossier.Refusals) > 0:
+		return Refused
+	case len(c.record.Dossier.Acknowledge) > 0:
+		return NeedsAcknowledgement
+	case c.record.Unchanged:
+		return Unchanged
+	}
+	return Ready
+}

@@ -1,0 +1,223 @@
+package snapshot
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"golang.org/x/mod/semver"
+
+	"github.com/ocsnap/ocsnap/contract"
+	"github.com/ocsnap/ocsnap/internal/changes"
+	"github.com/ocsnap/ocsnap/internal/generate/recipe"
+	"github.com/ocsnap/ocsnap/internal/project/curation"
+	"github.com/ocsnap/ocsnap/internal/project/watchlist"
+	"github.com/ocsnap/ocsnap/receipt"
+	"github.com/ocsnap/ocsnap/sourcewatch"
+)
+
+// Prepare produces a candidate, and leaves spec alone. An empty ref stays at
+// the accepted revision, which is how an edited recipe gets into the receipt.
+// A bun that is not empty overrides the one that upstream names.
+func (p Project) Prepare(ctx context.Context, ref, bun string) (Change, error) {
+	accepted, err := p.Accepted(ctx)
+	if err != nil {
+		return Change{}, err
+	}
+	current, err := accepted.Recipe()
+	if err != nil {
+		return Change{}, err
+	}
+	next := current
+	if ref != "" || bun != "" {
+		if next, err = current.Retarget(ctx, cmp.Or(ref, accepted.Receipt.ReleaseTag, accepted.Receipt.UpstreamCommit), bun); err != nil {
+			return Change{}, err
+		}
+	}
+	run, err := next.Run(ctx)
+	if err != nil {
+		return Change{}, err
+	}
+	if len(run.Refusals) > 0 {
+		return refused(findingsOf(run.Refusals)), nil
+	}
+	d, err := newDraft(next, run)
+	if err != nil {
+		return Change{}, err
+	}
+	r := &refresh{accepted: accepted, current: current, next: next, draft: d}
+	r.dossier.Notes = run.Notes
+	for _, step := range []func(context.Context) error{
+		r.link, r.compareDocuments, r.carryCuration, r.carryWatches, r.comparePatches, r.checkRelease,
+	} {
+		if err := step(ctx); err != nil {
+			return Change{}, err
+		}
+	}
+	return p.keep(r)
+}
+
+// A refresh is the way from the accepted snapshot to a candidate.
+type refresh struct {
+	accepted      *Snapshot
+	old           *contract.Document // the accepted document
+	current, next *recipe.Recipe
+	draft         *draft
+	dossier       Dossier
+}
+
+func (p Project) keep(r *refresh) (Change, error) {
+	if err := r.draft.seal(); err != nil {
+		return Change{}, err
+	}
+	c, err := p.storeCandidate(r.draft.files, candidateRecord{
+		Basis: basisOf(r.accepted.files), Unchanged: r.changesNothing(), Dossier: r.dossier,
+	})
+	if err != nil {
+		return Change{}, err
+	}
+	return Change{
+		Status: c.status(nil), Candidate: c.ID, Receipt: c.Receipt, Refusals: r.dossier.Refusals,
+		Acknowledge: r.dossier.Acknowledge, Pending: r.dossier.Curation.Pending, Notes: r.dossier.Notes,
+	}, nil
+}
+
+func (r *refresh) changesNothing() bool {
+	was, is := r.accepted.Receipt, r.draft.receipt
+	return len(r.dossier.Acknowledge) == 0 && len(compareReceipts(was, is)) == 0 &&
+		slices.Equal(was.Inputs, is.Inputs) && spelled(was.WatchedSources) == spelled(is.WatchedSources) &&
+		len(r.accepted.checkGenerated()) == 0 && slices.Equal(r.accepted.files[curationFile], r.draft.files[curationFile]) &&
+		slices.Equal(r.accepted.files[watchFile], r.draft.files[watchFile])
+}
+
+func (r *refresh) require(kind ItemKind, id, format string, args ...any) {
+	r.dossier.Acknowledge = append(r.dossier.Acknowledge, Item{ID: id, Kind: kind, Summary: fmt.Sprintf(format, args...)})
+}
+
+// link ties the candidate to the accepted snapshot. If that is damaged, prepare
+// goes on, since it is also the way to repair it.
+func (r *refresh) link(context.Context) error {
+	was, is := r.accepted.Receipt, r.draft.receipt
+	is.Previous = &receipt.Link{
+		ReceiptSHA256: sum(r.accepted.files[receiptFile]), ReleaseTag: was.ReleaseTag,
+		UpstreamCommit: was.UpstreamCommit, NormalizedDocumentSHA256: was.NormalizedDocumentSHA256,
+	}
+	if semver.IsValid(is.ReleaseTag) && semver.Compare(is.ReleaseTag, was.ReleaseTag) < 0 {
+		r.dossier.Notes = append(r.dossier.Notes, fmt.Sprintf("%s is older than the accepted %s", is.ReleaseTag, was.ReleaseTag))
+	}
+	sameDocument := is.NormalizedDocumentSHA256 == was.NormalizedDocumentSHA256
+	kept := r.accepted.files[documentFile]
+	if len(r.accepted.checkDigest()) > 0 || !sameDocument && !onlyLineEndings(kept, was.NormalizedDocumentSHA256) {
+		r.require(DamagedBase, "base:damaged", "the accepted snapshot does not match its receipt, so changes may be missing from this review")
+	}
+	r.old = r.draft.document
+	if old, err := r.accepted.Document(); err == nil && !sameDocument {
+		r.old = old
+	}
+	return nil
+}
+
+func (r *refresh) compareDocuments(context.Context) (err error) {
+	if r.dossier.Changes, err = changes.Compare(r.old, r.draft.document); err != nil {
+		return err
+	}
+	was, is, record := operationIDs(r.old), operationIDs(r.draft.document), r.draft.receipt
+	record.AddedOperations, record.RemovedOperations = without(is, was), without(was, is)
+	for _, id := range without(is, record.AddedOperations) {
+		if slices.ContainsFunc(r.dossier.Changes.Findings, func(f changes.Finding) bool { return f.Touches(id) }) {
+			record.ChangedOperations = append(record.ChangedOperations, id)
+		}
+	}
+	for _, finding := range r.dossier.Changes.Failing(changes.LevelBreaking) {
+		r.require(BreakingChange, "breaking:"+finding.ID, "%s", finding.Message)
+	}
+	return nil
+}
+
+func (r *refresh) carryCuration(ctx context.Context) (err error) {
+	data, ok := r.accepted.files[curationFile]
+	if !ok {
+		if data, err = curation.Initial(r.old); err != nil {
+			return err
+		}
+	}
+	rows, err := curation.Parse(inSpec(curationFile), data)
+	if err != nil {
+		return err
+	}
+	if r.dossier.Curation, r.draft.files[curationFile], err = rows.Refresh(ctx, r.old, r.draft.document); err != nil {
+		return err
+	}
+	for _, pin := range r.dossier.Curation.Pins {
+		r.require(MovedPin, pin.Item, "%s", pinSummary(pin))
+	}
+	for _, row := range r.dossier.Curation.Stale {
+		r.require(StaleRow, row.Item, "%s", row.Message)
+	}
+	return nil
+}
+
+func pinSummary(pin curation.MovedPin) string {
+	summary := "the fingerprint of " + pin.Subject + " moved"
+	if len(pin.Changes) > 0 {
+		summary += ": " + pin.Changes[0]
+	}
+	if more := len(pin.Changes) - 1; more > 0 {
+		summary += fmt.Sprintf(" (and %d more)", more)
+	}
+	return summary
+}
+
+func (r *refresh) carryWatches(ctx context.Context) (err error) {
+	data, ok := r.accepted.files[watchFile]
+	if !ok {
+		if data, err = watchlist.Marshal(nil); err != nil {
+			return err
+		}
+	}
+	list, err := watchlist.Parse(inSpec(watchFile), data)
+	if err != nil {
+		return err
+	}
+	// The receipt says what was reviewed, so typing a new hash skips nothing.
+	sources := slices.Clone(list.Sources)
+	for i, source := range sources {
+		if recorded, ok := recordedWatch(r.accepted.Receipt, source.Path); ok {
+			sources[i].SHA256 = recorded.SHA256
+		}
+	}
+	if r.dossier.Watches, err = sourcewatch.Compare(ctx, r.current, r.next, sources); err != nil {
+		return err
+	}
+	r.draft.recordWatches(r.dossier.Watches)
+	r.judgeWatches(sources)
+	r.draft.files[watchFile], err = list.Repin(r.dossier.Watches)
+	return err
+}
+
+func (r *refresh) judgeWatches(sources []sourcewatch.Source) {
+	for _, o := range r.dossier.Watches {
+		switch {
+		case o.Lost():
+			r.dossier.Refusals = append(r.dossier.Refusals, Finding{Subject: inSpec(watchFile), Message: o.String()})
+		case o.Status != sourcewatch.Unchanged:
+			r.require(ChangedWatch, "watch:"+o.Path, "%s", o)
+		}
+	}
+	for _, recorded := range r.accepted.Receipt.WatchedSources {
+		if !slices.ContainsFunc(sources, func(s sourcewatch.Source) bool { return s.Path == recorded.Path }) {
+			r.dossier.Notes = append(r.dossier.Notes, recorded.Path+" is no longer watched")
+		}
+	}
+}
+
+// checkRelease tells the reviewer now what apply would refuse later.
+func (r *refresh) checkRelease(ctx context.Context) error {
+	if r.draft.receipt.ReleaseTag != "" {
+		return nil // apply looks again at where the tag points
+	}
+	refusals, err := r.next.CheckRelease(ctx)
+	r.dossier.Refusals = append(r.dossier.Refusals, findingsOf(refusals)...)
+	return err
+}

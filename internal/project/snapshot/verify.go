@@ -1,0 +1,196 @@
+package snapshot
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/ocsnap/ocsnap/internal/generate/recipe"
+	"github.com/ocsnap/ocsnap/internal/project/dotnet"
+	"github.com/ocsnap/ocsnap/receipt"
+)
+
+const (
+	recordEdit   = "if that is meant, record it with `ocsnap prepare` and `ocsnap apply`"
+	regenerate   = "restore it from version control, or write it again with `ocsnap prepare` and `ocsnap apply`"
+	lineEndings  = "differs from the receipt only in its line endings, as after a checkout with core.autocrlf; mark it -text in .gitattributes and check it out again"
+	needsNetwork = "`ocsnap verify --reproduce` checks it"
+)
+
+// Verify checks spec against its receipt. Unless it is to reproduce the
+// snapshot too, it needs no network and runs no upstream code.
+func (p Project) Verify(ctx context.Context, reproduce bool) (Verdict, error) {
+	files, err := p.read(ctx)
+	if err != nil {
+		return Verdict{}, err
+	}
+	if dotnet.IsReceipt(files[receiptFile]) {
+		return p.verifyForeign(ctx, files, reproduce)
+	}
+	s, err := p.accepted(files)
+	if err != nil {
+		return Verdict{}, err
+	}
+	if reproduce {
+		return NewVerdict(s.Label(), s.Reproduce(ctx), s.CheckReceipt(ctx), s.CheckCuration(), s.CheckWatches(ctx)), nil
+	}
+	verdict := NewVerdict(s.Label(), s.CheckReceipt(ctx), s.CheckCuration())
+	verdict.Unchecked = []Finding{
+		findingf(inSpec(documentFile), "that the recipe produces it; %s", needsNetwork),
+	}
+	if sources, _ := files.watchedSources(); len(sources) > 0 {
+		verdict.Unchecked = append(verdict.Unchecked, findingf(inSpec(watchFile), "that upstream has these files; %s", needsNetwork))
+	}
+	return verdict, nil
+}
+
+// CheckReceipt is the stage that compares the files with the receipt, offline.
+func (s *Snapshot) CheckReceipt(ctx context.Context) Stage {
+	findings := slices.Concat(s.checkDigest(), s.checkGenerated())
+	ofRecipe, recipeErr := s.checkRecipe(ctx)
+	ofDocument, documentErr := s.checkDocument()
+	ofWatches, added, watchErr := s.checkWatchList()
+	r := s.Receipt
+	summary := fmt.Sprintf("%s, %s and %s match the receipt",
+		count(len(r.Inputs)+len(r.Generated), "file"), count(r.OperationCount, "operation"), count(len(r.WatchedSources), "watch"))
+	stage := NewStage("receipt", summary, slices.Concat(findings, ofRecipe, ofDocument, ofWatches), errors.Join(recipeErr, documentErr, watchErr))
+	stage.Warnings = added
+	return stage
+}
+
+func (s *Snapshot) checkDigest() []Finding {
+	if digest, err := s.Receipt.Digest(); err != nil || digest != s.Receipt.ContentSHA256 {
+		return []Finding{findingf(inSpec(receiptFile), "was edited: its content does not have its contentSha256; %s", regenerate)}
+	}
+	return nil
+}
+
+func (s *Snapshot) checkGenerated() []Finding {
+	wanted := append([]receipt.File{{Path: documentFile, SHA256: s.Receipt.NormalizedDocumentSHA256}}, s.Receipt.Generated...)
+	var findings []Finding
+	for _, file := range wanted {
+		finding, differs := s.files.compare(file, sum(s.files[file.Path]), regenerate)
+		if differs && !slices.Contains(findings, finding) {
+			findings = append(findings, finding)
+		}
+	}
+	return findings
+}
+
+// compare explains why a file with the actual hash is not the one recorded.
+func (f files) compare(recorded receipt.File, actual, advice string) (finding Finding, differs bool) {
+	data, present := f[recorded.Path]
+	name := inSpec(recorded.Path)
+	switch {
+	case !present:
+		return findingf(name, "is in the receipt, but is gone; %s", advice), true
+	case actual == recorded.SHA256:
+		return Finding{}, false
+	case onlyLineEndings(data, recorded.SHA256):
+		return findingf(name, lineEndings), true
+	}
+	return findingf(name, "has changed: its SHA-256 is %s, and the receipt has %s; %s", actual, recorded.SHA256, advice), true
+}
+
+// checkDocument has nothing to add about a document with the wrong hash.
+func (s *Snapshot) checkDocument() ([]Finding, error) {
+	r := s.Receipt
+	if s.intactDocument() == nil {
+		return nil, nil
+	}
+	document, err := s.Document()
+	if err != nil {
+		return nil, err
+	}
+	findings := slices.Concat(checkStatistics(r, document), checkDelta(r, operationIDs(document)))
+	for _, fact := range []string{r.ReleaseTag, r.UpstreamCommit, r.GeneratedBaselineSHA256, r.NormalizedDocumentSHA256} {
+		if summary, ok := s.files[summaryFile]; ok && !bytes.Contains(summary, []byte(fact)) {
+			findings = append(findings, findingf(inSpec(summaryFile), "does not name %s, as the receipt does", fact))
+		}
+	}
+	return findings, nil
+}
+
+// intactDocument returns nil unless the document has the receipt's hash.
+func (s *Snapshot) intactDocument() []byte {
+	if sum(s.files[documentFile]) != s.Receipt.NormalizedDocumentSHA256 {
+		return nil
+	}
+	return s.files[documentFile]
+}
+
+// checkDelta checks what can be known without the previous document.
+func checkDelta(r *receipt.Receipt, ids []string) (findings []Finding) {
+	for _, id := range without(r.AddedOperations, ids) {
+		findings = append(findings, findingf(inSpec(receiptFile), "lists %s as added, but the document lacks it", id))
+	}
+	for _, id := range r.RemovedOperations {
+		if slices.Contains(ids, id) {
+			findings = append(findings, findingf(inSpec(receiptFile), "lists %s as removed, but the document has it", id))
+		}
+	}
+	return findings
+}
+
+func (s *Snapshot) checkRecipe(ctx context.Context) ([]Finding, error) {
+	r, err := s.Recipe()
+	if err != nil {
+		return s.checkUnreadableRecipe(), err
+	}
+	inputs, err := inputsOf(r)
+	if err != nil {
+		return nil, err
+	}
+	var findings []Finding
+	for _, name := range differingPaths(s.Receipt.Inputs, inputs) {
+		recorded, listed := hashOf(s.Receipt.Inputs, name)
+		actual, _ := hashOf(inputs, name)
+		finding, _ := s.files.compare(receipt.File{Path: name, SHA256: recorded}, actual, recordEdit)
+		if !listed {
+			finding = findingf(inSpec(name), "is not in the receipt; %s", recordEdit)
+		}
+		findings = append(findings, finding)
+	}
+	if len(findings) == 0 {
+		findings = s.checkIdentity(r)
+	}
+	findings = append(findings, findingsOf(r.Check(s.intactDocument()))...)
+	if s.candidate {
+		return findings, nil
+	}
+	ofGitlink, err := checkGitlink(ctx, r)
+	return append(findings, ofGitlink...), err
+}
+
+// checkUnreadableRecipe still names a file that is gone, or that nobody is
+// meant to edit. A mistake in one that people do edit stays bad input.
+func (s *Snapshot) checkUnreadableRecipe() (findings []Finding) {
+	for _, file := range s.Receipt.Inputs {
+		data, present := s.files[file.Path]
+		if finding, differs := s.files.compare(file, sum(data), recordEdit); differs && (!present || !isEdited(file.Path)) {
+			findings = append(findings, finding)
+		}
+	}
+	return findings
+}
+
+// checkIdentity compares the receipt with the recipe whose files it lists.
+func (s *Snapshot) checkIdentity(r *recipe.Recipe) (findings []Finding) {
+	same := func(recorded receipt.Patch, p recipe.Patch) bool {
+		actual := patchRecord(p)
+		return recorded.Manifest == actual.Manifest && recorded.ManifestSHA256 == actual.ManifestSHA256 &&
+			recorded.Patch == actual.Patch && recorded.PatchSHA256 == actual.PatchSHA256
+	}
+	if !slices.EqualFunc(s.Receipt.Patches, r.Patches(), same) {
+		findings = append(findings, findingf(inSpec(receiptFile), "lists other patches than %s holds, or in another order",
+			inSpec(patchesFolder)))
+	}
+	origin := r.Origin()
+	if origin.Source != s.Receipt.Source || origin.Source == recipe.NPM && "v"+origin.Ref != s.Receipt.ReleaseTag {
+		findings = append(findings, findingf(inSpec(receiptFile), "is for %s, but %s names %s from %s",
+			s.Label(), inSpec(recipeFile), origin.Ref, origin.Source))
+	}
+	return findings
+}

@@ -1,0 +1,147 @@
+package traffic
+
+import (
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/ocsnap/ocsnap/internal/conform/runfile"
+)
+
+// A faulty server can invent event types and defects without end.
+const (
+	maxEventTypes      = 1000
+	maxFrameMismatches = 200
+)
+
+// Ledger gathers what the clients of one run have seen. It is safe for concurrent use.
+type Ledger struct {
+	Spec     *Spec
+	Redactor *Redactor
+
+	mu         sync.Mutex
+	operations map[*Operation]*operationEntry
+	events     map[string]*eventEntry
+	mismatches map[string]*Record // of frames, by message
+}
+
+type operationEntry struct {
+	succeeded bool
+	examples  map[int]example // by status
+}
+
+type example struct {
+	record *Record
+	clean  bool // a valid request, answered as the document says
+}
+
+type eventEntry struct {
+	runfile.Event
+	sample []byte
+}
+
+// NewLedger starts a run against spec.
+func NewLedger(spec *Spec, redactor *Redactor) *Ledger {
+	l := &Ledger{
+		Spec: spec, Redactor: redactor,
+		operations: map[*Operation]*operationEntry{}, events: map[string]*eventEntry{}, mismatches: map[string]*Record{},
+	}
+	for _, op := range spec.Operations() {
+		l.operations[op] = &operationEntry{examples: map[int]example{}}
+		for _, name := range op.eventTypes() {
+			l.events[name] = &eventEntry{Event: runfile.Event{Type: name, Declared: true}}
+		}
+	}
+	return l
+}
+
+func (l *Ledger) answered(req *Request, res *Response, success bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	entry := l.operations[req.Operation]
+	agrees := !res.Undeclared && len(res.Mismatches) == 0
+	entry.succeeded = entry.succeeded || success && agrees
+	next := example{record: res.Record, clean: agrees && !req.Invalid}
+	old, ok := entry.examples[res.Status]
+	if !ok || next.clean && !old.clean || next.clean == old.clean && next.record.richness() > old.record.richness() {
+		entry.examples[res.Status] = next
+	}
+}
+
+func (l *Ledger) received(e *Event, v frameVerdict) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	entry := l.events[v.variant]
+	if entry == nil {
+		if v.variant == "" || len(l.events) >= maxEventTypes {
+			return
+		}
+		entry = &eventEntry{Event: runfile.Event{Type: v.variant}}
+		l.events[v.variant] = entry
+	}
+	entry.Seen++
+	switch {
+	case len(v.mismatches) > 0:
+		entry.Invalid++
+	case v.checked:
+		entry.Validated++
+	default:
+		entry.Unchecked++
+	}
+	// A sample is never cut, so that it stays JSON.
+	if len(v.mismatches) == 0 && len(e.Raw) <= shownBody && (entry.sample == nil || len(entry.sample) > shownFrame && len(e.Raw) < len(entry.sample)) {
+		entry.sample = e.Raw
+	}
+}
+
+func (l *Ledger) frameMismatch(message string, stream *Record, e *Event) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.mismatches[message] == nil && len(l.mismatches) < maxFrameMismatches {
+		l.mismatches[message] = stream.withOnly(e.Frame, e.Raw)
+	}
+}
+
+// FrameMismatches returns what was wrong with the frames of all streams so
+// far, each with a record of the first such frame. Frames are not charged to
+// the case that reads them, since a shared server's stream carries every case's events.
+func (l *Ledger) FrameMismatches() map[string]*Record {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return maps.Clone(l.mismatches)
+}
+
+// Operations returns what was seen of every operation of the document.
+func (l *Ledger) Operations() []runfile.Operation {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	all := []runfile.Operation{}
+	for _, op := range l.Spec.Operations() {
+		entry := l.operations[op]
+		seen := runfile.Operation{
+			ID: op.ID, Method: op.Method, Path: op.Path, Summary: op.Summary, Transport: string(op.Transport),
+			Succeeded: entry.succeeded,
+			Statuses:  append([]int{}, slices.Sorted(maps.Keys(entry.examples))...),
+			Declared:  append([]string{}, slices.Sorted(maps.Keys(op.responses))...),
+		}
+		for _, status := range seen.Statuses {
+			seen.Examples = append(seen.Examples, *entry.examples[status].record.Exchange(l.Redactor))
+		}
+		all = append(all, seen)
+	}
+	return all
+}
+
+// Events returns what was seen of every event type that is declared or arrived.
+func (l *Ledger) Events() []runfile.Event {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	all := []runfile.Event{}
+	for _, name := range slices.Sorted(maps.Keys(l.events)) {
+		event := l.events[name].Event
+		event.Type = l.Redactor.Text(name)
+		event.Sample = l.Redactor.body(name, string(l.events[name].sample))
+		all = append(all, event)
+	}
+	return all
+}
