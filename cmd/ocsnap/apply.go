@@ -6,8 +6,6 @@ import (
 	"github.com/ocsnap/ocsnap/internal/project/snapshot"
 )
 
-func init() { commands = append(commands, (*app).applyCommand) }
-
 func (a *app) applyCommand() *cobra.Command {
 	var acks snapshot.Acknowledgements
 	cmd := &cobra.Command{

@@ -13,8 +13,6 @@ import (
 	"github.com/ocsnap/ocsnap/internal/upstream/cache"
 )
 
-func init() { commands = append(commands, (*app).cacheCommand) }
-
 func (a *app) cacheCommand() *cobra.Command {
 	list := func(*cobra.Command, []string) error {
 		entries, err := cache.List()

@@ -19,8 +19,6 @@ import (
 	"github.com/ocsnap/ocsnap/internal/terminal/plain"
 )
 
-func init() { commands = append(commands, (*app).conformCommand) }
-
 type conformFlags struct {
 	runner.Options
 	spec, tolerances, out string

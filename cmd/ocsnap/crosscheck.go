@@ -8,8 +8,6 @@ import (
 	"github.com/ocsnap/ocsnap/internal/report"
 )
 
-func init() { commands = append(commands, (*app).crosscheckCommand) }
-
 func (a *app) crosscheckCommand() *cobra.Command {
 	var other recipe.Origin
 	var npm, server bool

@@ -13,8 +13,6 @@ import (
 	"github.com/ocsnap/ocsnap/internal/report"
 )
 
-func init() { commands = append(commands, (*app).diffCommand) }
-
 func (a *app) diffCommand() *cobra.Command {
 	var failOn string
 	var rules, verbose bool

@@ -12,8 +12,6 @@ import (
 	"github.com/ocsnap/ocsnap/internal/sandbox/doctor"
 )
 
-func init() { commands = append(commands, (*app).doctorCommand) }
-
 func (a *app) doctorCommand() *cobra.Command {
 	var url string
 	cmd := &cobra.Command{

@@ -10,8 +10,6 @@ import (
 	"github.com/ocsnap/ocsnap/internal/report"
 )
 
-func init() { commands = append(commands, (*app).gateCommand) }
-
 // newest is the value of --candidate when it is given none.
 const newest = "newest"
 

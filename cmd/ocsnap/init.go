@@ -9,8 +9,6 @@ import (
 	"github.com/ocsnap/ocsnap/internal/project/snapshot"
 )
 
-func init() { commands = append(commands, (*app).initCommand) }
-
 type initFlags struct {
 	origin      recipe.Origin
 	npm, server string

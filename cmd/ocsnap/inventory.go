@@ -11,8 +11,6 @@ import (
 	"github.com/ocsnap/ocsnap/inventory"
 )
 
-func init() { commands = append(commands, (*app).inventoryCommand) }
-
 const specUsage = "read this OpenAPI `FILE` in place of the project's document"
 
 func (a *app) inventoryCommand() *cobra.Command {

@@ -11,8 +11,6 @@ import (
 	"github.com/ocsnap/ocsnap/internal/terminal/progress"
 )
 
-func init() { commands = append(commands, (*app).mockModelCommand) }
-
 func (a *app) mockModelCommand() *cobra.Command {
 	var script string
 	var port uint16

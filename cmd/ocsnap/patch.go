@@ -18,8 +18,6 @@ import (
 	"github.com/ocsnap/ocsnap/internal/userfile"
 )
 
-func init() { commands = append(commands, (*app).patchCommand) }
-
 func (a *app) patchCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "patch",

@@ -14,8 +14,6 @@ import (
 	"github.com/ocsnap/ocsnap/internal/report"
 )
 
-func init() { commands = append(commands, (*app).pinsCommand) }
-
 const (
 	sinceUsage     = "tell what moved from this earlier OpenAPI `FILE`; by default from git's history"
 	componentUsage = "take SUBJECT for a component even if an operation has that id"

@@ -6,8 +6,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { commands = append(commands, (*app).prepareCommand) }
-
 func (a *app) prepareCommand() *cobra.Command {
 	var bun string
 	cmd := &cobra.Command{

@@ -13,8 +13,6 @@ import (
 	"github.com/ocsnap/ocsnap/internal/report"
 )
 
-func init() { commands = append(commands, (*app).proposeCommand) }
-
 func (a *app) proposeCommand() *cobra.Command {
 	var out string
 	var options gate.Options

@@ -13,8 +13,6 @@ import (
 	"github.com/ocsnap/ocsnap/internal/userfile"
 )
 
-func init() { commands = append(commands, (*app).receiptCommand) }
-
 func (a *app) receiptCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "receipt",

@@ -14,8 +14,6 @@ import (
 	"github.com/ocsnap/ocsnap/internal/terminal/plain"
 )
 
-func init() { commands = append(commands, (*app).reportCommand) }
-
 func (a *app) reportCommand() *cobra.Command {
 	var out, fixtures string
 	cmd := &cobra.Command{

@@ -9,8 +9,6 @@ import (
 	"github.com/ocsnap/ocsnap/internal/report"
 )
 
-func init() { commands = append(commands, (*app).reviewCommand) }
-
 func (a *app) reviewCommand() *cobra.Command {
 	var all bool
 	cmd := &cobra.Command{

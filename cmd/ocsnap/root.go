@@ -21,8 +21,31 @@ type app struct {
 	started bool
 }
 
-// commands holds the constructors; each command's file adds its own.
-var commands []func(*app) *cobra.Command
+func (a *app) commands() []*cobra.Command {
+	return []*cobra.Command{
+		a.applyCommand(),
+		a.cacheCommand(),
+		a.conformCommand(),
+		a.crosscheckCommand(),
+		a.diffCommand(),
+		a.doctorCommand(),
+		a.gateCommand(),
+		a.initCommand(),
+		a.inventoryCommand(),
+		a.mockModelCommand(),
+		a.patchCommand(),
+		a.pinsCommand(),
+		a.prepareCommand(),
+		a.proposeCommand(),
+		a.receiptCommand(),
+		a.reportCommand(),
+		a.reviewCommand(),
+		a.serveCommand(),
+		a.tolerancesCommand(),
+		a.verifyCommand(),
+		a.watchCommand(),
+	}
+}
 
 func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
@@ -40,9 +63,7 @@ Exit codes: 0 holds, 1 findings, 2 bad usage or input, 3 could not decide.`,
 	root.SetErr(a.stderr)
 	root.PersistentFlags().StringVarP(&a.dir, "directory", "C", ".", "run as if started in `DIR`")
 	root.PersistentFlags().StringVar(&a.format, "format", "text", "output `FORMAT`: text or json; some commands have more")
-	for _, command := range commands {
-		root.AddCommand(command(a))
-	}
+	root.AddCommand(a.commands()...)
 	root.InitDefaultCompletionCmd()
 	refuseUnknownSubcommands(root)
 	return root

@@ -14,8 +14,6 @@ import (
 	"github.com/ocsnap/ocsnap/internal/terminal/progress"
 )
 
-func init() { commands = append(commands, (*app).serveCommand) }
-
 type serveFlags struct {
 	server, script, config string
 	port                   uint16

@@ -10,8 +10,6 @@ import (
 	"github.com/ocsnap/ocsnap/internal/report"
 )
 
-func init() { commands = append(commands, (*app).tolerancesCommand) }
-
 func (a *app) tolerancesCommand() *cobra.Command {
 	var file string
 	cmd := &cobra.Command{

@@ -6,8 +6,6 @@ import (
 	"github.com/ocsnap/ocsnap/internal/report"
 )
 
-func init() { commands = append(commands, (*app).verifyCommand) }
-
 func (a *app) verifyCommand() *cobra.Command {
 	var reproduce bool
 	cmd := &cobra.Command{

@@ -20,8 +20,6 @@ import (
 	"github.com/ocsnap/ocsnap/sourcewatch"
 )
 
-func init() { commands = append(commands, (*app).watchCommand) }
-
 func (a *app) watchCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "watch",
