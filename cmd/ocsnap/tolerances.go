@@ -5,8 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ocsnap/ocsnap/internal/conform/draft"
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
-	"github.com/ocsnap/ocsnap/internal/conform/tolerance"
+	"github.com/ocsnap/ocsnap/internal/project/tolerance"
 	"github.com/ocsnap/ocsnap/internal/report"
 )
 
@@ -25,13 +26,13 @@ stated server versions, and fails once that mismatch stops occurring.`,
 				return err
 			}
 			type list struct {
-				Tolerances []runfile.Tolerance `json:"tolerances"`
+				Tolerances []tolerance.Tolerance `json:"tolerances"`
 			}
 			return show(a, list{all}, func(w io.Writer, l list) error { return report.TolerancesText(w, l.Tolerances) })
 		},
 	}
 	cmd.PersistentFlags().StringVar(&file, "file", "spec/"+tolerance.FileName, "the `FILE` of tolerances")
-	editWith := func(edit func(string, *runfile.Run) (tolerance.Change, error)) func(*cobra.Command, []string) error {
+	editWith := func(edit func(string, *runfile.Run) (draft.Change, error)) func(*cobra.Command, []string) error {
 		return func(_ *cobra.Command, args []string) error {
 			run, err := runfile.Read(a.path(args[0]))
 			if err != nil {
@@ -41,7 +42,7 @@ stated server versions, and fails once that mismatch stops occurring.`,
 			if err != nil {
 				return err
 			}
-			return show(a, change, func(w io.Writer, c tolerance.Change) error { return report.ToleranceChangeText(w, file, c) })
+			return show(a, change, func(w io.Writer, c draft.Change) error { return report.ToleranceChangeText(w, file, c) })
 		}
 	}
 	cmd.AddCommand(&cobra.Command{
@@ -53,7 +54,7 @@ same mismatch of the same case already has a reason, the run's server version is
 added to that tolerance instead.`,
 		Example: "  ocsnap tolerances draft report/run.json",
 		Args:    cobra.ExactArgs(1),
-		RunE:    editWith(tolerance.Draft),
+		RunE:    editWith(draft.Add),
 	}, &cobra.Command{
 		Use:   "prune RUN.json",
 		Short: "Retire the tolerances that a run found stale",
@@ -61,7 +62,7 @@ added to that tolerance instead.`,
 remove those that are left with no version.`,
 		Example: "  ocsnap tolerances prune report/run.json",
 		Args:    cobra.ExactArgs(1),
-		RunE:    editWith(tolerance.Prune),
+		RunE:    editWith(draft.Prune),
 	})
 	return cmd
 }

@@ -8,15 +8,16 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 	"github.com/ocsnap/ocsnap/internal/project/snapshot"
+	"github.com/ocsnap/ocsnap/internal/project/tolerance"
 )
 
 func TestConformanceStage(t *testing.T) {
 	passed := runfile.Case{ID: "a", Outcome: runfile.Pass}
 	broken := runfile.Case{ID: "b", Outcome: runfile.Error, Reason: "no terminal"}
 	failed := runfile.Case{ID: "c", Outcome: runfile.Fail, Mismatches: []runfile.Mismatch{
-		{Message: "excused", Tolerance: &runfile.Tolerance{}}, {Message: "status 500"},
+		{Message: "excused", Tolerance: &tolerance.Tolerance{}}, {Message: "status 500"},
 	}}
-	stale := runfile.Case{ID: "d", Outcome: runfile.Fail, Stale: []runfile.Tolerance{{Mismatch: "status 404"}}}
+	stale := runfile.Case{ID: "d", Outcome: runfile.Fail, Stale: []tolerance.Tolerance{{Mismatch: "status 404"}}}
 	for _, tt := range []struct {
 		run  runfile.Run
 		want snapshot.Outcome

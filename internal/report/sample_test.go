@@ -12,6 +12,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 	"github.com/ocsnap/ocsnap/internal/project/curation"
 	"github.com/ocsnap/ocsnap/internal/project/snapshot"
+	"github.com/ocsnap/ocsnap/internal/project/tolerance"
 	"github.com/ocsnap/ocsnap/receipt"
 	"github.com/ocsnap/ocsnap/sourcewatch"
 )
@@ -50,8 +51,8 @@ func sampleRun(x string) *runfile.Run {
 		runfile.Frame{Kind: runfile.TextFrame, Sent: true, Data: runfile.Body{Text: "ls" + x}},
 		runfile.Frame{Kind: runfile.BinaryFrame, Data: runfile.Body{Text: "hi"}})
 	tolerated := func(id, reason string, first bool) runfile.Case {
-		tolerance := &runfile.Tolerance{Reason: reason + x, Advice: "Mind it." + x, Prominent: first}
-		return runfile.Case{ID: id, Outcome: runfile.Tolerated, Mismatches: []runfile.Mismatch{{Message: "differs" + x, Exchange: &info, Tolerance: tolerance}}}
+		excuse := &tolerance.Tolerance{Reason: reason + x, Advice: "Mind it." + x, Prominent: first}
+		return runfile.Case{ID: id, Outcome: runfile.Tolerated, Mismatches: []runfile.Mismatch{{Message: "differs" + x, Exchange: &info, Tolerance: excuse}}}
 	}
 	return &runfile.Run{
 		Server: runfile.Server{Version: "2.1.2" + x}, Document: runfile.Document{Name: "served" + x, SHA256: "ab" + x}, Seal: "none" + x,
@@ -63,7 +64,7 @@ func sampleRun(x string) *runfile.Run {
 				Mismatches: []runfile.Mismatch{{Message: "status 500" + x, Detail: x, Exchange: &broken}}},
 			{ID: "misc/pass", Outcome: runfile.Pass},
 			{ID: "misc/skip", Outcome: runfile.Skipped, Reason: "slow" + x},
-			{ID: "misc/stale", Outcome: runfile.Fail, Stale: []runfile.Tolerance{{Mismatch: "mended" + x}}},
+			{ID: "misc/stale", Outcome: runfile.Fail, Stale: []tolerance.Tolerance{{Mismatch: "mended" + x}}},
 			tolerated("pty/observer", "Observers can type.", true),
 		},
 		Operations: []runfile.Operation{

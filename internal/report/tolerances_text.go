@@ -4,12 +4,12 @@ import (
 	"io"
 	"strings"
 
-	"github.com/ocsnap/ocsnap/internal/conform/runfile"
-	"github.com/ocsnap/ocsnap/internal/conform/tolerance"
+	"github.com/ocsnap/ocsnap/internal/conform/draft"
+	"github.com/ocsnap/ocsnap/internal/project/tolerance"
 )
 
 // TolerancesText lists tolerances with their reasons.
-func TolerancesText(w io.Writer, tolerances []runfile.Tolerance) error {
+func TolerancesText(w io.Writer, tolerances []tolerance.Tolerance) error {
 	var t runText
 	for _, row := range tolerances {
 		t.line(0, "%s (%s)", row.Case, strings.Join(row.Servers, ", "))
@@ -25,9 +25,9 @@ func TolerancesText(w io.Writer, tolerances []runfile.Tolerance) error {
 }
 
 // ToleranceChangeText says what was done to a file of tolerances.
-func ToleranceChangeText(w io.Writer, file string, change tolerance.Change) error {
+func ToleranceChangeText(w io.Writer, file string, change draft.Change) error {
 	var t runText
-	list := func(verb string, rows []runfile.Tolerance) {
+	list := func(verb string, rows []tolerance.Tolerance) {
 		for _, row := range rows {
 			t.line(0, "%-8s %s: %s", verb, row.Case, row.Mismatch)
 		}

@@ -7,7 +7,11 @@
 // redacted, but its text came from a server and must be escaped where it is shown.
 package runfile
 
-import "time"
+import (
+	"time"
+
+	"github.com/ocsnap/ocsnap/internal/project/tolerance"
+)
 
 // The names under which a run is stored.
 const (
@@ -84,7 +88,7 @@ type Case struct {
 	Seconds    float64    `json:"seconds"`
 	Mismatches []Mismatch `json:"mismatches,omitempty"`
 	// Stale holds the tolerances for this case whose mismatch did not occur.
-	Stale []Tolerance `json:"stale,omitempty"`
+	Stale []tolerance.Tolerance `json:"stale,omitempty"`
 	// Operations holds "METHOD /path" of each operation that the case called.
 	Operations []string `json:"operations,omitempty"`
 	// Transcript is kept for failures and errors only.
@@ -98,19 +102,8 @@ type Mismatch struct {
 	Detail string `json:"detail,omitempty"`
 	// Exchange reproduces the mismatch. For a claim it is the last request
 	// before the check; it is nil if the case made none.
-	Exchange  *Exchange  `json:"exchange,omitempty"`
-	Tolerance *Tolerance `json:"tolerance,omitempty"`
-}
-
-// Tolerance is a recorded exception: one exact mismatch on stated server versions.
-type Tolerance struct {
-	Case     string   `json:"case"` // a case id, or a pattern for a family of derived cases
-	Mismatch string   `json:"mismatch"`
-	Servers  []string `json:"servers"`
-	Reason   string   `json:"reason"`           // what really happens
-	Advice   string   `json:"advice,omitempty"` // what a client should do
-	// Prominent puts the mismatch first in reports.
-	Prominent bool `json:"prominent,omitempty"`
+	Exchange  *Exchange            `json:"exchange,omitempty"`
+	Tolerance *tolerance.Tolerance `json:"tolerance,omitempty"`
 }
 
 // Step is one entry of a transcript: a note or an exchange.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
-	"github.com/ocsnap/ocsnap/internal/conform/runfile"
+	"github.com/ocsnap/ocsnap/internal/project/caseid"
 	"github.com/ocsnap/ocsnap/internal/userfile"
 )
 
@@ -14,12 +14,12 @@ import (
 // less those that match a skip pattern. A pattern that matches no case is bad input.
 func Select(cases []Case, run, skip []string) ([]Case, error) {
 	for _, pattern := range slices.Concat(run, skip) {
-		if !slices.ContainsFunc(cases, func(c Case) bool { return runfile.Matches(pattern, c.ID) }) {
+		if !slices.ContainsFunc(cases, func(c Case) bool { return caseid.Matches(pattern, c.ID) }) {
 			return nil, badinput.Errorf("pattern %q matches no case%s\nRun 'ocsnap conform --list' to see them.", pattern, suggest(pattern, cases))
 		}
 	}
 	matchesAny := func(patterns []string, id string) bool {
-		return slices.ContainsFunc(patterns, func(pattern string) bool { return runfile.Matches(pattern, id) })
+		return slices.ContainsFunc(patterns, func(pattern string) bool { return caseid.Matches(pattern, id) })
 	}
 	selected := slices.DeleteFunc(slices.Clone(cases), func(c Case) bool {
 		return len(run) > 0 && !matchesAny(run, c.ID) || matchesAny(skip, c.ID)

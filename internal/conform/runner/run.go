@@ -14,6 +14,7 @@ import (
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
+	"github.com/ocsnap/ocsnap/internal/project/tolerance"
 	"github.com/ocsnap/ocsnap/internal/sandbox/launcher"
 	"github.com/ocsnap/ocsnap/internal/sandbox/seal"
 	"github.com/ocsnap/ocsnap/internal/traffic"
@@ -37,7 +38,7 @@ type Options struct {
 
 	// Cases returns the cases for a document.
 	Cases      func(spec *traffic.Spec, seed uint64) []Case
-	Tolerances []runfile.Tolerance
+	Tolerances []tolerance.Tolerance
 	// Run and Skip are patterns; see Select.
 	Run, Skip []string
 	Slow      bool

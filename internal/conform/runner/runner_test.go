@@ -16,6 +16,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
+	"github.com/ocsnap/ocsnap/internal/project/tolerance"
 	"github.com/ocsnap/ocsnap/internal/traffic"
 )
 
@@ -155,8 +156,8 @@ func TestOutcomes(t *testing.T) {
 }
 
 func TestTolerances(t *testing.T) {
-	row := func(id, mismatch string, servers ...string) runfile.Tolerance {
-		return runfile.Tolerance{Case: id, Mismatch: mismatch, Servers: servers, Reason: "known"}
+	row := func(id, mismatch string, servers ...string) tolerance.Tolerance {
+		return tolerance.Tolerance{Case: id, Mismatch: mismatch, Servers: servers, Reason: "known"}
 	}
 	o := fake(t,
 		reading("exact", get("bad")), reading("exact/below", get("bad")),
@@ -168,7 +169,7 @@ func TestTolerances(t *testing.T) {
 		reading("derived/b/1", get("good")), reading("derived/b/2", get("good")),
 		reading("derived/c/1", get("good")), reading("derived/c/unselected", get("bad")))
 	o.Skip = append(o.Skip, "**/unselected")
-	o.Tolerances = []runfile.Tolerance{
+	o.Tolerances = []tolerance.Tolerance{
 		row("exact", badSize, "1.0.0", version), row("other-version", badSize, "2.9.1"), row("other-mismatch", badSize[:40], version),
 		row("fixed", badSize, version), row("cut-short", badSize, version), row("error", badSize, version),
 		row("skipped", badSize, version), row("unselected", badSize, version), row("renamed", "old", version),

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
+	"github.com/ocsnap/ocsnap/internal/project/tolerance"
 )
 
 const (
@@ -15,17 +16,17 @@ const (
 )
 
 // covers reports whether a tolerance is for this case on this server.
-func (r *run) covers(tolerance runfile.Tolerance, id string) bool {
-	return slices.Contains(tolerance.Servers, r.version) && tolerance.Names(id)
+func (r *run) covers(t tolerance.Tolerance, id string) bool {
+	return slices.Contains(t.Servers, r.version) && t.Names(id)
 }
 
 func (r *run) hasTolerance(id string) bool {
-	return slices.ContainsFunc(r.options.Tolerances, func(t runfile.Tolerance) bool { return r.covers(t, id) })
+	return slices.ContainsFunc(r.options.Tolerances, func(t tolerance.Tolerance) bool { return r.covers(t, id) })
 }
 
-func (r *run) toleranceFor(id, message string) *runfile.Tolerance {
-	for i, tolerance := range r.options.Tolerances {
-		if tolerance.Mismatch == message && r.covers(tolerance, id) {
+func (r *run) toleranceFor(id, message string) *tolerance.Tolerance {
+	for i, t := range r.options.Tolerances {
+		if t.Mismatch == message && r.covers(t, id) {
 			return &r.options.Tolerances[i]
 		}
 	}
@@ -34,34 +35,34 @@ func (r *run) toleranceFor(id, message string) *runfile.Tolerance {
 
 // markStale charges each tolerance whose mismatch could have occurred, and did
 // not, to the first of its cases. It returns those that name no case at all.
-func (r *run) markStale(attempts []*attempt, cases []runfile.Case) (orphans []runfile.Tolerance) {
+func (r *run) markStale(attempts []*attempt, cases []runfile.Case) (orphans []tolerance.Tolerance) {
 	index := map[string]int{}
 	for i, a := range attempts {
 		index[a.c.ID] = i
 	}
-	for _, tolerance := range r.options.Tolerances {
-		if !slices.Contains(tolerance.Servers, r.version) {
+	for _, t := range r.options.Tolerances {
+		if !slices.Contains(t.Servers, r.version) {
 			continue
 		}
 		named, blame, decided := false, -1, true
 		for _, c := range r.all {
-			if !tolerance.Names(c.ID) {
+			if !t.Names(c.ID) {
 				continue
 			}
 			named = true
 			i, selected := index[c.ID]
 			switch {
-			case !selected || attempts[i].hit(tolerance.Mismatch) || !r.conclusive(attempts[i]):
+			case !selected || attempts[i].hit(t.Mismatch) || !r.conclusive(attempts[i]):
 				decided = false
 			case attempts[i].skipped == "" && blame < 0:
 				blame = i
 			}
 		}
 		switch {
-		case !named && !strings.HasPrefix(tolerance.Case, derivedFamily):
-			orphans = append(orphans, tolerance)
+		case !named && !strings.HasPrefix(t.Case, derivedFamily):
+			orphans = append(orphans, t)
 		case decided && blame >= 0:
-			cases[blame].Stale = append(cases[blame].Stale, tolerance)
+			cases[blame].Stale = append(cases[blame].Stale, t)
 		}
 	}
 	return orphans

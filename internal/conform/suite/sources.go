@@ -7,9 +7,8 @@ import (
 
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/badinput"
-	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
-	"github.com/ocsnap/ocsnap/internal/conform/tolerance"
+	"github.com/ocsnap/ocsnap/internal/project/tolerance"
 	"github.com/ocsnap/ocsnap/receipt"
 	"github.com/ocsnap/ocsnap/spec"
 )
@@ -90,7 +89,7 @@ func (s Sources) document() (*runner.Document, error) {
 	return runner.NewDocument(doc, name, source), nil
 }
 
-func (s Sources) tolerances() ([]runfile.Tolerance, error) {
+func (s Sources) tolerances() ([]tolerance.Tolerance, error) {
 	const projectFile = "spec/" + tolerance.FileName
 	switch s.Tolerances {
 	case None:

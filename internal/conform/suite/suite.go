@@ -41,9 +41,8 @@ import (
 	"github.com/ocsnap/ocsnap/internal/conform/cases/v1"
 	"github.com/ocsnap/ocsnap/internal/conform/cases/vcs"
 	"github.com/ocsnap/ocsnap/internal/conform/cases/worktree"
-	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
-	"github.com/ocsnap/ocsnap/internal/conform/tolerance"
+	"github.com/ocsnap/ocsnap/internal/project/tolerance"
 	"github.com/ocsnap/ocsnap/internal/traffic"
 )
 
@@ -94,12 +93,12 @@ func Cases(spec *traffic.Spec, seed uint64) []runner.Case {
 var known embed.FS
 
 // Tolerances returns the known tolerances, which are kept as one file a family.
-func Tolerances() ([]runfile.Tolerance, error) {
+func Tolerances() ([]tolerance.Tolerance, error) {
 	names, err := fs.Glob(known, "tolerances/*.json")
 	if err != nil {
 		return nil, err
 	}
-	var all []runfile.Tolerance
+	var all []tolerance.Tolerance
 	for _, name := range names {
 		data, err := known.ReadFile(name)
 		if err != nil {

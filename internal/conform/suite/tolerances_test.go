@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/ocsnap/ocsnap/internal/conform/suite"
-	"github.com/ocsnap/ocsnap/internal/conform/tolerance"
+	"github.com/ocsnap/ocsnap/internal/project/tolerance"
 )
 
 var update = flag.Bool("update", false, "rewrite spec/tolerances.json from the built-in tolerances")

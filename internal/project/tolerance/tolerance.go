@@ -1,4 +1,4 @@
-// Package tolerance reads and drafts tolerances.json.
+// Package tolerance reads and writes tolerances.json.
 //
 // A tolerance is a recorded exception: it excuses one exact mismatch of a case
 // on stated server versions, and gives the reason. A draft is a tolerance whose
@@ -14,21 +14,38 @@ import (
 
 	"golang.org/x/mod/semver"
 
-	"github.com/ocsnap/ocsnap/internal/conform/runfile"
+	"github.com/ocsnap/ocsnap/internal/project/caseid"
 	"github.com/ocsnap/ocsnap/internal/userfile"
 )
 
 // FileName is the file's name in a project's spec folder.
 const FileName = "tolerances.json"
 
+// Tolerance is a recorded exception: one exact mismatch on stated server versions.
+type Tolerance struct {
+	Case     string   `json:"case"` // a case id, or a pattern for a family of derived cases
+	Mismatch string   `json:"mismatch"`
+	Servers  []string `json:"servers"`
+	Reason   string   `json:"reason"`           // what really happens
+	Advice   string   `json:"advice,omitempty"` // what a client should do
+	// Prominent puts the mismatch first in reports.
+	Prominent bool `json:"prominent,omitempty"`
+}
+
+// Names reports whether a tolerance is for a case. Unlike a pattern that selects,
+// a plain id does not reach the cases below it.
+func (t Tolerance) Names(id string) bool {
+	return t.Case == id || strings.Contains(t.Case, "*") && caseid.Matches(t.Case, id)
+}
+
 var kind = userfile.Kind{Name: "tolerances", Version: 1}
 
 type content struct {
-	Tolerances []runfile.Tolerance `json:"tolerances" userfile:"required"`
+	Tolerances []Tolerance `json:"tolerances" userfile:"required"`
 }
 
 // Read reads a file of tolerances. Its errors are bad input.
-func Read(path string) ([]runfile.Tolerance, error) {
+func Read(path string) ([]Tolerance, error) {
 	var c content
 	file, err := kind.Read(path, &c)
 	if err != nil {
@@ -38,7 +55,7 @@ func Read(path string) ([]runfile.Tolerance, error) {
 }
 
 // ReadOptional is Read for a file that need not exist.
-func ReadOptional(path string) ([]runfile.Tolerance, error) {
+func ReadOptional(path string) ([]Tolerance, error) {
 	tolerances, err := Read(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -47,7 +64,7 @@ func ReadOptional(path string) ([]runfile.Tolerance, error) {
 }
 
 // Parse is Read for bytes at hand.
-func Parse(name string, data []byte) ([]runfile.Tolerance, error) {
+func Parse(name string, data []byte) ([]Tolerance, error) {
 	var c content
 	file, err := kind.Parse(name, data, &c)
 	if err != nil {
@@ -57,11 +74,11 @@ func Parse(name string, data []byte) ([]runfile.Tolerance, error) {
 }
 
 // Marshal returns a new file.
-func Marshal(tolerances []runfile.Tolerance) ([]byte, error) {
-	return kind.Marshal(content{append([]runfile.Tolerance{}, tolerances...)})
+func Marshal(tolerances []Tolerance) ([]byte, error) {
+	return kind.Marshal(content{append([]Tolerance{}, tolerances...)})
 }
 
-func check(file *userfile.File, tolerances []runfile.Tolerance) error {
+func check(file *userfile.File, tolerances []Tolerance) error {
 	for i, t := range tolerances {
 		refuse := func(field, format string, args ...any) error {
 			return file.Errorf(fmt.Sprintf("/tolerances/%d/%s", i, field), format, args...)
@@ -83,7 +100,7 @@ func check(file *userfile.File, tolerances []runfile.Tolerance) error {
 			if exact, _, _ := strings.Cut(version, "+"); semver.Canonical("v"+exact) != "v"+exact {
 				return refuse("servers", "%q is not an exact version such as 2.1.2", version)
 			}
-			if first := find(tolerances, t.Case, t.Mismatch, version); first < i {
+			if first := Find(tolerances, t.Case, t.Mismatch, version); first < i {
 				return refuse("case", "repeats the tolerance at line %d for %s; remove one", file.Line(fmt.Sprintf("/tolerances/%d", first)), version)
 			}
 		}
@@ -91,8 +108,9 @@ func check(file *userfile.File, tolerances []runfile.Tolerance) error {
 	return nil
 }
 
-func find(tolerances []runfile.Tolerance, caseID, mismatch, version string) int {
-	return slices.IndexFunc(tolerances, func(t runfile.Tolerance) bool {
+// Find returns the index of the tolerance with this very case and mismatch on a version, or -1.
+func Find(tolerances []Tolerance, caseID, mismatch, version string) int {
+	return slices.IndexFunc(tolerances, func(t Tolerance) bool {
 		return t.Case == caseID && t.Mismatch == mismatch && slices.Contains(t.Servers, version)
 	})
 }

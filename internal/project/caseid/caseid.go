@@ -1,4 +1,5 @@
-package runfile
+// Package caseid is the language of patterns over the ids of conformance cases.
+package caseid
 
 import (
 	"path"
@@ -13,12 +14,6 @@ func Matches(pattern, id string) bool {
 	// Most ids can be turned down by the text before the first wildcard.
 	start, _, _ := strings.Cut(pattern, "*")
 	return strings.HasPrefix(id, strings.TrimSuffix(start, "/")) && matchSegments(strings.Split(pattern, "/"), strings.Split(id, "/"))
-}
-
-// Names reports whether a tolerance is for a case. Unlike a pattern that selects,
-// a plain id does not reach the cases below it.
-func (t Tolerance) Names(id string) bool {
-	return t.Case == id || strings.Contains(t.Case, "*") && Matches(t.Case, id)
 }
 
 // Only * is special.
