@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
+	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/project/snapshot"
 	"github.com/ocsnap/ocsnap/internal/report"
 	"github.com/ocsnap/ocsnap/internal/upstream"
@@ -39,9 +40,9 @@ func (a *app) showChange(change snapshot.Change) error {
 
 // conclude is what a command returns after it has shown its stages. A release
 // that the registry lacks is not the user's mistake here, since a receipt names it.
-func conclude(v snapshot.Verdict) error {
-	if v.Outcome != snapshot.Error {
-		return verdict(v.Outcome == snapshot.Pass)
+func conclude(v checks.Verdict) error {
+	if v.Outcome != checks.Error {
+		return verdict(v.Outcome == checks.Pass)
 	}
 	err := v.Err()
 	if badinput.Is(err) && !errors.Is(err, upstream.ErrNotPublished) {

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
-	"github.com/ocsnap/ocsnap/internal/project/snapshot"
+	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/report"
 	"github.com/ocsnap/ocsnap/internal/userfile"
 )
@@ -69,7 +69,7 @@ func (a *app) statement(cmd *cobra.Command, builder string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if check := snapshot.NewVerdict(accepted.Label(), accepted.CheckReceipt(cmd.Context())); check.Outcome != snapshot.Pass {
+	if check := checks.NewVerdict(accepted.Label(), accepted.CheckReceipt(cmd.Context())); check.Outcome != checks.Pass {
 		// Not on stdout, which may be piped to the signer.
 		if err := report.VerdictText(a.stderr, check); err != nil {
 			return nil, err

@@ -10,6 +10,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
 	"github.com/ocsnap/ocsnap/internal/conform/suite"
 	"github.com/ocsnap/ocsnap/internal/generate/recipe"
+	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/project/snapshot"
 	"github.com/ocsnap/ocsnap/internal/project/tolerance"
 	"github.com/ocsnap/ocsnap/internal/upstream"
@@ -55,24 +56,24 @@ func serverOf(project snapshot.Project, s *snapshot.Snapshot) string {
 	return filepath.Join(string(project), path)
 }
 
-func conformanceStage(run *runfile.Run, err error) snapshot.Stage {
+func conformanceStage(run *runfile.Run, err error) checks.Stage {
 	const name = "conformance"
 	switch {
 	case err != nil:
-		return snapshot.NewStage(name, "", nil, err)
+		return checks.NewStage(name, "", nil, err)
 	case run.Verdict() == runfile.Error:
-		return snapshot.NewStage(name, "", nil, undecided(run))
+		return checks.NewStage(name, "", nil, undecided(run))
 	}
-	var findings []snapshot.Finding
+	var findings []checks.Finding
 	for _, c := range run.Cases {
 		if c.Outcome == runfile.Fail {
-			findings = append(findings, snapshot.Finding{Subject: c.ID, Message: failure(c)})
+			findings = append(findings, checks.Finding{Subject: c.ID, Message: failure(c)})
 		}
 	}
 	n := run.Summary
 	summary := fmt.Sprintf("opencode %s: %d passed, %d tolerated, %d skipped; %d of %d operations (seal: %s)",
 		run.Server.Version, n.Pass, n.Tolerated, n.Skipped, n.OperationsSucceeded, n.Operations, run.Seal)
-	return snapshot.NewStage(name, summary, findings, nil)
+	return checks.NewStage(name, summary, findings, nil)
 }
 
 // failure gives the first reason; the run has them all.

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
-	"github.com/ocsnap/ocsnap/internal/project/snapshot"
+	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/project/tolerance"
 )
 
@@ -20,15 +20,15 @@ func TestConformanceStage(t *testing.T) {
 	stale := runfile.Case{ID: "d", Outcome: runfile.Fail, Stale: []tolerance.Tolerance{{Mismatch: "status 404"}}}
 	for _, tt := range []struct {
 		run  runfile.Run
-		want snapshot.Outcome
+		want checks.Outcome
 		says string
 	}{
-		{runfile.Run{Cases: []runfile.Case{passed}}, snapshot.Pass, "1 passed"},
-		{runfile.Run{Cases: []runfile.Case{passed, broken}}, snapshot.Error, "b: no terminal"},
-		{runfile.Run{Cases: []runfile.Case{broken, failed}}, snapshot.Fail, "{c status 500}"},
-		{runfile.Run{Cases: []runfile.Case{stale}}, snapshot.Fail, `"status 404" is no longer needed`},
-		{runfile.Run{Cases: []runfile.Case{passed}, Aborted: "the server died"}, snapshot.Error, "the server died"},
-		{runfile.Run{Cases: []runfile.Case{{ID: "e", Outcome: runfile.Skipped}}}, snapshot.Error, "nothing was checked"},
+		{runfile.Run{Cases: []runfile.Case{passed}}, checks.Pass, "1 passed"},
+		{runfile.Run{Cases: []runfile.Case{passed, broken}}, checks.Error, "b: no terminal"},
+		{runfile.Run{Cases: []runfile.Case{broken, failed}}, checks.Fail, "{c status 500}"},
+		{runfile.Run{Cases: []runfile.Case{stale}}, checks.Fail, `"status 404" is no longer needed`},
+		{runfile.Run{Cases: []runfile.Case{passed}, Aborted: "the server died"}, checks.Error, "the server died"},
+		{runfile.Run{Cases: []runfile.Case{{ID: "e", Outcome: runfile.Skipped}}}, checks.Error, "nothing was checked"},
 	} {
 		tt.run.Summary = tt.run.Count()
 		stage := conformanceStage(&tt.run, nil)
@@ -40,12 +40,12 @@ func TestConformanceStage(t *testing.T) {
 
 func TestAFindingOutweighsAStageThatCouldNotDecide(t *testing.T) {
 	undecided := conformanceStage(nil, errors.New("no server"))
-	failed := snapshot.NewStage("receipt", "", []snapshot.Finding{{}}, nil)
-	passed := snapshot.NewStage("reproduce", "", nil, nil)
-	if got := snapshot.NewVerdict("", passed, undecided).Outcome; got != snapshot.Error {
+	failed := checks.NewStage("receipt", "", []checks.Finding{{}}, nil)
+	passed := checks.NewStage("reproduce", "", nil, nil)
+	if got := checks.NewVerdict("", passed, undecided).Outcome; got != checks.Error {
 		t.Errorf("without a finding: %s", got)
 	}
-	if got := snapshot.NewVerdict("", failed, undecided).Outcome; got != snapshot.Fail {
+	if got := checks.NewVerdict("", failed, undecided).Outcome; got != checks.Fail {
 		t.Errorf("with one: %s", got)
 	}
 }

@@ -8,41 +8,42 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/generate/recipe"
+	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/project/snapshot"
 )
 
 // Crosscheck produces the accepted release's baseline from another source, and
 // compares it with the receipt's. An empty ref stands for that release.
-func Crosscheck(ctx context.Context, project snapshot.Project, other recipe.Origin) (snapshot.Verdict, error) {
+func Crosscheck(ctx context.Context, project snapshot.Project, other recipe.Origin) (checks.Verdict, error) {
 	accepted, err := project.Accepted(ctx)
 	if err != nil {
-		return snapshot.Verdict{}, err
+		return checks.Verdict{}, err
 	}
 	release := accepted.Receipt.Version
 	if other.Source == recipe.Git {
 		release = accepted.Receipt.ReleaseTag
 	}
 	if other.Ref = cmp.Or(other.Ref, release); other.Ref == "" {
-		return snapshot.Verdict{}, badinput.Errorf("the accepted snapshot is of no release; name one with --ref")
+		return checks.Verdict{}, badinput.Errorf("the accepted snapshot is of no release; name one with --ref")
 	}
 	other.NoPatches, other.AllowUntagged = true, other.Source == recipe.Git
-	var findings []snapshot.Finding
+	var findings []checks.Finding
 	_, run, err := recipe.Init(ctx, string(project), other)
 	if err == nil {
 		findings = disagreements(accepted, other, run)
 	}
 	summary := fmt.Sprintf("%s from %s has the accepted baseline", other.Ref, other.Source)
-	return snapshot.NewVerdict(accepted.Label(), snapshot.NewStage("crosscheck", summary, findings, err)), nil
+	return checks.NewVerdict(accepted.Label(), checks.NewStage("crosscheck", summary, findings, err)), nil
 }
 
-func disagreements(accepted *snapshot.Snapshot, other recipe.Origin, run *recipe.Result) []snapshot.Finding {
-	var findings []snapshot.Finding
+func disagreements(accepted *snapshot.Snapshot, other recipe.Origin, run *recipe.Result) []checks.Finding {
+	var findings []checks.Finding
 	for _, refusal := range run.Refusals {
-		findings = append(findings, snapshot.Finding{Subject: refusal.Subject, Message: refusal.Message})
+		findings = append(findings, checks.Finding{Subject: refusal.Subject, Message: refusal.Message})
 	}
 	got, want := fmt.Sprintf("%x", sha256.Sum256(run.Baseline)), accepted.Receipt.GeneratedBaselineSHA256
 	if len(findings) == 0 && got != want {
-		findings = append(findings, snapshot.Finding{
+		findings = append(findings, checks.Finding{
 			Subject: "spec/receipt.json",
 			Message: fmt.Sprintf("its baseline is %s, but %s from %s gives %s; init --no-patches both sources in empty folders and diff the two documents",
 				want, other.Ref, other.Source, got),

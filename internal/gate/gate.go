@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
+	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/project/snapshot"
 	"github.com/ocsnap/ocsnap/internal/terminal/progress"
 )
@@ -24,7 +25,7 @@ type Options struct {
 
 // A Result is the verdict with the conformance run behind its last stage.
 type Result struct {
-	snapshot.Verdict
+	checks.Verdict
 	Candidate string `json:"candidate,omitempty"`
 	// Conformance counts the run. Both are nil if no server ran.
 	Conformance *runfile.Summary `json:"conformance,omitempty"`
@@ -69,12 +70,12 @@ func Candidate(ctx context.Context, project snapshot.Project, c *snapshot.Candid
 }
 
 func stages(ctx context.Context, project snapshot.Project, s *snapshot.Snapshot, o Options) (Result, error) {
-	done := []snapshot.Stage{s.Reproduce(ctx), s.CheckReceipt(ctx), s.CheckCuration(), s.CheckWatches(ctx)}
+	done := []checks.Stage{s.Reproduce(ctx), s.CheckReceipt(ctx), s.CheckCuration(), s.CheckWatches(ctx)}
 	run, err := conform(ctx, project, s, o)
 	if ctx.Err() != nil {
 		return Result{}, ctx.Err()
 	}
-	result := Result{Verdict: snapshot.NewVerdict(s.Label(), append(done, conformanceStage(run, err))...), Run: run}
+	result := Result{Verdict: checks.NewVerdict(s.Label(), append(done, conformanceStage(run, err))...), Run: run}
 	if run != nil {
 		result.Conformance = &run.Summary
 	}
@@ -88,5 +89,5 @@ func stages(ctx context.Context, project snapshot.Project, s *snapshot.Snapshot,
 }
 
 func (r *Result) leaveOpen(subject, format string, args ...any) {
-	r.Unchecked = append(r.Unchecked, snapshot.Finding{Subject: subject, Message: fmt.Sprintf(format, args...)})
+	r.Unchecked = append(r.Unchecked, checks.Finding{Subject: subject, Message: fmt.Sprintf(format, args...)})
 }

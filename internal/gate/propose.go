@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/mod/semver"
 
+	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/project/snapshot"
 )
 
@@ -15,9 +16,9 @@ type Proposal struct {
 	Proposed bool   `json:"proposed"`
 	Title    string `json:"title"`
 	// Refusals say why there is no candidate; Review and Gate are then nil.
-	Refusals []snapshot.Finding `json:"refusals,omitempty"`
-	Review   *snapshot.Review   `json:"-"`
-	Gate     *Result            `json:"gate,omitempty"`
+	Refusals []checks.Finding `json:"refusals,omitempty"`
+	Review   *snapshot.Review `json:"-"`
+	Gate     *Result          `json:"gate,omitempty"`
 	// Prepare is the command that makes the same candidate on another machine.
 	Prepare string `json:"prepare,omitempty"`
 }

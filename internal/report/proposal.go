@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/ocsnap/ocsnap/internal/gate"
+	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/project/snapshot"
 	"github.com/ocsnap/ocsnap/internal/terminal/plain"
 )
@@ -39,7 +40,7 @@ func proposalOutline(p gate.Proposal) outline {
 	o.Apply = p.Prepare + "\n" + o.Apply
 	o.Notes = append(o.Notes, "Nothing has been accepted. To accept it, run the commands above on this branch, and commit spec.")
 	for _, stage := range p.Gate.Stages {
-		if stage.Outcome != snapshot.Pass {
+		if stage.Outcome != checks.Pass {
 			o.Notes = append(o.Notes, fmt.Sprintf("The gate's %s stage: %s. %s", stage.Name, stage.Summary, stage.Error))
 		}
 	}

@@ -8,22 +8,22 @@ import (
 	"path/filepath"
 
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
-	"github.com/ocsnap/ocsnap/internal/project/snapshot"
+	"github.com/ocsnap/ocsnap/internal/project/checks"
 )
 
 // Result is what gate or conform found. Gate is nil for conform; Run is nil
 // for a gate whose server never ran.
 type Result struct {
-	Gate *snapshot.Verdict
+	Gate *checks.Verdict
 	Run  *runfile.Run
 }
 
 // stages returns the gate's stages, but for the one that Run tells in full.
-func (r Result) stages() []snapshot.Stage {
+func (r Result) stages() []checks.Stage {
 	if r.Gate == nil {
 		return nil
 	}
-	var stages []snapshot.Stage
+	var stages []checks.Stage
 	for _, stage := range r.Gate.Stages {
 		if stage.Name != "conformance" || r.Run == nil {
 			stages = append(stages, stage)
@@ -35,7 +35,7 @@ func (r Result) stages() []snapshot.Stage {
 // ResultHTML writes report.html.
 func ResultHTML(w io.Writer, r Result) error {
 	page := struct {
-		Gate *snapshot.Verdict
+		Gate *checks.Verdict
 		Run  *runView
 	}{Gate: r.Gate}
 	if r.Run != nil {

@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/ocsnap/ocsnap/internal/project/snapshot"
+	"github.com/ocsnap/ocsnap/internal/project/checks"
 )
 
 // ResultMarkdown writes report.md, which fits a GitHub step summary.
@@ -44,7 +44,7 @@ func gateSections(r Result) []mdSection {
 	return sections
 }
 
-func findingItems(findings []snapshot.Finding) []string {
+func findingItems(findings []checks.Finding) []string {
 	var items []string
 	for _, f := range findings {
 		items = append(items, fmt.Sprintf("- %s: %s\n", mdCode(f.Subject), mdText(f.Message)))

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
-	"github.com/ocsnap/ocsnap/internal/project/snapshot"
+	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/terminal/plain"
 )
 
@@ -27,7 +27,7 @@ var stageFiles = map[string]string{
 func (r Result) problems() []problem {
 	var problems []problem
 	for _, stage := range r.stages() {
-		add := func(at level, f snapshot.Finding) {
+		add := func(at level, f checks.Finding) {
 			file := stageFiles[stage.Name]
 			if strings.HasPrefix(f.Subject, "spec/") {
 				file = f.Subject
@@ -41,7 +41,7 @@ func (r Result) problems() []problem {
 			add(levelError, f)
 		}
 		if stage.Error != "" {
-			add(levelError, snapshot.Finding{Subject: "could not decide", Message: stage.Error})
+			add(levelError, checks.Finding{Subject: "could not decide", Message: stage.Error})
 		}
 		for _, f := range stage.Warnings {
 			add(levelWarning, f)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/changes"
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
+	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/project/curation"
 	"github.com/ocsnap/ocsnap/internal/project/snapshot"
 	"github.com/ocsnap/ocsnap/sourcewatch"
@@ -26,7 +27,7 @@ func itemCounts(items []snapshot.Item) string {
 	return strings.Join(parts, ", ")
 }
 
-func refusalSection(refusals []snapshot.Finding) section {
+func refusalSection(refusals []checks.Finding) section {
 	s := section{ID: "refusals", Title: "Why it is refused"}
 	for _, f := range refusals {
 		s.Entries = append(s.Entries, entry{state: state{"refused", "fail"}, Subject: f.Subject, Title: f.Message})

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/project/snapshot"
 )
 
@@ -32,7 +33,7 @@ func TestTheTerminalFoldsWhatCanWait(t *testing.T) {
 func TestARefusedOrUnrunCandidateSaysSo(t *testing.T) {
 	r := sampleReview("")
 	r.Status, r.Apply, r.CandidateRun = snapshot.Refused, "", nil
-	r.Refusals = []snapshot.Finding{{Subject: "spec/source-watch.json", Message: "an anchor is lost"}}
+	r.Refusals = []checks.Finding{{Subject: "spec/source-watch.json", Message: "an anchor is lost"}}
 	wantInOrder(t, render(t, TextOptions{}.Review, r), "Refused: apply will not", "an anchor is lost", "Unchecked: no server has run")
 }
 

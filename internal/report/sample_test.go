@@ -10,6 +10,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/changes"
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
+	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/project/curation"
 	"github.com/ocsnap/ocsnap/internal/project/snapshot"
 	"github.com/ocsnap/ocsnap/internal/project/tolerance"
@@ -84,9 +85,9 @@ func sampleRun(x string) *runfile.Run {
 }
 
 func sampleResult(x string) Result {
-	verdict := snapshot.NewVerdict("v2.1.2"+x,
-		snapshot.NewStage("receipt", "", []snapshot.Finding{{Subject: "spec/openapi.json" + x, Message: "was edited" + x}}, nil),
-		snapshot.NewStage("fingerprints", "2 pins"+x, nil, nil))
+	verdict := checks.NewVerdict("v2.1.2"+x,
+		checks.NewStage("receipt", "", []checks.Finding{{Subject: "spec/openapi.json" + x, Message: "was edited" + x}}, nil),
+		checks.NewStage("fingerprints", "2 pins"+x, nil, nil))
 	return Result{Gate: &verdict, Run: sampleRun(x)}
 }
 

@@ -5,17 +5,17 @@ import (
 	"io"
 	"strings"
 
-	"github.com/ocsnap/ocsnap/internal/project/snapshot"
+	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/terminal/plain"
 )
 
 // VerdictText writes the stages of a gate or a verify, one line for each that
 // passed.
-func VerdictText(w io.Writer, v snapshot.Verdict) error {
+func VerdictText(w io.Writer, v checks.Verdict) error {
 	var b strings.Builder
 	for _, stage := range v.Stages {
 		label := string(stage.Outcome)
-		if stage.Outcome != snapshot.Pass {
+		if stage.Outcome != checks.Pass {
 			label = strings.ToUpper(label)
 		}
 		fmt.Fprintf(&b, "%-5s  %-12s  %s\n", label, stage.Name, plain.Line(stage.Summary))
@@ -29,15 +29,15 @@ func VerdictText(w io.Writer, v snapshot.Verdict) error {
 		b.WriteString("\nNot checked:\n")
 		writeSnapshotFindings(&b, "  ", v.Unchecked)
 	}
-	conclusion := map[snapshot.Outcome]string{
-		snapshot.Pass: "holds", snapshot.Fail: "does not hold", snapshot.Error: "could not be decided",
+	conclusion := map[checks.Outcome]string{
+		checks.Pass: "holds", checks.Fail: "does not hold", checks.Error: "could not be decided",
 	}
 	fmt.Fprintf(&b, "\n%s: %s\n", plain.Line(v.Snapshot), conclusion[v.Outcome])
 	_, err := io.WriteString(w, b.String())
 	return err
 }
 
-func writeSnapshotFindings(b *strings.Builder, prefix string, findings []snapshot.Finding) {
+func writeSnapshotFindings(b *strings.Builder, prefix string, findings []checks.Finding) {
 	continued := "\n" + strings.Repeat(" ", len(prefix)+2)
 	const most = 50
 	for i, f := range findings {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/generate/recipe"
+	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/project/curation"
 	"github.com/ocsnap/ocsnap/internal/project/dotnet"
 	"github.com/ocsnap/ocsnap/internal/project/swap"
@@ -48,8 +49,8 @@ func (p Project) Adopt(ctx context.Context, url string, tolerances []byte) (Chan
 		return Change{}, err
 	}
 	stage := a.check(ctx)
-	if stage.Outcome != Pass {
-		return refused(stage.Findings), stage.err
+	if stage.Outcome != checks.Pass {
+		return refused(stage.Findings), stage.Err
 	}
 	written, err := a.newFiles(tolerances)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
+	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/testrig/testdocs"
 	"github.com/ocsnap/ocsnap/internal/upstream/upstreamtest"
 )
@@ -67,7 +68,7 @@ func TestAdoptEverySchema(t *testing.T) {
 			w := sdkWorld(t, schema)
 			original := w.files()
 			verdict, err := w.project.Verify(t.Context(), false)
-			if err != nil || verdict.Outcome != Pass {
+			if err != nil || verdict.Outcome != checks.Pass {
 				t.Fatal(verdict, err)
 			}
 			for _, open := range []string{"baseline", "anchors", "gitlink", "fingerprint"} {

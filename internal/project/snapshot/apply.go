@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
+	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/project/swap"
 	"github.com/ocsnap/ocsnap/internal/userfile"
 	"github.com/ocsnap/ocsnap/receipt"
@@ -43,7 +44,7 @@ func (p Project) Apply(ctx context.Context, c *Candidate, acks Acknowledgements)
 	return change, err
 }
 
-func (c *Candidate) refused(refusals []Finding) Change {
+func (c *Candidate) refused(refusals []checks.Finding) Change {
 	return Change{Status: Refused, Candidate: c.ID, Refusals: refusals}
 }
 
@@ -65,9 +66,9 @@ func (a Acknowledgements) leaveOpen(items []Item) (open []Item, err error) {
 }
 
 // refusals takes nothing on trust that can have changed since prepare.
-func (c *Candidate) refusals(ctx context.Context, accepted *Snapshot) ([]Finding, error) {
+func (c *Candidate) refusals(ctx context.Context, accepted *Snapshot) ([]checks.Finding, error) {
 	if c.isAccepted(accepted) {
-		return []Finding{findingf(c.ID, "the candidate is stale: it is already the accepted snapshot")}, nil
+		return []checks.Finding{findingf(c.ID, "the candidate is stale: it is already the accepted snapshot")}, nil
 	}
 	if refusals := slices.Concat(c.staleness(accepted), c.record.Dossier.Refusals); len(refusals) > 0 {
 		return refusals, nil
@@ -80,7 +81,7 @@ func (c *Candidate) refusals(ctx context.Context, accepted *Snapshot) ([]Finding
 		return findingsOf(refusals), err
 	}
 	own, watches := c.CheckReceipt(ctx), c.CheckWatches(ctx)
-	return slices.Concat(own.Findings, watches.Findings), NewVerdict("", own, watches).Err()
+	return slices.Concat(own.Findings, watches.Findings), checks.NewVerdict("", own, watches).Err()
 }
 
 func (p Project) accept(ctx context.Context, c *Candidate, old *Snapshot) (Change, error) {

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
+	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/project/swap"
 	"github.com/ocsnap/ocsnap/internal/userfile"
 	"github.com/ocsnap/ocsnap/receipt"
@@ -33,7 +34,7 @@ type Candidate struct {
 	// Snapshot is nil if the candidate was edited.
 	*Snapshot
 	// Edits names the files that are not as prepare wrote them.
-	Edits []Finding
+	Edits []checks.Finding
 
 	record candidateRecord
 }
@@ -178,7 +179,7 @@ func (p Project) readCandidate(id string) (*Candidate, error) {
 }
 
 // staleness says how spec differs from what the candidate was prepared against.
-func (c *Candidate) staleness(accepted *Snapshot) (findings []Finding) {
+func (c *Candidate) staleness(accepted *Snapshot) (findings []checks.Finding) {
 	changed := differingPaths(c.record.Basis, basisOf(accepted.files))
 	if was, _ := hashOf(c.record.Basis, receiptFile); was != sum(accepted.files[receiptFile]) {
 		changed = []string{receiptFile} // the rest follows from another apply
@@ -205,7 +206,7 @@ func (c *Candidate) isAccepted(accepted *Snapshot) bool {
 	return err == nil && digest == c.Receipt.ContentSHA256
 }
 
-func (c *Candidate) status(stale []Finding) Status {
+func (c *Candidate) status(stale []checks.Finding) Status {
 	switch {
 	case len(stale)+len(c.record.Dossier.Refusals) > 0:
 		return Refused

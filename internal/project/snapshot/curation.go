@@ -4,20 +4,21 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/project/curation"
 )
 
 // CheckCuration is the stage that compares the fingerprint pins and the other
 // rows of curation.json with the document.
-func (s *Snapshot) CheckCuration() Stage {
+func (s *Snapshot) CheckCuration() checks.Stage {
 	summary, findings, err := s.checkCuration()
-	return NewStage("fingerprints", summary, findings, err)
+	return checks.NewStage("fingerprints", summary, findings, err)
 }
 
-func (s *Snapshot) checkCuration() (summary string, findings []Finding, err error) {
+func (s *Snapshot) checkCuration() (summary string, findings []checks.Finding, err error) {
 	data, ok := s.files[curationFile]
 	if !ok {
-		return "", []Finding{findingf(inSpec(curationFile), "is gone, and the pins with it; %s", regenerate)}, nil
+		return "", []checks.Finding{findingf(inSpec(curationFile), "is gone, and the pins with it; %s", regenerate)}, nil
 	}
 	rows, err := curation.Parse(inSpec(curationFile), data)
 	if err != nil {
@@ -32,7 +33,7 @@ func (s *Snapshot) checkCuration() (summary string, findings []Finding, err erro
 		if f.Line > 0 {
 			place = fmt.Sprintf("%s:%d", place, f.Line)
 		}
-		findings = append(findings, Finding{Subject: place, Message: f.Message})
+		findings = append(findings, checks.Finding{Subject: place, Message: f.Message})
 	}
 	states := rows.States(document)
 	summary = fmt.Sprintf("every pin and row holds; %d selected, %d transport-owned, %d declined, %d pending",

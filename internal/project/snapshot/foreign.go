@@ -7,21 +7,22 @@ import (
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/generate/recipe"
+	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/project/dotnet"
 )
 
 // verifyForeign checks a spec folder of the .NET SDK's as it stands, by way of
 // a conversion that stays in memory.
-func (p Project) verifyForeign(ctx context.Context, original files, reproduce bool) (Verdict, error) {
+func (p Project) verifyForeign(ctx context.Context, original files, reproduce bool) (checks.Verdict, error) {
 	a, err := p.convert(ctx, original, "")
 	if err != nil {
-		return Verdict{}, err
+		return checks.Verdict{}, err
 	}
-	stages := []Stage{a.check(ctx)}
+	stages := []checks.Stage{a.check(ctx)}
 	if reproduce {
-		stages = []Stage{a.Reproduce(ctx), stages[0], a.CheckWatches(ctx)}
+		stages = []checks.Stage{a.Reproduce(ctx), stages[0], a.CheckWatches(ctx)}
 	}
-	verdict := NewVerdict(a.Label()+", in the .NET SDK's formats", stages...)
+	verdict := checks.NewVerdict(a.Label()+", in the .NET SDK's formats", stages...)
 	verdict.Unchecked = a.unchecked(reproduce)
 	return verdict, nil
 }
@@ -31,15 +32,15 @@ var beyondTheSDK = []string{"patch-touches", "patch-orphan", "patch-malformed"}
 
 // check holds the folder to the rules of the tool that wrote it. Where ocsnap's
 // own are stricter, it warns.
-func (a *adoption) check(ctx context.Context) Stage {
+func (a *adoption) check(ctx context.Context) checks.Stage {
 	findings := slices.Concat(a.checkGenerated(), a.checkSummary(), a.checkPatchList())
 	ofDocument, err := a.checkDocument()
 	if err != nil {
-		return NewStage("receipt", "", findings, err)
+		return checks.NewStage("receipt", "", findings, err)
 	}
 	ofWatches, unrecorded, err := a.checkWatchList()
 	if err != nil {
-		return NewStage("receipt", "", findings, err)
+		return checks.NewStage("receipt", "", findings, err)
 	}
 	for i := range unrecorded {
 		unrecorded[i].Message, _, _ = strings.Cut(unrecorded[i].Message, " yet;")
@@ -58,13 +59,13 @@ func (a *adoption) check(ctx context.Context) Stage {
 		findings[i].Message = strings.NewReplacer("; "+recordEdit, "", "; "+regenerate, "").Replace(findings[i].Message)
 	}
 	r := a.Receipt
-	stage := NewStage("receipt", fmt.Sprintf("the document, %s, %s and %s match the receipt",
+	stage := checks.NewStage("receipt", fmt.Sprintf("the document, %s, %s and %s match the receipt",
 		count(r.OperationCount, "operation"), count(len(r.Patches), "patch"), count(len(r.WatchedSources), "watch")), findings, err)
 	stage.Warnings = findingsOf(warnings)
 	return stage
 }
 
-func (a *adoption) checkSummary() (findings []Finding) {
+func (a *adoption) checkSummary() (findings []checks.Finding) {
 	summary, ok := a.original[summaryFile]
 	if !ok {
 		return nil // reported as unchecked
@@ -81,7 +82,7 @@ func (a *adoption) checkSummary() (findings []Finding) {
 	return findings
 }
 
-func (a *adoption) checkPatchList() []Finding {
+func (a *adoption) checkPatchList() []checks.Finding {
 	var recorded, present []string
 	for _, patch := range a.Receipt.Patches {
 		recorded = append(recorded, fmt.Sprintf("%s (%s)", patch.Manifest, patch.PatchSHA256))
@@ -92,11 +93,11 @@ func (a *adoption) checkPatchList() []Finding {
 	if slices.Equal(recorded, present) {
 		return nil
 	}
-	return []Finding{findingf(inSpec(patchesFolder), "holds, in order, [%s], but the receipt has [%s]",
+	return []checks.Finding{findingf(inSpec(patchesFolder), "holds, in order, [%s], but the receipt has [%s]",
 		strings.Join(present, ", "), strings.Join(recorded, ", "))}
 }
 
-func (a *adoption) checkAnchorsRecorded() (findings []Finding) {
+func (a *adoption) checkAnchorsRecorded() (findings []checks.Finding) {
 	for _, source := range a.watches {
 		if recorded, ok := recordedWatch(a.Receipt, source.Path); ok && len(source.Anchors) > len(recorded.Anchors) {
 			findings = append(findings, findingf(inSpec(watchFile), "has anchors for %s that the receipt lacks", source.Path))
@@ -105,7 +106,7 @@ func (a *adoption) checkAnchorsRecorded() (findings []Finding) {
 	return findings
 }
 
-func (a *adoption) unchecked(reproduced bool) (open []Finding) {
+func (a *adoption) unchecked(reproduced bool) (open []checks.Finding) {
 	r := a.Receipt
 	if !reproduced {
 		open = append(open, findingf(inSpec(receiptFile),

@@ -4,11 +4,12 @@ import (
 	"context"
 
 	"github.com/ocsnap/ocsnap/internal/generate/recipe"
+	"github.com/ocsnap/ocsnap/internal/project/checks"
 )
 
 // checkGitlink trusts only the project's last commit, since that is what
 // everyone else checks out.
-func checkGitlink(ctx context.Context, r *recipe.Recipe) ([]Finding, error) {
+func checkGitlink(ctx context.Context, r *recipe.Recipe) ([]checks.Finding, error) {
 	link, err := r.Gitlink(ctx)
 	if link == nil || err != nil {
 		return nil, err
@@ -16,8 +17,8 @@ func checkGitlink(ctx context.Context, r *recipe.Recipe) ([]Finding, error) {
 	return gitlinkFindings(*link), nil
 }
 
-func gitlinkFindings(link recipe.Gitlink) []Finding {
-	var finding Finding
+func gitlinkFindings(link recipe.Gitlink) []checks.Finding {
+	var finding checks.Finding
 	switch {
 	case link.CheckedOut != "" && link.CheckedOut != link.Want:
 		finding = findingf(link.Path, "the submodule is checked out at %s, but the snapshot and its gitlink belong at %s; "+
@@ -30,7 +31,7 @@ func gitlinkFindings(link recipe.Gitlink) []Finding {
 	default:
 		return nil
 	}
-	return []Finding{finding}
+	return []checks.Finding{finding}
 }
 
 // realignSubmodule takes the submodule back to the accepted commit, since

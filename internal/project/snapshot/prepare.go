@@ -11,6 +11,7 @@ import (
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/changes"
 	"github.com/ocsnap/ocsnap/internal/generate/recipe"
+	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/project/curation"
 	"github.com/ocsnap/ocsnap/internal/project/watchlist"
 	"github.com/ocsnap/ocsnap/receipt"
@@ -200,7 +201,7 @@ func (r *refresh) judgeWatches(sources []sourcewatch.Source) {
 	for _, o := range r.dossier.Watches {
 		switch {
 		case o.Lost():
-			r.dossier.Refusals = append(r.dossier.Refusals, Finding{Subject: inSpec(watchFile), Message: o.String()})
+			r.dossier.Refusals = append(r.dossier.Refusals, checks.Finding{Subject: inSpec(watchFile), Message: o.String()})
 		case o.Status != sourcewatch.Unchanged:
 			r.require(ChangedWatch, "watch:"+o.Path, "%s", o)
 		}

@@ -7,18 +7,19 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/receipt"
 )
 
 // Reproduce is the stage that runs the recipe again. It is what catches a
 // document and a receipt that were forged together.
-func (s *Snapshot) Reproduce(ctx context.Context) Stage {
+func (s *Snapshot) Reproduce(ctx context.Context) checks.Stage {
 	findings, err := s.reproduce(ctx)
 	summary := fmt.Sprintf("the recipe, with %s, gives the same bytes", count(len(s.Receipt.Patches), "patch"))
-	return NewStage("reproduce", summary, findings, err)
+	return checks.NewStage("reproduce", summary, findings, err)
 }
 
-func (s *Snapshot) reproduce(ctx context.Context) ([]Finding, error) {
+func (s *Snapshot) reproduce(ctx context.Context) ([]checks.Finding, error) {
 	r, err := s.Recipe()
 	if err != nil {
 		return nil, err
@@ -37,20 +38,20 @@ func (s *Snapshot) reproduce(ctx context.Context) ([]Finding, error) {
 	return slices.Concat(compareDocuments(s.files[documentFile], run.Document), compareReceipts(s.Receipt, fresh.receipt)), nil
 }
 
-func compareDocuments(kept, produced []byte) []Finding {
+func compareDocuments(kept, produced []byte) []checks.Finding {
 	name := inSpec(documentFile)
 	switch {
 	case bytes.Equal(kept, produced):
 		return nil
 	case onlyLineEndings(kept, sum(produced)):
-		return []Finding{findingf(name, "differs from what the recipe produces only in its line endings")}
+		return []checks.Finding{findingf(name, "differs from what the recipe produces only in its line endings")}
 	}
 	same := 0
 	for same < min(len(kept), len(produced)) && kept[same] == produced[same] {
 		same++
 	}
 	line := 1 + bytes.Count(kept[:same], []byte("\n"))
-	return []Finding{findingf(name, "is not what the recipe produces; first at line %d, which has %q for %q",
+	return []checks.Finding{findingf(name, "is not what the recipe produces; first at line %d, which has %q for %q",
 		line, excerpt(kept, same), excerpt(produced, same))}
 }
 
@@ -63,7 +64,7 @@ func excerpt(text []byte, offset int) []byte {
 }
 
 // compareReceipts covers every field that a run of the recipe decides.
-func compareReceipts(kept, fresh *receipt.Receipt) (findings []Finding) {
+func compareReceipts(kept, fresh *receipt.Receipt) (findings []checks.Finding) {
 	check := func(field, recorded, actual string) {
 		// An adopted receipt holds only what its tool recorded.
 		if recorded != actual && (recorded != "" || kept.AdoptedFrom == "") {

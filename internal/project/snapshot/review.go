@@ -10,6 +10,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/changes"
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
+	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/project/curation"
 	"github.com/ocsnap/ocsnap/internal/userfile"
 	"github.com/ocsnap/ocsnap/receipt"
@@ -37,8 +38,8 @@ type Review struct {
 
 // A Dossier is the part of a review that prepare works out.
 type Dossier struct {
-	Refusals    []Finding `json:"refusals,omitempty"`
-	Acknowledge []Item    `json:"acknowledge"`
+	Refusals    []checks.Finding `json:"refusals,omitempty"`
+	Acknowledge []Item           `json:"acknowledge"`
 	// Notes need no answer, such as that upstream's committed document is stale.
 	Notes    []string          `json:"notes,omitempty"`
 	Changes  changes.Report    `json:"changes"`

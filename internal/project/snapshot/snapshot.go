@@ -10,6 +10,7 @@ import (
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/generate/recipe"
+	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/project/watchlist"
 	"github.com/ocsnap/ocsnap/receipt"
 	"github.com/ocsnap/ocsnap/sourcewatch"
@@ -82,10 +83,10 @@ func (f files) watchedSources() ([]sourcewatch.Source, error) {
 	return list.Sources, nil
 }
 
-func findingsOf(refusals []recipe.Refusal) (findings []Finding) {
+func findingsOf(refusals []recipe.Refusal) (findings []checks.Finding) {
 	for _, refusal := range refusals {
 		message := strings.TrimPrefix(refusal.Message, refusal.Subject+": ")
-		findings = append(findings, Finding{Subject: refusal.Subject, Message: message})
+		findings = append(findings, checks.Finding{Subject: refusal.Subject, Message: message})
 	}
 	return findings
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ocsnap/ocsnap/contract"
+	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/receipt"
 )
 
@@ -19,7 +20,7 @@ func recordStatistics(r *receipt.Receipt, document *contract.Document) {
 }
 
 // checkStatistics compares those fields with the document.
-func checkStatistics(r *receipt.Receipt, document *contract.Document) (findings []Finding) {
+func checkStatistics(r *receipt.Receipt, document *contract.Document) (findings []checks.Finding) {
 	var actual receipt.Receipt
 	recordStatistics(&actual, document)
 	for _, field := range []struct{ name, recorded, actual string }{

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/ocsnap/ocsnap/internal/generate/recipe"
+	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/project/dotnet"
 	"github.com/ocsnap/ocsnap/receipt"
 )
@@ -21,23 +22,23 @@ const (
 
 // Verify checks spec against its receipt. Unless it is to reproduce the
 // snapshot too, it needs no network and runs no upstream code.
-func (p Project) Verify(ctx context.Context, reproduce bool) (Verdict, error) {
+func (p Project) Verify(ctx context.Context, reproduce bool) (checks.Verdict, error) {
 	files, err := p.read(ctx)
 	if err != nil {
-		return Verdict{}, err
+		return checks.Verdict{}, err
 	}
 	if dotnet.IsReceipt(files[receiptFile]) {
 		return p.verifyForeign(ctx, files, reproduce)
 	}
 	s, err := p.accepted(files)
 	if err != nil {
-		return Verdict{}, err
+		return checks.Verdict{}, err
 	}
 	if reproduce {
-		return NewVerdict(s.Label(), s.Reproduce(ctx), s.CheckReceipt(ctx), s.CheckCuration(), s.CheckWatches(ctx)), nil
+		return checks.NewVerdict(s.Label(), s.Reproduce(ctx), s.CheckReceipt(ctx), s.CheckCuration(), s.CheckWatches(ctx)), nil
 	}
-	verdict := NewVerdict(s.Label(), s.CheckReceipt(ctx), s.CheckCuration())
-	verdict.Unchecked = []Finding{
+	verdict := checks.NewVerdict(s.Label(), s.CheckReceipt(ctx), s.CheckCuration())
+	verdict.Unchecked = []checks.Finding{
 		findingf(inSpec(documentFile), "that the recipe produces it; %s", needsNetwork),
 	}
 	if sources, _ := files.watchedSources(); len(sources) > 0 {
@@ -47,7 +48,7 @@ func (p Project) Verify(ctx context.Context, reproduce bool) (Verdict, error) {
 }
 
 // CheckReceipt is the stage that compares the files with the receipt, offline.
-func (s *Snapshot) CheckReceipt(ctx context.Context) Stage {
+func (s *Snapshot) CheckReceipt(ctx context.Context) checks.Stage {
 	findings := slices.Concat(s.checkDigest(), s.checkGenerated())
 	ofRecipe, recipeErr := s.checkRecipe(ctx)
 	ofDocument, documentErr := s.checkDocument()
@@ -55,21 +56,21 @@ func (s *Snapshot) CheckReceipt(ctx context.Context) Stage {
 	r := s.Receipt
 	summary := fmt.Sprintf("%s, %s and %s match the receipt",
 		count(len(r.Inputs)+len(r.Generated), "file"), count(r.OperationCount, "operation"), count(len(r.WatchedSources), "watch"))
-	stage := NewStage("receipt", summary, slices.Concat(findings, ofRecipe, ofDocument, ofWatches), errors.Join(recipeErr, documentErr, watchErr))
+	stage := checks.NewStage("receipt", summary, slices.Concat(findings, ofRecipe, ofDocument, ofWatches), errors.Join(recipeErr, documentErr, watchErr))
 	stage.Warnings = added
 	return stage
 }
 
-func (s *Snapshot) checkDigest() []Finding {
+func (s *Snapshot) checkDigest() []checks.Finding {
 	if digest, err := s.Receipt.Digest(); err != nil || digest != s.Receipt.ContentSHA256 {
-		return []Finding{findingf(inSpec(receiptFile), "was edited: its content does not have its contentSha256; %s", regenerate)}
+		return []checks.Finding{findingf(inSpec(receiptFile), "was edited: its content does not have its contentSha256; %s", regenerate)}
 	}
 	return nil
 }
 
-func (s *Snapshot) checkGenerated() []Finding {
+func (s *Snapshot) checkGenerated() []checks.Finding {
 	wanted := append([]receipt.File{{Path: documentFile, SHA256: s.Receipt.NormalizedDocumentSHA256}}, s.Receipt.Generated...)
-	var findings []Finding
+	var findings []checks.Finding
 	for _, file := range wanted {
 		finding, differs := s.files.compare(file, sum(s.files[file.Path]), regenerate)
 		if differs && !slices.Contains(findings, finding) {
@@ -80,14 +81,14 @@ func (s *Snapshot) checkGenerated() []Finding {
 }
 
 // compare explains why a file with the actual hash is not the one recorded.
-func (f files) compare(recorded receipt.File, actual, advice string) (finding Finding, differs bool) {
+func (f files) compare(recorded receipt.File, actual, advice string) (finding checks.Finding, differs bool) {
 	data, present := f[recorded.Path]
 	name := inSpec(recorded.Path)
 	switch {
 	case !present:
 		return findingf(name, "is in the receipt, but is gone; %s", advice), true
 	case actual == recorded.SHA256:
-		return Finding{}, false
+		return checks.Finding{}, false
 	case onlyLineEndings(data, recorded.SHA256):
 		return findingf(name, lineEndings), true
 	}
@@ -95,7 +96,7 @@ func (f files) compare(recorded receipt.File, actual, advice string) (finding Fi
 }
 
 // checkDocument has nothing to add about a document with the wrong hash.
-func (s *Snapshot) checkDocument() ([]Finding, error) {
+func (s *Snapshot) checkDocument() ([]checks.Finding, error) {
 	r := s.Receipt
 	if s.intactDocument() == nil {
 		return nil, nil
@@ -122,7 +123,7 @@ func (s *Snapshot) intactDocument() []byte {
 }
 
 // checkDelta checks what can be known without the previous document.
-func checkDelta(r *receipt.Receipt, ids []string) (findings []Finding) {
+func checkDelta(r *receipt.Receipt, ids []string) (findings []checks.Finding) {
 	for _, id := range without(r.AddedOperations, ids) {
 		findings = append(findings, findingf(inSpec(receiptFile), "lists %s as added, but the document lacks it", id))
 	}
@@ -134,7 +135,7 @@ func checkDelta(r *receipt.Receipt, ids []string) (findings []Finding) {
 	return findings
 }
 
-func (s *Snapshot) checkRecipe(ctx context.Context) ([]Finding, error) {
+func (s *Snapshot) checkRecipe(ctx context.Context) ([]checks.Finding, error) {
 	r, err := s.Recipe()
 	if err != nil {
 		return s.checkUnreadableRecipe(), err
@@ -143,7 +144,7 @@ func (s *Snapshot) checkRecipe(ctx context.Context) ([]Finding, error) {
 	if err != nil {
 		return nil, err
 	}
-	var findings []Finding
+	var findings []checks.Finding
 	for _, name := range differingPaths(s.Receipt.Inputs, inputs) {
 		recorded, listed := hashOf(s.Receipt.Inputs, name)
 		actual, _ := hashOf(inputs, name)
@@ -166,7 +167,7 @@ func (s *Snapshot) checkRecipe(ctx context.Context) ([]Finding, error) {
 
 // checkUnreadableRecipe still names a file that is gone, or that nobody is
 // meant to edit. A mistake in one that people do edit stays bad input.
-func (s *Snapshot) checkUnreadableRecipe() (findings []Finding) {
+func (s *Snapshot) checkUnreadableRecipe() (findings []checks.Finding) {
 	for _, file := range s.Receipt.Inputs {
 		data, present := s.files[file.Path]
 		if finding, differs := s.files.compare(file, sum(data), recordEdit); differs && (!present || !isEdited(file.Path)) {
@@ -177,7 +178,7 @@ func (s *Snapshot) checkUnreadableRecipe() (findings []Finding) {
 }
 
 // checkIdentity compares the receipt with the recipe whose files it lists.
-func (s *Snapshot) checkIdentity(r *recipe.Recipe) (findings []Finding) {
+func (s *Snapshot) checkIdentity(r *recipe.Recipe) (findings []checks.Finding) {
 	same := func(recorded receipt.Patch, p recipe.Patch) bool {
 		actual := patchRecord(p)
 		return recorded.Manifest == actual.Manifest && recorded.ManifestSHA256 == actual.ManifestSHA256 &&

@@ -5,13 +5,14 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/receipt"
 	"github.com/ocsnap/ocsnap/sourcewatch"
 )
 
 // checkWatchList compares source-watch.json with the receipt. Watching more
 // than the receipt records weakens nothing, so that is only a warning.
-func (s *Snapshot) checkWatchList() (findings, added []Finding, err error) {
+func (s *Snapshot) checkWatchList() (findings, added []checks.Finding, err error) {
 	sources, err := s.files.watchedSources()
 	if err != nil {
 		return nil, nil, err
@@ -32,7 +33,7 @@ func (s *Snapshot) checkWatchList() (findings, added []Finding, err error) {
 	return findings, added, nil
 }
 
-func compareWatch(recorded receipt.WatchedSource, source sourcewatch.Source) (findings []Finding) {
+func compareWatch(recorded receipt.WatchedSource, source sourcewatch.Source) (findings []checks.Finding) {
 	if source.SHA256 != recorded.SHA256 {
 		findings = append(findings, findingf(inSpec(watchFile), "pins %s at %s, but the receipt has %s; %s",
 			source.Path, source.SHA256, recorded.SHA256, regenerate))
@@ -57,19 +58,19 @@ func recordedWatch(r *receipt.Receipt, path string) (receipt.WatchedSource, bool
 }
 
 // CheckWatches is the stage that compares the watch list with upstream's files.
-func (s *Snapshot) CheckWatches(ctx context.Context) Stage {
+func (s *Snapshot) CheckWatches(ctx context.Context) checks.Stage {
 	observations, err := s.observe(ctx)
-	var findings, warnings []Finding
+	var findings, warnings []checks.Finding
 	for _, o := range observations {
 		if o.Status != sourcewatch.Unchanged {
-			findings = append(findings, Finding{Subject: inSpec(watchFile), Message: o.String()})
+			findings = append(findings, checks.Finding{Subject: inSpec(watchFile), Message: o.String()})
 		}
 		for _, warning := range o.Warnings() {
-			warnings = append(warnings, Finding{Subject: inSpec(watchFile), Message: warning})
+			warnings = append(warnings, checks.Finding{Subject: inSpec(watchFile), Message: warning})
 		}
 	}
 	summary := fmt.Sprintf("%s as pinned", count(len(observations), "watched source"))
-	stage := NewStage("sourcewatch", summary, findings, err)
+	stage := checks.NewStage("sourcewatch", summary, findings, err)
 	stage.Warnings = warnings
 	return stage
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/ocsnap/ocsnap/internal/generate/recipe"
+	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/project/watchlist"
 	"github.com/ocsnap/ocsnap/internal/upstream/upstreamtest"
 	"github.com/ocsnap/ocsnap/receipt"
@@ -102,11 +103,11 @@ func (w *world) refresh(ref string) *receipt.Receipt {
 	return change.Receipt
 }
 
-func (w *world) verify(reproduce bool) (findings []Finding) {
+func (w *world) verify(reproduce bool) (findings []checks.Finding) {
 	w.Helper()
 	verdict, err := w.project.Verify(w.Context(), reproduce)
 	w.check(err)
-	if verdict.Outcome == Error {
+	if verdict.Outcome == checks.Error {
 		w.Fatal(verdict.Err())
 	}
 	for _, stage := range verdict.Stages {
@@ -123,7 +124,7 @@ func (w *world) wantStatus(change Change, want Status) {
 }
 
 // wantFinding requires one finding that holds all the words.
-func (w *world) wantFinding(findings []Finding, words ...string) {
+func (w *world) wantFinding(findings []checks.Finding, words ...string) {
 	w.Helper()
 next:
 	for _, f := range findings {
@@ -137,7 +138,7 @@ next:
 	w.Errorf("no finding with %q in %v", words, findings)
 }
 
-func (w *world) wantNone(findings []Finding) {
+func (w *world) wantNone(findings []checks.Finding) {
 	w.Helper()
 	if len(findings) > 0 {
 		w.Fatalf("unexpected findings: %v", findings)
