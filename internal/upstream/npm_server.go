@@ -47,8 +47,12 @@ func FetchServer(ctx context.Context, version string) (Server, error) {
 		name, version, filepath.Dir(release.Dir))
 }
 
-// ServerPackage names the npm package that holds a version's server for this
-// machine. Any version that is not 0.x or 1.x gets the current name.
+// IsV1 reports whether a release is of the 1.x runtime, as those numbered 0.x are too.
+func IsV1(version string) bool {
+	return strings.HasPrefix(version, "0.") || strings.HasPrefix(version, "1.")
+}
+
+// ServerPackage names the npm package that holds a version's server for this machine.
 func ServerPackage(version string) (string, error) {
 	musl, _ := filepath.Glob("/lib/ld-musl-*")
 	glibc, _ := filepath.Glob("/lib*/ld-linux-*")
@@ -74,7 +78,7 @@ func serverPackageFor(version string, m machine) (string, error) {
 	if m.musl {
 		platform += "-musl"
 	}
-	if strings.HasPrefix(version, "0.") || strings.HasPrefix(version, "1.") {
+	if IsV1(version) {
 		return "opencode-" + platform, nil
 	}
 	return "@opencode/cli-" + platform, nil

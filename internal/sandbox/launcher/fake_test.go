@@ -11,6 +11,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/sandbox/launcher"
 	"github.com/ocsnap/ocsnap/internal/sandbox/seal"
 	"github.com/ocsnap/ocsnap/internal/sandbox/seal/sealtest"
+	"github.com/ocsnap/ocsnap/internal/upstream"
 )
 
 func fake(t *testing.T, body string) string {
@@ -152,4 +153,16 @@ func TestProjectConfigIsRefusedBelowConfigThatCannotBeHidden(t *testing.T) {
 	t.Setenv(seal.Variable, "proxy")
 	_, err := launcher.Command(openSeal(t), launcher.Options{ProjectConfig: true})
 	requireParts(t, err, "opencode.json", "set TMPDIR")
+}
+
+func TestAReleaseIsLaunchedAsTheRuntimeThatItIsFetchedAs(t *testing.T) {
+	for version, want := range map[string]launcher.Runtime{
+		"0.5.29": launcher.V1, "0.0.0-dev-202609212252": launcher.V1, "1.18.29": launcher.V1, "2.1.2": launcher.V2, "10.0.0": launcher.V2,
+	} {
+		name, err := upstream.ServerPackage(version)
+		got := launcher.Program{Version: version}.Runtime()
+		if err != nil || got != want || strings.HasPrefix(name, "opencode-") != (want == launcher.V1) {
+			t.Errorf("%s is fetched from %s and launched as %s: %v", version, name, got, err)
+		}
+	}
 }

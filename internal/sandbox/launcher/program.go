@@ -33,17 +33,17 @@ type Program struct {
 	Path    string // absolute
 	Version string
 
-	// bare is set if --version printed the number alone, as only 1.x does.
-	bare bool
+	// named is set if --version printed a name before the number, as only 2.x does.
+	named bool
 }
 
-// Runtime goes by the major version. Previews are all numbered 0.0.0, so for
-// them it goes by how they printed it.
+// Runtime goes by the major version, as the choice of a package does. Previews
+// are all numbered 0.0.0, so a program that printed such a version as 2.x does is 2.x.
 func (p Program) Runtime() Runtime {
-	if strings.HasPrefix(p.Version, "1.") || p.bare && strings.HasPrefix(p.Version, "0.") {
-		return V1
+	if !upstream.IsV1(p.Version) || p.named && strings.HasPrefix(p.Version, "0.") {
+		return V2
 	}
-	return V2
+	return V1
 }
 
 // Resolve returns the release of an exact version, which it downloads unless
@@ -104,5 +104,5 @@ func Inspect(ctx context.Context, path string) (_ Program, err error) {
 	case match == nil:
 		return Program{}, fmt.Errorf("the server did not start: %s --version printed no version; is it opencode?\n%s", path, tail)
 	}
-	return Program{Path: path, Version: string(match[2]), bare: len(match[1]) == 0}, nil
+	return Program{Path: path, Version: string(match[2]), named: len(match[1]) > 0}, nil
 }
