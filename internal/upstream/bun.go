@@ -92,15 +92,17 @@ func (b Bun) Install(ctx context.Context, tree string, flags ...string) error {
 	cmd.Env = append(networkEnvironment(), "HOME="+home, "USERPROFILE="+home, "TMPDIR="+home,
 		"BUN_INSTALL_CACHE_DIR="+downloads, "DO_NOT_TRACK=1", "NO_COLOR=1")
 	cmd.WaitDelay = time.Second
-	switch out, err := cmd.CombinedOutput(); {
+	var out strings.Builder
+	cmd.Stdout, cmd.Stderr = &out, &out
+	switch err := runTethered(cmd); {
 	case err == nil:
 		return nil
 	case ctx.Err() != nil:
 		return fmt.Errorf("bun install did not finish: %w", ctx.Err())
-	case strings.Contains(string(out), "lockfile is frozen"):
-		return fmt.Errorf("%w; bun says: %s", ErrStaleLockfile, LastLines(string(out)))
+	case strings.Contains(out.String(), "lockfile is frozen"):
+		return fmt.Errorf("%w; bun says: %s", ErrStaleLockfile, LastLines(out.String()))
 	default:
-		return fmt.Errorf("bun install failed (%w); what is not in the cache needs the npm registry. bun says: %s", err, LastLines(string(out)))
+		return fmt.Errorf("bun install failed (%w); what is not in the cache needs the npm registry. bun says: %s", err, LastLines(out.String()))
 	}
 }
 

@@ -46,7 +46,13 @@ func runGit(ctx context.Context, dir, stdin string, args ...string) (string, err
 	cmd.WaitDelay = time.Second
 	var stdout, stderr bytes.Buffer
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), &stdout, &stderr
-	switch err := cmd.Run(); {
+	run := runTethered
+	if hasTerminal() {
+		// ssh can ask for a passphrase only from the terminal's own process group,
+		// which Ctrl-C ends as a whole.
+		run = (*exec.Cmd).Run
+	}
+	switch err := run(cmd); {
 	case err == nil:
 		return strings.TrimSuffix(stdout.String(), "\n"), nil
 	case errors.Is(err, exec.ErrNotFound):
@@ -54,8 +60,25 @@ func runGit(ctx context.Context, dir, stdin string, args ...string) (string, err
 	case ctx.Err() != nil:
 		return "", fmt.Errorf("git did not finish: %w", ctx.Err())
 	default:
-		return "", fmt.Errorf("git says: %s", cmp.Or(LastLines(stderr.String()), err.Error()))
+		return "", &gitError{cmp.Or(LastLines(stderr.String()), err.Error()), cmd.ProcessState.ExitCode()}
 	}
+}
+
+type gitError struct {
+	said string
+	code int
+}
+
+func (e *gitError) Error() string { return "git says: " + e.said }
+
+// lookUp is Git for `config KEY` and `rev-parse --verify --quiet`, which exit 1
+// for what does not exist. That gives "", and any other failure is an error.
+func lookUp(ctx context.Context, dir string, args ...string) (string, error) {
+	out, err := Git(ctx, dir, args...)
+	if failure, ok := errors.AsType[*gitError](err); ok && failure.code == 1 {
+		return "", nil
+	}
+	return out, err
 }
 
 // LastLines returns as much of a program's output as belongs in an error.

@@ -109,8 +109,8 @@ func (r Remote) list(ctx context.Context, ref string) (map[string]string, error)
 // a remote one shows just the commits that its refs name.
 func (r Remote) expand(ctx context.Context, ref string, refs map[string]string) (string, error) {
 	if r.isLocal() {
-		if commit, err := Git(ctx, string(r), "rev-parse", "--verify", "--quiet", ref+"^{commit}"); err == nil {
-			return commit, nil
+		if commit, err := lookUp(ctx, string(r), "rev-parse", "--verify", "--quiet", ref+"^{commit}"); commit != "" || err != nil {
+			return commit, err
 		}
 	}
 	hint := "`git ls-remote` lists the refs"

@@ -1,6 +1,7 @@
 package upstream
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,20 +34,24 @@ type Submodule struct {
 
 // Submodules returns none for a project that is not in a git repository.
 func Submodules(ctx context.Context, project string) ([]Submodule, error) {
-	up, err := Git(ctx, project, "rev-parse", "--show-cdup")
+	project, err := filepath.EvalSymlinks(project)
 	if err != nil {
-		return nil, ctx.Err()
-	}
-	if project, err = filepath.EvalSymlinks(project); err != nil {
 		return nil, err
 	}
-	top := filepath.Join(project, filepath.FromSlash(up))
+	// Asking git would not tell a folder outside a repository from a git that fails.
+	top := workTreeOf(project)
+	if top == "" {
+		return nil, nil
+	}
 	text, err := os.ReadFile(filepath.Join(top, ".gitmodules"))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
 	if err != nil {
 		return nil, err
+	}
+	if _, err := Git(ctx, top, "rev-parse", "--git-dir"); err != nil {
+		return nil, fmt.Errorf("cannot list the submodules of %s: %w", top, err)
 	}
 	declared := formatconfig.New()
 	if err := formatconfig.NewDecoder(strings.NewReader(string(text))).Decode(declared); err != nil {
@@ -64,11 +69,11 @@ func Submodules(ctx context.Context, project string) ([]Submodule, error) {
 			return nil, err
 		}
 		s.Path = filepath.ToSlash(relative)
-		url, err := Git(ctx, top, "config", "submodule."+section.Name+".url")
+		url, err := lookUp(ctx, top, "config", "submodule."+section.Name+".url")
 		if err != nil {
-			url = section.Option("url")
+			return nil, err
 		}
-		if IsRemoteURL(url) || filepath.IsAbs(url) {
+		if url = cmp.Or(url, section.Option("url")); IsRemoteURL(url) || filepath.IsAbs(url) {
 			s.URL = Remote(url)
 		}
 		submodules = append(submodules, s)
@@ -76,12 +81,28 @@ func Submodules(ctx context.Context, project string) ([]Submodule, error) {
 	return submodules, nil
 }
 
+// workTreeOf returns the nearest folder, at or above one, that has a .git.
+func workTreeOf(dir string) string {
+	for !hasGit(dir) {
+		if filepath.Dir(dir) == dir {
+			return ""
+		}
+		dir = filepath.Dir(dir)
+	}
+	return dir
+}
+
+func hasGit(dir string) bool {
+	_, err := os.Lstat(filepath.Join(dir, ".git"))
+	return err == nil
+}
+
 // Committed returns the gitlink in the tree of the project's HEAD, or nothing
 // if no commit holds one yet.
 func (s Submodule) Committed(ctx context.Context) (string, error) {
-	head, err := Git(ctx, s.top, "rev-parse", "--verify", "--quiet", "HEAD")
-	if err != nil {
-		return "", ctx.Err()
+	head, err := lookUp(ctx, s.top, "rev-parse", "--verify", "--quiet", "HEAD")
+	if head == "" {
+		return "", err
 	}
 	gitDir, err := Git(ctx, s.top, "rev-parse", "--path-format=absolute", "--git-common-dir")
 	if err != nil {
@@ -108,33 +129,36 @@ func (s Submodule) Committed(ctx context.Context) (string, error) {
 }
 
 // CheckedOut returns the submodule's HEAD, or nothing if it is not initialised.
-func (s Submodule) CheckedOut(ctx context.Context) string {
+func (s Submodule) CheckedOut(ctx context.Context) (string, error) {
 	// In an empty folder git would answer for the project.
-	if _, err := os.Stat(filepath.Join(s.Dir, ".git")); err != nil {
-		return ""
+	if !hasGit(s.Dir) {
+		return "", nil
 	}
-	head, _ := Git(ctx, s.Dir, "rev-parse", "--verify", "--quiet", "HEAD")
-	return head
+	head, err := lookUp(ctx, s.Dir, "rev-parse", "--verify", "--quiet", "HEAD")
+	if err != nil {
+		return "", fmt.Errorf("cannot read the submodule %s: %w", s.Path, err)
+	}
+	return head, nil
 }
 
 // Move checks a commit out, detached, and stages nothing. If the submodule
 // lacks the commit, it is fetched from the first remote that has it. git
 // refuses rather than overwrite an edit.
 func (s Submodule) Move(ctx context.Context, commit string, from []Remote) error {
-	head := s.CheckedOut(ctx)
-	if head == commit {
-		return nil
+	head, err := s.CheckedOut(ctx)
+	if head == commit || err != nil {
+		return err
 	}
 	defer progress.Step(ctx, "moving the submodule %s to %.12s", s.Path, commit)()
 	if head == "" {
 		if _, err := Git(ctx, s.top, "submodule", "update", "--init", "--", s.fromTop); err != nil {
 			return fmt.Errorf("cannot initialise the submodule %s (%w); `git submodule update --init` has to work first", s.Path, err)
 		}
-		if s.CheckedOut(ctx) == "" {
+		if !hasGit(s.Dir) {
 			return fmt.Errorf("git did not initialise the submodule %s; run `git submodule update --init --checkout`", s.Path)
 		}
 	}
-	_, err := Git(ctx, s.Dir, "cat-file", "-e", commit+"^{commit}")
+	_, err = Git(ctx, s.Dir, "cat-file", "-e", commit+"^{commit}")
 	for _, remote := range from {
 		if err != nil {
 			_, err = Git(ctx, s.Dir, "fetch", "--quiet", "--recurse-submodules=no", "--", string(remote), commit)

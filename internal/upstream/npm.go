@@ -97,7 +97,7 @@ func runNPM(ctx context.Context, dir, npmCache string, args ...string) ([]byte, 
 	cmd.WaitDelay = time.Second
 	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	switch err := cmd.Run(); {
+	switch err := runTethered(cmd); {
 	case err == nil:
 		return stdout.Bytes(), nil
 	case errors.Is(err, exec.ErrNotFound):

@@ -87,7 +87,11 @@ func (g gitConfig) remotes(ctx context.Context, project string) ([]upstream.Remo
 		}
 		remotes = append(remotes, s.URL)
 	}
-	if s.CheckedOut(ctx) != "" {
+	head, err := s.CheckedOut(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if head != "" {
 		remotes = append(remotes, upstream.Remote(s.Dir))
 	}
 	if len(remotes) == 0 {
@@ -181,7 +185,11 @@ func (r *Recipe) Gitlink(ctx context.Context) (*Gitlink, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Gitlink{Path: s.Path, Want: g.Commit, Committed: committed, CheckedOut: s.CheckedOut(ctx)}, nil
+	head, err := s.CheckedOut(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &Gitlink{Path: s.Path, Want: g.Commit, Committed: committed, CheckedOut: head}, nil
 }
 
 // MoveSubmodule checks the recipe's commit out in its submodule, if it has one.
