@@ -63,7 +63,10 @@ func (t *T) NewDir(l Location) string {
 	if l.Git {
 		t.needTool("git")
 	}
-	places := map[string]string{"MODEL_URL": t.site.modelURL}
+	places := map[string]string{"MODEL_URL": ""}
+	if t.site.sandbox != nil {
+		places["MODEL_URL"] = t.site.sandbox.ModelURL
+	}
 	if t.site.server != nil {
 		places["HOME"] = t.site.server.Home
 	}

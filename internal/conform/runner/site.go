@@ -3,7 +3,6 @@ package runner
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"path/filepath"
@@ -11,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/ocsnap/ocsnap/internal/sandbox"
 	"github.com/ocsnap/ocsnap/internal/sandbox/launcher"
 	"github.com/ocsnap/ocsnap/internal/sandbox/mockmodel"
 	"github.com/ocsnap/ocsnap/internal/sandbox/seal"
@@ -35,11 +35,10 @@ type site struct {
 // grounds is what the sites in one seal share.
 type grounds struct {
 	run       *run
+	sandbox   *sandbox.Sandbox // nil if ocsnap launches nothing
 	seal      *seal.Seal
 	root      string
 	transport *http.Transport
-	model     *mockmodel.Model
-	modelURL  string
 	named     sync.Map // a Location's name to the func that returns its folder
 
 	closingMu sync.Mutex
@@ -47,20 +46,12 @@ type grounds struct {
 }
 
 func (r *run) openGrounds(ctx context.Context) (*grounds, error) {
-	s, err := seal.Open(ctx)
+	box, err := sandbox.Open(ctx, mockmodel.New())
 	if err != nil {
 		return nil, err
 	}
-	g := &grounds{run: r, seal: s, root: s.Root(), transport: s.Transport(), model: mockmodel.New()}
+	g := &grounds{run: r, sandbox: box, seal: box.Seal, root: box.Seal.Root(), transport: box.Seal.Transport()}
 	g.transport.MaxIdleConnsPerHost = 16
-	listener, err := s.Listen(0)
-	if err != nil {
-		return nil, errors.Join(err, s.Close())
-	}
-	g.modelURL = "http://" + listener.Addr().String()
-	mock := &http.Server{Handler: g.model, ReadHeaderTimeout: time.Minute}
-	go func() { _ = mock.Serve(listener) }()
-	g.atClose(func() { _ = mock.Close() })
 	return g, nil
 }
 
@@ -81,7 +72,10 @@ func (g *grounds) close() {
 		closing[i]()
 	}
 	g.transport.CloseIdleConnections()
-	if g.seal != nil {
+	switch {
+	case g.sandbox != nil:
+		g.run.sealClosed(g.seal, g.sandbox.Close())
+	case g.seal != nil:
 		g.run.sealClosed(g.seal, g.seal.Close())
 	}
 }
@@ -93,19 +87,14 @@ func (g *grounds) launchOptions(profile *Profile) (launcher.Options, error) {
 	if err != nil {
 		return launcher.Options{}, err
 	}
-	places := map[string]string{"MODEL_URL": g.modelURL, "HOME": home}
-	config := mockmodel.Config(g.modelURL)
-	if g.run.runtime == V1 {
-		config = mockmodel.ConfigV1(g.modelURL)
-	}
+	places := map[string]string{"MODEL_URL": g.sandbox.ModelURL, "HOME": home}
+	options := g.sandbox.Options(g.run.program)
+	options.Home, options.ProjectConfig = home, true
+	options.Env, options.Files = expandAll(profile.Env, places), expandAll(profile.Files, places)
 	if profile.Config != "" {
-		if config, err = mergePatch(config, []byte(expand(profile.Config, places))); err != nil {
+		if options.Config, err = mergePatch(options.Config, []byte(expand(profile.Config, places))); err != nil {
 			return launcher.Options{}, fmt.Errorf("config of profile %q: %w", profile.Name, err)
 		}
-	}
-	options := launcher.Options{
-		Program: g.run.program, Config: config, Home: home, ProjectConfig: true,
-		Env: expandAll(profile.Env, places), Files: expandAll(profile.Files, places),
 	}
 	if _, set := options.Env[CatalogVariable]; !set && g.run.runtime == V2 {
 		options.Env[CatalogVariable], options.Files["catalog.json"] = filepath.Join(home, "catalog.json"), "{}"

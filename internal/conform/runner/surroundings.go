@@ -50,10 +50,10 @@ func (t *T) Password() string { return t.connected().Password }
 func (t *T) Attached() bool { return t.run.attached() }
 
 // Model returns the mock model, which the cases on one server share.
-func (t *T) Model() *mockmodel.Model { return t.launched().model }
+func (t *T) Model() *mockmodel.Model { return t.launched().sandbox.Model }
 
 // ModelURL returns the origin at which the server reaches the mock model.
-func (t *T) ModelURL() string { return t.launched().modelURL }
+func (t *T) ModelURL() string { return t.launched().sandbox.ModelURL }
 
 // Seal returns the seal that the case's server runs in.
 func (t *T) Seal() *seal.Seal { return t.launched().seal }

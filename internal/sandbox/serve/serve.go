@@ -18,6 +18,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/charset"
+	"github.com/ocsnap/ocsnap/internal/sandbox"
 	"github.com/ocsnap/ocsnap/internal/sandbox/launcher"
 	"github.com/ocsnap/ocsnap/internal/sandbox/mockmodel"
 	"github.com/ocsnap/ocsnap/internal/sandbox/seal"
@@ -63,22 +64,24 @@ func Run(ctx context.Context, o Options, ready func(Address) error) (err error) 
 	if err != nil {
 		return err
 	}
-	s, err := seal.Open(ctx)
+	box, err := sandbox.Open(ctx, o.Model)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, s.Close()) }()
+	defer func() { err = errors.Join(err, box.Close()) }()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 
-	inside, outside, err := serveModel(ctx, s, o.Model)
+	// The client gets a way to the model too, to see its requests or release its holds.
+	model, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return err
 	}
-	options := wired(program, inside, config)
-	options.ProjectConfig, options.Port = o.ProjectConfig, samePort(s, front)
+	go func() { _ = o.Model.Serve(ctx, model) }()
+	options := withConfigFiles(box.Options(program), config)
+	options.ProjectConfig, options.Port = o.ProjectConfig, samePort(box.Seal, front)
 	done := progress.Step(ctx, "starting opencode %s", program.Version)
-	server, err := launcher.Start(ctx, s, options)
+	server, err := launcher.Start(ctx, box.Seal, options)
 	done()
 	if err != nil {
 		return err
@@ -87,7 +90,7 @@ func Run(ctx context.Context, o Options, ready func(Address) error) (err error) 
 	err = ready(Address{
 		URL: urlOf(front), Username: launcher.User, Password: server.Password,
 		Identity:  launcher.Identity{Runtime: program.Runtime(), Version: program.Version},
-		Directory: server.Dir, ModelURL: outside, Seal: s.Kind(),
+		Directory: server.Dir, ModelURL: urlOf(model), Seal: box.Seal.Kind(),
 	})
 	if err != nil {
 		return err
@@ -113,27 +116,9 @@ func stop(server *launcher.Server) {
 
 func urlOf(listener net.Listener) string { return "http://" + listener.Addr().String() }
 
-// serveModel serves one mock at two URLs: for the server, and for the client
-// that wants to see its requests or release its holds.
-func serveModel(ctx context.Context, s *seal.Seal, model *mockmodel.Model) (inside, outside string, err error) {
-	sealed, err := s.Listen(0)
-	if err != nil {
-		return "", "", err
-	}
-	go func() { _ = model.Serve(ctx, sealed) }()
-	host, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return "", "", err
-	}
-	go func() { _ = model.Serve(ctx, host) }()
-	return urlOf(sealed), urlOf(host), nil
-}
-
-func wired(program launcher.Program, modelURL, config string) launcher.Options {
-	o := launcher.Options{Program: program, Config: mockmodel.Config(modelURL), Files: map[string]string{}}
-	if program.Runtime() == launcher.V1 {
+func withConfigFiles(o launcher.Options, config string) launcher.Options {
+	if o.Program.Runtime() == launcher.V1 {
 		// The routes under /api of 1.x read only files.
-		o.Config = mockmodel.ConfigV1(modelURL)
 		o.Files[".config/opencode/opencode.json"] = string(o.Config)
 	}
 	if config != "" {
