@@ -96,13 +96,18 @@ type CaseResult struct {
 // Run runs the selected cases. An error means that there is no result: the
 // options were bad, the server did not start, or ctx ended.
 func Run(ctx context.Context, o Options) (*Result, error) {
+	from, err := suite.In(ctx, o.Project)
+	if err != nil {
+		return nil, err
+	}
+	from.Spec, from.Tolerances = o.Spec, o.Tolerances
 	options, err := suite.Complete(runner.Options{
 		Server: o.Server, URL: o.URL, Password: o.Password, Writes: o.AllowWrites,
 		Run: o.Run, Slow: o.Slow, Seed: suite.DefaultSeed,
 		Cases: func(spec *traffic.Spec, seed uint64) []runner.Case {
 			return slices.Concat(suite.Cases(spec, seed), adapt(o.Cases))
 		},
-	}, suite.Sources{Project: o.Project, Spec: o.Spec, Tolerances: o.Tolerances})
+	}, from)
 	if err != nil {
 		return nil, err
 	}

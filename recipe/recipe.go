@@ -1,14 +1,14 @@
 // Package recipe produces opencode's OpenAPI document as a project's
 // spec/recipe.json says: from an exact upstream revision, with the project's
-// Restore patches. It never writes to the project.
+// Restore patches. Like every command, it waits for an apply that is under way
+// and recovers from one that was killed; otherwise it never writes to the project.
 package recipe
 
 import (
 	"context"
-	"os"
-	"path/filepath"
 
 	engine "github.com/ocsnap/ocsnap/internal/generate/recipe"
+	"github.com/ocsnap/ocsnap/internal/project"
 )
 
 // A Result is what a recipe produced.
@@ -33,7 +33,7 @@ type Refusal struct {
 // lacks, and runs upstream's code sealed. An error means that there is no result:
 // the recipe is malformed, a download failed, or the generator did.
 func Run(ctx context.Context, project string) (*Result, error) {
-	r, err := engine.Load(os.DirFS(filepath.Join(project, "spec")), project)
+	r, err := load(ctx, project)
 	if err != nil {
 		return nil, err
 	}
@@ -46,4 +46,16 @@ func Run(ctx context.Context, project string) (*Result, error) {
 		result.Refusals = append(result.Refusals, Refusal(refusal))
 	}
 	return result, nil
+}
+
+func load(ctx context.Context, folder string) (*engine.Recipe, error) {
+	dir, err := project.At(folder)
+	if err != nil {
+		return nil, err
+	}
+	files, err := dir.Read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return dir.Recipe(files)
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/ocsnap/ocsnap/internal/testrig/testenv"
@@ -35,6 +36,21 @@ func TestRunRefusesAnEditedPatch(t *testing.T) {
 	}
 	result, err := recipe.Run(t.Context(), project)
 	if err != nil || result.Document != nil || len(result.Refusals) != 1 || result.Refusals[0].Kind != "patch-hash" {
+		t.Errorf("got %+v, %v", result, err)
+	}
+}
+
+func TestRunNeverSeesHalfAnApply(t *testing.T) {
+	project := t.TempDir()
+	for _, folder := range []string{"spec", "spec/.ocsnap-committed"} {
+		if err := os.CopyFS(filepath.Join(project, folder), os.DirFS("../spec")); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := os.WriteFile(filepath.Join(project, "spec/patches/001-sse-payloads.patch"), nil, 0o644); err != nil {
+		t.Fatal(err)
+	}
+	if result, err := recipe.Run(t.Context(), project); err == nil || !strings.Contains(err.Error(), "interrupted") {
 		t.Errorf("got %+v, %v", result, err)
 	}
 }

@@ -74,7 +74,7 @@ and 3 if the server did not start or died, or a case could not be set up.`,
 }
 
 func (a *app) conform(ctx context.Context, f conformFlags) error {
-	options, err := a.conformOptions(f)
+	options, err := a.conformOptions(ctx, f)
 	if err != nil {
 		return err
 	}
@@ -101,7 +101,7 @@ func (a *app) conform(ctx context.Context, f conformFlags) error {
 	return verdict(run.Verdict() == runfile.Pass)
 }
 
-func (a *app) conformOptions(f conformFlags) (runner.Options, error) {
+func (a *app) conformOptions(ctx context.Context, f conformFlags) (runner.Options, error) {
 	o := f.Options
 	switch {
 	case f.list && a.format != "text" && a.format != "json":
@@ -120,7 +120,12 @@ func (a *app) conformOptions(f conformFlags) (runner.Options, error) {
 	if o.Server != "" && filepath.Base(o.Server) != o.Server {
 		o.Server = a.path(o.Server)
 	}
-	return suite.Complete(o, suite.Sources{Project: a.dir, Spec: f.spec, Tolerances: f.tolerances})
+	from, err := suite.In(ctx, a.dir)
+	if err != nil {
+		return o, err
+	}
+	from.Spec, from.Tolerances = f.spec, f.tolerances
+	return suite.Complete(o, from)
 }
 
 type listedCase struct {

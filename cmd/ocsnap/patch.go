@@ -2,20 +2,12 @@ package main
 
 import (
 	"context"
-	"errors"
-	"io/fs"
-	"os"
-	"path"
-	"path/filepath"
-	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/generate/recipe"
 	"github.com/ocsnap/ocsnap/internal/project/snapshot"
 	"github.com/ocsnap/ocsnap/internal/report"
-	"github.com/ocsnap/ocsnap/internal/userfile"
 )
 
 func (a *app) patchCommand() *cobra.Command {
@@ -69,43 +61,13 @@ NAME is the patch's name, or that of either file.`,
 		Example: "  ocsnap patch retire sse-payloads",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			change := report.PatchChange{Action: report.PatchRetired, Folder: ".ocsnap/retired"}
-			err := a.project().Edit(cmd.Context(), func(s *snapshot.Snapshot) (err error) {
-				change.Patch, err = retirePatch(s, args[0], a.path(change.Folder))
-				return err
-			})
+			retired, err := a.project().RetirePatch(cmd.Context(), args[0])
 			if err != nil {
 				return err
 			}
-			return a.showPatchChange(change)
+			return a.showPatchChange(report.PatchChange{Action: report.PatchRetired, Folder: snapshot.RetiredFolder, Patch: retired})
 		},
 	}
-}
-
-func retirePatch(s *snapshot.Snapshot, name, folder string) (*recipe.Patch, error) {
-	r, err := s.Recipe()
-	if err != nil {
-		return nil, err
-	}
-	var names []string
-	for _, p := range r.Patches() {
-		names = append(names, p.Name)
-		if !slices.Contains([]string{p.Name, p.File, p.Manifest, p.Manifest[:len(p.Manifest)-len(".json")]}, filepath.Base(name)) {
-			continue
-		}
-		if err := os.MkdirAll(folder, 0o755); err != nil {
-			return nil, err
-		}
-		// The manifest goes last, so that an interrupted retirement can be run again.
-		for _, file := range []string{p.File, p.Manifest} {
-			err := os.Rename(s.Path(path.Join("patches", file)), filepath.Join(folder, file))
-			if err != nil && !errors.Is(err, fs.ErrNotExist) {
-				return nil, err
-			}
-		}
-		return &p, nil
-	}
-	return nil, badinput.Errorf("spec/patches has no patch named %q%s (`ocsnap patch list` shows them)", name, userfile.DidYouMean(name, names))
 }
 
 func (a *app) acceptedRecipe(ctx context.Context) (*recipe.Recipe, error) {

@@ -2,18 +2,15 @@ package main
 
 import (
 	"context"
-	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/ocsnap/ocsnap/internal/generate/recipe"
-	"github.com/ocsnap/ocsnap/internal/project/snapshot"
-	"github.com/ocsnap/ocsnap/internal/project/swap"
+	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/internal/report"
 )
 
-const defaultWorkTree = ".ocsnap/work"
+const defaultWorkTree = project.WorkName + "/work"
 
 func (a *app) patchAddCommand() *cobra.Command {
 	return &cobra.Command{
@@ -107,23 +104,10 @@ run with the new patch first; if that is refused, nothing is written and the exi
 	return cmd
 }
 
-// storePatch writes the patch that next has beyond base, both files or neither.
 func (a *app) storePatch(ctx context.Context, base, next *recipe.Recipe, name string) error {
-	patches, files := next.Patches(), next.Files()
-	added := patches[slices.IndexFunc(patches, func(p recipe.Patch) bool { return p.Name == name })]
-	err := a.project().Edit(ctx, func(s *snapshot.Snapshot) error {
-		current, err := s.Recipe()
-		if err != nil {
-			return err
-		}
-		if !slices.EqualFunc(current.Patches(), base.Patches(), func(a, b recipe.Patch) bool { return a.ManifestSHA256 == b.ManifestSHA256 }) {
-			return fmt.Errorf("spec/patches changed while %s was being made; run the command again", name)
-		}
-		diff, manifest := "patches/"+added.File, "patches/"+added.Manifest
-		return swap.Replace(s.Path("."), map[string][]byte{diff: files[diff], manifest: files[manifest]}, nil)
-	})
+	added, err := a.project().AddPatch(ctx, base, next, name)
 	if err != nil {
 		return err
 	}
-	return a.showPatchChange(report.PatchChange{Action: report.PatchAdded, Patch: &added})
+	return a.showPatchChange(report.PatchChange{Action: report.PatchAdded, Patch: added})
 }

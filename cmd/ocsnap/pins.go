@@ -89,7 +89,7 @@ func (a *app) previewRefresh(ctx context.Context, c curated, file string) error 
 
 func (a *app) movedPins(ctx context.Context, c curated, since string) ([]curation.MovedPin, error) {
 	if since == "" {
-		return c.rows.Explain(c.doc, curation.History(ctx, c.Path("openapi.json")))
+		return c.rows.Explain(c.doc, a.project().Documents(ctx))
 	}
 	old, err := a.documentOrAccepted(ctx, since)
 	if err != nil {
@@ -133,16 +133,14 @@ func (a *app) repinCommand() *cobra.Command {
 exit 1. In a refresh, "ocsnap apply --ack pin:SUBJECT" does this.`,
 		Example: "  ocsnap pins repin pty.connect --ack",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.project().Edit(cmd.Context(), func(s *snapshot.Snapshot) error {
-				result, err := a.repin(cmd.Context(), s, args, since, acknowledged)
-				if err != nil {
-					return err
-				}
-				if err := show(a, result, report.RepinText); err != nil {
-					return err
-				}
-				return verdict(result.Repinned || len(result.Moved) == 0)
-			})
+			result, err := a.repin(cmd.Context(), args, since, acknowledged)
+			if err != nil {
+				return err
+			}
+			if err := show(a, result, report.RepinText); err != nil {
+				return err
+			}
+			return verdict(result.Repinned || len(result.Moved) == 0)
 		},
 	}
 	cmd.Flags().BoolVar(&acknowledged, "ack", false, "acknowledge what moved, and write the new fingerprints")
@@ -150,25 +148,28 @@ exit 1. In a refresh, "ocsnap apply --ack pin:SUBJECT" does this.`,
 	return cmd
 }
 
-func (a *app) repin(ctx context.Context, s *snapshot.Snapshot, subjects []string, since string, acknowledged bool) (result curation.Repinning, err error) {
-	c, err := curatedOf(s)
-	if err != nil {
-		return result, err
-	}
-	for _, subject := range subjects {
-		if err := c.rows.CheckPinned(subject); err != nil {
-			return result, err
+func (a *app) repin(ctx context.Context, subjects []string, since string, acknowledged bool) (result curation.Repinning, err error) {
+	_, err = a.project().EditCuration(ctx, func(s *snapshot.Snapshot, ed *curation.Editor) (err error) {
+		var c curated
+		if c.rows, c.doc, err = s.Curation(); err != nil {
+			return err
 		}
-	}
-	if result.Moved, err = a.movedPins(ctx, c, since); err != nil {
-		return result, err
-	}
-	result.Moved = slices.DeleteFunc(result.Moved, func(m curation.MovedPin) bool {
-		return len(subjects) > 0 && !slices.Contains(subjects, m.Subject)
+		for _, subject := range subjects {
+			if err := c.rows.CheckPinned(subject); err != nil {
+				return err
+			}
+		}
+		if result.Moved, err = a.movedPins(ctx, c, since); err != nil {
+			return err
+		}
+		result.Moved = slices.DeleteFunc(result.Moved, func(m curation.MovedPin) bool {
+			return len(subjects) > 0 && !slices.Contains(subjects, m.Subject)
+		})
+		if result.Repinned = acknowledged && len(result.Moved) > 0; !result.Repinned {
+			return nil
+		}
+		return ed.Repin(result.Moved)
 	})
-	if result.Repinned = acknowledged && len(result.Moved) > 0; result.Repinned {
-		_, err = c.edit(func(ed *curation.Editor) error { return ed.Repin(result.Moved) })
-	}
 	return result, err
 }
 

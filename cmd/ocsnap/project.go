@@ -1,16 +1,28 @@
 package main
 
 import (
+	"context"
 	"errors"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
+	"github.com/ocsnap/ocsnap/internal/conform/suite"
+	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/project/snapshot"
 	"github.com/ocsnap/ocsnap/internal/report"
 	"github.com/ocsnap/ocsnap/internal/upstream"
 )
 
-func (a *app) project() snapshot.Project { return snapshot.Project(a.dir) }
+func (a *app) project() snapshot.Project { return snapshot.Project{Dir: project.Dir(a.dir)} }
+
+// defaultServer is the version or path of the server that runs unless --server names another.
+func (a *app) defaultServer(ctx context.Context) (string, error) {
+	from, err := suite.In(ctx, a.dir)
+	if err != nil {
+		return "", err
+	}
+	return from.Server()
+}
 
 // candidate finds the candidate that a command's optional argument names.
 func (a *app) candidate(args []string) (*snapshot.Candidate, error) {

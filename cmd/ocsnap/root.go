@@ -88,7 +88,7 @@ func (a *app) start(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	a.dir, a.started = dir, true
-	return a.project().Recover(cmd.Context())
+	return nil
 }
 
 // path resolves a path from the command line against -C.

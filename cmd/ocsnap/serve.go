@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ocsnap/ocsnap/internal/conform/suite"
 	"github.com/ocsnap/ocsnap/internal/sandbox/mockmodel"
 	"github.com/ocsnap/ocsnap/internal/sandbox/serve"
 	"github.com/ocsnap/ocsnap/internal/terminal/progress"
@@ -50,7 +49,7 @@ Exits 3 if the server does not start, or ends by itself.`,
 }
 
 func (a *app) serve(ctx context.Context, f serveFlags, stdin io.Reader) error {
-	options, err := a.serveOptions(f)
+	options, err := a.serveOptions(ctx, f)
 	if err != nil {
 		return err
 	}
@@ -68,7 +67,7 @@ func (a *app) serve(ctx context.Context, f serveFlags, stdin io.Reader) error {
 	})
 }
 
-func (a *app) serveOptions(f serveFlags) (o serve.Options, err error) {
+func (a *app) serveOptions(ctx context.Context, f serveFlags) (o serve.Options, err error) {
 	o = serve.Options{Server: f.server, Model: mockmodel.New(), Port: int(f.port), ConfigFile: a.path(f.config), ProjectConfig: f.projectConfig}
 	if f.script != "" {
 		if o.Model, err = mockmodel.Load(a.path(f.script)); err != nil {
@@ -76,7 +75,7 @@ func (a *app) serveOptions(f serveFlags) (o serve.Options, err error) {
 		}
 	}
 	if f.server == "" {
-		o.Server, err = suite.DefaultServer(a.dir)
+		o.Server, err = a.defaultServer(ctx)
 	} else if filepath.Base(f.server) != f.server {
 		o.Server = a.path(f.server)
 	}

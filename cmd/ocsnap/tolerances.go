@@ -7,6 +7,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/conform/draft"
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
+	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/internal/project/tolerance"
 	"github.com/ocsnap/ocsnap/internal/report"
 )
@@ -20,8 +21,8 @@ func (a *app) tolerancesCommand() *cobra.Command {
 stated server versions, and fails once that mismatch stops occurring.`,
 		Example: `  ocsnap tolerances
   ocsnap tolerances draft report/run.json`,
-		RunE: func(*cobra.Command, []string) error {
-			all, err := tolerance.Read(a.path(file))
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			all, err := a.project().ReadTolerances(cmd.Context(), a.path(file))
 			if err != nil {
 				return err
 			}
@@ -31,14 +32,16 @@ stated server versions, and fails once that mismatch stops occurring.`,
 			return show(a, list{all}, func(w io.Writer, l list) error { return report.TolerancesText(w, l.Tolerances) })
 		},
 	}
-	cmd.PersistentFlags().StringVar(&file, "file", "spec/"+tolerance.FileName, "the `FILE` of tolerances")
-	editWith := func(edit func(string, *runfile.Run) (draft.Change, error)) func(*cobra.Command, []string) error {
-		return func(_ *cobra.Command, args []string) error {
+	cmd.PersistentFlags().StringVar(&file, "file", project.Shown(project.Tolerances), "the `FILE` of tolerances")
+	editWith := func(edit func(draft.Editor, *runfile.Run) (draft.Change, error)) func(*cobra.Command, []string) error {
+		return func(cmd *cobra.Command, args []string) error {
 			run, err := runfile.Read(a.path(args[0]))
 			if err != nil {
 				return err
 			}
-			change, err := edit(a.path(file), run)
+			change, err := edit(func(change func([]tolerance.Tolerance) []tolerance.Tolerance) error {
+				return a.project().EditTolerances(cmd.Context(), a.path(file), change)
+			}, run)
 			if err != nil {
 				return err
 			}

@@ -2,10 +2,7 @@ package main
 
 import (
 	"context"
-	"errors"
 	"io"
-	"io/fs"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -16,7 +13,6 @@ import (
 	"github.com/ocsnap/ocsnap/internal/project/watchlist"
 	"github.com/ocsnap/ocsnap/internal/report"
 	"github.com/ocsnap/ocsnap/internal/traffic"
-	"github.com/ocsnap/ocsnap/internal/userfile"
 	"github.com/ocsnap/ocsnap/sourcewatch"
 )
 
@@ -73,27 +69,14 @@ type watched struct {
 	upstream sourcewatch.Revision
 }
 
-func (a *app) watched(ctx context.Context) (watched, error) {
-	accepted, err := a.project().Accepted(ctx)
-	if err != nil {
-		return watched{}, err
-	}
-	return watchedOf(accepted)
-}
-
-func watchedOf(s *snapshot.Snapshot) (w watched, err error) {
-	w.Snapshot = s
-	data, err := os.ReadFile(s.Path(watchlist.FileName))
-	if errors.Is(err, fs.ErrNotExist) {
-		data, err = watchlist.Marshal(nil)
-	}
-	if err != nil {
-		return w, badinput.Mark(err)
-	}
-	if w.list, err = watchlist.Parse("spec/"+watchlist.FileName, data); err != nil {
+func (a *app) watched(ctx context.Context) (w watched, err error) {
+	if w.Snapshot, err = a.project().Accepted(ctx); err != nil {
 		return w, err
 	}
-	w.upstream, err = s.Recipe()
+	if w.list, err = w.Watches(); err != nil {
+		return w, err
+	}
+	w.upstream, err = w.Recipe()
 	return w, err
 }
 
@@ -111,24 +94,18 @@ func (w watched) checkCases(patterns []string) error {
 }
 
 func editWatches[T any](ctx context.Context, a *app, text func(io.Writer, T) error, change func(watched) (T, error)) error {
-	return a.project().Edit(ctx, func(s *snapshot.Snapshot) error {
-		w, err := watchedOf(s)
-		if err != nil {
-			return err
+	var result T
+	err := a.project().EditWatches(ctx, func(s *snapshot.Snapshot, list *watchlist.List) error {
+		upstream, err := s.Recipe()
+		if err == nil {
+			result, err = change(watched{s, list, upstream})
 		}
-		result, err := change(w)
-		if err != nil {
-			return err
-		}
-		data, err := w.list.Bytes()
-		if err != nil {
-			return err
-		}
-		if err := userfile.Write(s.Path(watchlist.FileName), data); err != nil {
-			return err
-		}
-		return show(a, result, text)
+		return err
 	})
+	if err != nil {
+		return err
+	}
+	return show(a, result, text)
 }
 
 func (a *app) checkWatches(cmd *cobra.Command, _ []string) error {

@@ -10,25 +10,25 @@ import (
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
 	"github.com/ocsnap/ocsnap/internal/conform/suite"
 	"github.com/ocsnap/ocsnap/internal/generate/recipe"
+	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/project/snapshot"
-	"github.com/ocsnap/ocsnap/internal/project/tolerance"
 	"github.com/ocsnap/ocsnap/internal/upstream"
 )
 
 // conform takes the project's tolerances for a candidate too, so that they can
 // be written before it is accepted.
-func conform(ctx context.Context, project snapshot.Project, s *snapshot.Snapshot, o Options) (*runfile.Run, error) {
+func conform(ctx context.Context, p snapshot.Project, s, accepted *snapshot.Snapshot, o Options) (*runfile.Run, error) {
 	document, err := s.Document()
 	if err != nil {
 		return nil, err
 	}
-	tolerances, err := tolerance.ReadOptional(filepath.Join(string(project), "spec", tolerance.FileName))
+	tolerances, err := accepted.Tolerances()
 	if err != nil {
 		return nil, err
 	}
 	if o.Server == "" {
-		o.Server = serverOf(project, s)
+		o.Server = serverOf(p, s)
 	}
 	if o.Server == "" {
 		return nil, errors.New("the snapshot is of no release, so it has no server; name one with --server VERSION|PATH")
@@ -44,7 +44,7 @@ func conform(ctx context.Context, project snapshot.Project, s *snapshot.Snapshot
 }
 
 // serverOf prefers the very binary that a snapshot was taken from.
-func serverOf(project snapshot.Project, s *snapshot.Snapshot) string {
+func serverOf(p snapshot.Project, s *snapshot.Snapshot) string {
 	r, err := s.Recipe()
 	if err != nil || r.Origin().Source != recipe.Server || upstream.IsVersion(r.Origin().Ref) {
 		return s.Receipt.Version
@@ -53,7 +53,7 @@ func serverOf(project snapshot.Project, s *snapshot.Snapshot) string {
 	if filepath.IsAbs(path) || filepath.Base(path) == path {
 		return path
 	}
-	return filepath.Join(string(project), path)
+	return filepath.Join(string(p.Dir), path)
 }
 
 func conformanceStage(run *runfile.Run, err error) checks.Stage {
@@ -85,7 +85,7 @@ func failure(c runfile.Case) string {
 		}
 	}
 	for _, stale := range c.Stale {
-		reasons = append(reasons, fmt.Sprintf("the tolerance for %q is no longer needed; remove it from spec/%s", stale.Mismatch, tolerance.FileName))
+		reasons = append(reasons, fmt.Sprintf("the tolerance for %q is no longer needed; remove it from %s", stale.Mismatch, project.Shown(project.Tolerances)))
 	}
 	switch len(reasons) {
 	case 0:

@@ -8,14 +8,15 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/generate/recipe"
+	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/project/snapshot"
 )
 
 // Crosscheck produces the accepted release's baseline from another source, and
 // compares it with the receipt's. An empty ref stands for that release.
-func Crosscheck(ctx context.Context, project snapshot.Project, other recipe.Origin) (checks.Verdict, error) {
-	accepted, err := project.Accepted(ctx)
+func Crosscheck(ctx context.Context, p snapshot.Project, other recipe.Origin) (checks.Verdict, error) {
+	accepted, err := p.Accepted(ctx)
 	if err != nil {
 		return checks.Verdict{}, err
 	}
@@ -28,7 +29,7 @@ func Crosscheck(ctx context.Context, project snapshot.Project, other recipe.Orig
 	}
 	other.NoPatches, other.AllowUntagged = true, other.Source == recipe.Git
 	var findings []checks.Finding
-	_, run, err := recipe.Init(ctx, string(project), other)
+	_, run, err := recipe.Init(ctx, string(p.Dir), other)
 	if err == nil {
 		findings = disagreements(accepted, other, run)
 	}
@@ -44,7 +45,7 @@ func disagreements(accepted *snapshot.Snapshot, other recipe.Origin, run *recipe
 	got, want := fmt.Sprintf("%x", sha256.Sum256(run.Baseline)), accepted.Receipt.GeneratedBaselineSHA256
 	if len(findings) == 0 && got != want {
 		findings = append(findings, checks.Finding{
-			Subject: "spec/receipt.json",
+			Subject: project.Shown(project.Receipt),
 			Message: fmt.Sprintf("its baseline is %s, but %s from %s gives %s; init --no-patches both sources in empty folders and diff the two documents",
 				want, other.Ref, other.Source, got),
 		})

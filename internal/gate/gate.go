@@ -33,22 +33,22 @@ type Result struct {
 }
 
 // Accepted gates a project's accepted snapshot.
-func Accepted(ctx context.Context, project snapshot.Project, o Options) (Result, error) {
-	accepted, err := project.Accepted(ctx)
+func Accepted(ctx context.Context, p snapshot.Project, o Options) (Result, error) {
+	accepted, err := p.Accepted(ctx)
 	if err != nil {
 		return Result{}, err
 	}
-	return stages(ctx, project, accepted, o)
+	return stages(ctx, p, accepted, accepted, o)
 }
 
 // Candidate gates a candidate, and keeps its conformance run for the review
 // beside one of the accepted snapshot. Only the candidate's counts for the verdict.
-func Candidate(ctx context.Context, project snapshot.Project, c *snapshot.Candidate, o Options) (Result, error) {
-	accepted, err := project.Accepted(ctx)
+func Candidate(ctx context.Context, p snapshot.Project, c *snapshot.Candidate, o Options) (Result, error) {
+	accepted, err := p.Accepted(ctx)
 	if err != nil {
 		return Result{}, err
 	}
-	result, err := stages(ctx, project, c.Snapshot, o)
+	result, err := stages(ctx, p, c.Snapshot, accepted, o)
 	if err != nil {
 		return Result{}, err
 	}
@@ -59,19 +59,19 @@ func Candidate(ctx context.Context, project snapshot.Project, c *snapshot.Candid
 	if result.Run != nil {
 		progress.Printf(ctx, "running the same cases on the accepted snapshot, %s", accepted.Label())
 		o.Server = ""
-		if before, err = conform(ctx, project, accepted, o); err != nil {
+		if before, err = conform(ctx, p, accepted, accepted, o); err != nil {
 			result.leaveOpen("the accepted snapshot", "its conformance, for the review to compare with: %v", err)
 		}
 	}
 	if ctx.Err() != nil {
 		return Result{}, ctx.Err()
 	}
-	return result, project.SaveRuns(c, before, result.Run)
+	return result, p.SaveRuns(c, before, result.Run)
 }
 
-func stages(ctx context.Context, project snapshot.Project, s *snapshot.Snapshot, o Options) (Result, error) {
+func stages(ctx context.Context, p snapshot.Project, s, accepted *snapshot.Snapshot, o Options) (Result, error) {
 	done := []checks.Stage{s.Reproduce(ctx), s.CheckReceipt(ctx), s.CheckCuration(), s.CheckWatches(ctx)}
-	run, err := conform(ctx, project, s, o)
+	run, err := conform(ctx, p, s, accepted, o)
 	if ctx.Err() != nil {
 		return Result{}, ctx.Err()
 	}

@@ -25,12 +25,12 @@ type Proposal struct {
 
 // Propose prepares and gates the release that ref names, if it is newer than
 // the accepted one. It never touches spec.
-func Propose(ctx context.Context, project snapshot.Project, ref string, o Options) (Proposal, error) {
-	accepted, err := project.Accepted(ctx)
+func Propose(ctx context.Context, p snapshot.Project, ref string, o Options) (Proposal, error) {
+	accepted, err := p.Accepted(ctx)
 	if err != nil {
 		return Proposal{}, err
 	}
-	change, err := project.Prepare(ctx, ref, "")
+	change, err := p.Prepare(ctx, ref, "")
 	if err != nil {
 		return Proposal{}, err
 	}
@@ -44,15 +44,15 @@ func Propose(ctx context.Context, project snapshot.Project, ref string, o Option
 	if change.Status == snapshot.Unchanged || semver.Compare("v"+is.Version, "v"+was.Version) <= 0 && is.Version != "" {
 		return Proposal{Title: fmt.Sprintf("No release is newer than %s", accepted.Label())}, nil
 	}
-	candidate, err := project.Candidate(change.Candidate)
+	candidate, err := p.Candidate(change.Candidate)
 	if err != nil {
 		return Proposal{}, err
 	}
-	result, err := Candidate(ctx, project, candidate, o)
+	result, err := Candidate(ctx, p, candidate, o)
 	if err != nil {
 		return Proposal{}, err
 	}
-	review, err := project.Review(ctx, candidate)
+	review, err := p.Review(ctx, candidate)
 	if err != nil {
 		return Proposal{}, err
 	}

@@ -18,15 +18,18 @@ type Change struct {
 	Pruned []tolerance.Tolerance `json:"pruned"`
 }
 
+// An Editor stores a file's tolerances as change returns them.
+type Editor func(change func([]tolerance.Tolerance) []tolerance.Tolerance) error
+
 func newChange() Change {
 	return Change{[]tolerance.Tolerance{}, []tolerance.Tolerance{}, []tolerance.Tolerance{}}
 }
 
 // Add adds to a file a tolerance for each mismatch that failed a run. It
 // passes over cases that were errors, which no tolerance excuses.
-func Add(path string, run *runfile.Run) (Change, error) {
+func Add(edit Editor, run *runfile.Run) (Change, error) {
 	change, version := newChange(), run.Server.Version
-	err := tolerance.Edit(path, func(all []tolerance.Tolerance) []tolerance.Tolerance {
+	err := edit(func(all []tolerance.Tolerance) []tolerance.Tolerance {
 		for _, c := range run.Cases {
 			for _, m := range c.Mismatches {
 				if c.Outcome != runfile.Fail || m.Tolerance != nil {
@@ -51,9 +54,9 @@ func Add(path string, run *runfile.Run) (Change, error) {
 }
 
 // Prune takes a run's server version off the tolerances that it found stale.
-func Prune(path string, run *runfile.Run) (Change, error) {
+func Prune(edit Editor, run *runfile.Run) (Change, error) {
 	change, version := newChange(), run.Server.Version
-	err := tolerance.Edit(path, func(all []tolerance.Tolerance) []tolerance.Tolerance {
+	err := edit(func(all []tolerance.Tolerance) []tolerance.Tolerance {
 		for _, c := range run.Cases {
 			for _, stale := range c.Stale {
 				i := tolerance.Find(all, stale.Case, stale.Mismatch, version)

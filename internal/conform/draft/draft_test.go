@@ -30,8 +30,11 @@ func TestDraftAndPruneKeepTheRestOfTheFile(t *testing.T) {
 		},
 		{ID: "b", Outcome: runfile.Error, Mismatches: []runfile.Mismatch{{Message: "in set-up"}}},
 	}}
-	for _, edit := range []func(string, *runfile.Run) (draft.Change, error){draft.Add, draft.Add, draft.Prune, draft.Prune} {
-		if _, err := edit(path, run); err != nil {
+	file := func(change func([]tolerance.Tolerance) []tolerance.Tolerance) error {
+		return tolerance.Edit(path, change)
+	}
+	for _, edit := range []func(draft.Editor, *runfile.Run) (draft.Change, error){draft.Add, draft.Add, draft.Prune, draft.Prune} {
+		if _, err := edit(file, run); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -1,14 +1,17 @@
 package suite
 
 import (
-	"cmp"
-	"os"
+	"context"
 	"path/filepath"
+	"slices"
 
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
+	"github.com/ocsnap/ocsnap/internal/project"
+	"github.com/ocsnap/ocsnap/internal/project/snapshot"
 	"github.com/ocsnap/ocsnap/internal/project/tolerance"
+	"github.com/ocsnap/ocsnap/internal/userfile/limit"
 	"github.com/ocsnap/ocsnap/receipt"
 	"github.com/ocsnap/ocsnap/spec"
 )
@@ -20,15 +23,28 @@ const (
 	None    = "none"
 )
 
-// Sources says where a run's document and tolerances come from.
+// Sources says where a run's document and tolerances come from. The zero value
+// stands outside any project, where the built-in snapshot is the default.
 type Sources struct {
-	// Project is the folder that may hold spec/, and that relative paths start
-	// from. If it holds no snapshot, or is "", the built-in one is the default.
-	Project string
 	// Spec is a file or Served; the default is the accepted snapshot.
 	Spec string
 	// Tolerances is a file, Builtin or None; the default is the project's file.
 	Tolerances string
+
+	dir   project.Dir // where relative paths start
+	files project.Files
+}
+
+// In returns the sources of the project in a folder, which need not hold a
+// snapshot, and may be "" for none.
+func In(ctx context.Context, folder string) (s Sources, err error) {
+	if folder == "" {
+		return s, nil
+	}
+	if s.dir, err = project.At(folder); err == nil {
+		s.files, err = s.dir.Read(ctx)
+	}
+	return s, err
 }
 
 // Complete returns options with the suite's cases, the document, the tolerances,
@@ -44,7 +60,7 @@ func Complete(o runner.Options, from Sources) (_ runner.Options, err error) {
 		return o, err
 	}
 	if o.Server == "" && o.URL == "" {
-		o.Server, err = from.version()
+		o.Server, err = from.Server()
 	}
 	return o, err
 }
@@ -53,33 +69,38 @@ func (s Sources) path(name string) string {
 	if filepath.IsAbs(name) {
 		return name
 	}
-	return filepath.Join(s.Project, filepath.FromSlash(name))
+	return filepath.Join(string(s.dir), filepath.FromSlash(name))
 }
 
 // inProject goes by any of a snapshot's files, so that a project that has lost
 // one is an error and not a silent switch to the built-in snapshot.
 func (s Sources) inProject() bool {
-	for _, name := range []string{"spec/receipt.json", "spec/recipe.json", "spec/openapi.json"} {
-		if _, err := os.Lstat(s.path(name)); err == nil && s.Project != "" {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc([]string{project.Receipt, project.Recipe, project.Document}, s.files.Has)
 }
 
 func (s Sources) document() (*runner.Document, error) {
-	if s.Spec == Served {
+	switch {
+	case s.Spec == Served:
 		return nil, nil
-	}
-	if s.Spec == "" && !s.inProject() {
+	case s.Spec != "":
+		return s.namedDocument()
+	case !s.inProject():
 		return embeddedDocument()
 	}
-	name := cmp.Or(s.Spec, "spec/openapi.json")
+	doc, err := snapshot.DocumentOf(s.files)
+	if err != nil {
+		return nil, err
+	}
+	return runner.NewDocument(doc, project.Shown(project.Document), s.files[project.Document]), nil
+}
+
+func (s Sources) namedDocument() (*runner.Document, error) {
+	name := s.Spec
 	doc, err := contract.Load(s.path(name))
 	if err != nil {
 		return nil, badinput.Mark(err)
 	}
-	source, err := os.ReadFile(s.path(name))
+	source, err := limit.Document.ReadFile(s.path(name))
 	if err != nil {
 		return nil, badinput.Mark(err)
 	}
@@ -90,29 +111,28 @@ func (s Sources) document() (*runner.Document, error) {
 }
 
 func (s Sources) tolerances() ([]tolerance.Tolerance, error) {
-	const projectFile = "spec/" + tolerance.FileName
 	switch s.Tolerances {
 	case None:
 		return nil, nil
 	case Builtin:
 		return Tolerances()
 	case "":
-		if _, err := os.Lstat(s.path(projectFile)); s.inProject() || err == nil && s.Project != "" {
-			return tolerance.ReadOptional(s.path(projectFile))
+		if s.inProject() || s.files.Has(project.Tolerances) {
+			return snapshot.TolerancesOf(s.files)
 		}
 		return Tolerances()
 	}
 	return tolerance.Read(s.path(s.Tolerances))
 }
 
-func (s Sources) version() (string, error) {
+// Server returns the version of the project's accepted snapshot, or outside a
+// project that of the built-in one.
+func (s Sources) Server() (string, error) {
 	const remedy = "name a server with --server VERSION|PATH"
-	name := "spec/receipt.json"
-	data := spec.Receipt()
+	name, data := project.Shown(project.Receipt), spec.Receipt()
 	if s.inProject() {
-		var err error
-		if data, err = os.ReadFile(s.path(name)); err != nil {
-			return "", badinput.Errorf("%w; %s", err, remedy)
+		if data = s.files[project.Receipt]; data == nil {
+			return "", badinput.Errorf("%s is missing; %s", name, remedy)
 		}
 	}
 	r, err := receipt.Parse(name, data)

@@ -23,10 +23,12 @@ var onRequest = []string{"artifact-location-style"}
 
 func builtins() (files map[string][]byte, patches []patch) {
 	files = map[string][]byte{}
-	spec, err := fs.Sub(builtin, "builtin")
-	if err == nil {
-		err = readFolder(spec, ".", files)
-	}
+	err := fs.WalkDir(builtin, "builtin", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			files[strings.TrimPrefix(name, "builtin/")], err = builtin.ReadFile(name)
+		}
+		return err
+	})
 	if err == nil {
 		patches, err = parsePatches(files)
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"testing/fstest"
 
 	"github.com/ocsnap/ocsnap/internal/generate/recipe"
 	"github.com/ocsnap/ocsnap/internal/upstream/upstreamtest"
@@ -26,9 +25,9 @@ func specOf(r *recipe.Recipe) spec {
 }
 
 func (s spec) load(project string) (*recipe.Recipe, error) {
-	folder := fstest.MapFS{}
+	folder := map[string][]byte{}
 	for name, content := range s {
-		folder[name] = &fstest.MapFile{Data: []byte(content)}
+		folder[name] = []byte(content)
 	}
 	return recipe.Load(folder, project)
 }

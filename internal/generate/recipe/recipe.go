@@ -7,13 +7,12 @@
 // baseline is the document without those patches. A refusal is a reason why a
 // recipe yields no document; an error means that this could not be decided.
 //
-// The package reads a project's spec folder and never writes to it.
+// The package is given a recipe's files, and neither reads nor writes them.
 package recipe
 
 import (
 	"bytes"
-	"errors"
-	"io/fs"
+	"maps"
 	"path"
 	"strings"
 
@@ -47,39 +46,18 @@ type Recipe struct {
 	patches []patch
 }
 
-// Load reads the recipe in a spec folder, without using the network. Relative
-// paths in it start at the folder project.
-func Load(spec fs.FS, project string) (*Recipe, error) {
-	text, err := fs.ReadFile(spec, configPath)
-	if err != nil {
-		return nil, badinput.Errorf("cannot read %s (%w); `ocsnap init` makes one", shown(configPath), err)
+// Load takes the recipe from among a snapshot's files, by slash path, without
+// using the network. Relative paths in it start at the folder project.
+func Load(snapshot map[string][]byte, project string) (*Recipe, error) {
+	if _, ok := snapshot[configPath]; !ok {
+		return nil, badinput.Errorf("there is no %s; `ocsnap init` makes one", shown(configPath))
 	}
-	files := map[string][]byte{configPath: text}
-	for _, dir := range []string{recipeDir, patchesDir} {
-		if err := readFolder(spec, dir, files); err != nil {
-			return nil, badinput.Errorf("cannot read %s: %w", shown(dir), err)
-		}
-	}
-	return parse(files, project)
-}
-
-// readFolder leaves out what editors, file managers and npm install drop there.
-func readFolder(spec fs.FS, dir string, files map[string][]byte) error {
-	return fs.WalkDir(spec, dir, func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case name == dir && errors.Is(err, fs.ErrNotExist):
-			return nil
-		case err != nil:
-			return err
-		case name != dir && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"):
-			if entry.IsDir() {
-				return fs.SkipDir
-			}
-		case !entry.IsDir():
-			files[name], err = fs.ReadFile(spec, name)
-		}
-		return err
+	files := maps.Clone(snapshot)
+	maps.DeleteFunc(files, func(name string, _ []byte) bool {
+		top, _, _ := strings.Cut(name, "/")
+		return top != configPath && top != recipeDir && top != patchesDir
 	})
+	return parse(files, project)
 }
 
 func parse(files map[string][]byte, project string) (*Recipe, error) {

@@ -9,10 +9,10 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/generate/recipe"
+	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/project/curation"
 	"github.com/ocsnap/ocsnap/internal/project/dotnet"
-	"github.com/ocsnap/ocsnap/internal/project/swap"
 	"github.com/ocsnap/ocsnap/internal/project/watchlist"
 	"github.com/ocsnap/ocsnap/internal/upstream"
 	"github.com/ocsnap/ocsnap/internal/userfile"
@@ -24,111 +24,93 @@ import (
 // receipt repeats the original's claims, true or not, so they can be checked.
 type adoption struct {
 	*Snapshot
-	original files
+	original project.Files
 	recipe   *recipe.Recipe
 	watches  []sourcewatch.Source
 }
 
 // Adopt converts a spec folder of the .NET SDK's, if it verifies. The files
 // that it replaces are kept in spec/adopted. The url may be empty.
-func (p Project) Adopt(ctx context.Context, url string, tolerances []byte) (Change, error) {
-	if _, err := p.readAdoptable(); err != nil {
+func (p Project) Adopt(ctx context.Context, url string, tolerances []byte) (change Change, err error) {
+	original, err := p.Read(ctx)
+	if err := cmp.Or(err, p.requireAdoptable(original)); err != nil {
 		return Change{}, err
 	}
-	unlock, err := p.lock(ctx)
-	if err != nil {
-		return Change{}, err
-	}
-	defer unlock()
-	original, err := p.readAdoptable()
-	if err != nil {
-		return Change{}, err
-	}
-	a, err := p.convert(ctx, original, url)
-	if err != nil {
-		return Change{}, err
-	}
-	stage := a.check(ctx)
-	if stage.Outcome != checks.Pass {
-		return refused(stage.Findings), stage.Err
-	}
-	written, err := a.newFiles(tolerances)
-	if err != nil {
-		return Change{}, err
-	}
-	if err := p.writeGitEntries(); err != nil {
-		return Change{}, err
-	}
-	if err := swap.Replace(p.spec(), written, nil); err != nil {
-		return Change{}, err
-	}
+	err = p.Update(ctx, func(original project.Files) (edit project.Edit, err error) {
+		if err := p.requireAdoptable(original); err != nil {
+			return edit, err
+		}
+		a, err := p.convert(ctx, original, url)
+		if err != nil {
+			return edit, err
+		}
+		stage := a.check(ctx)
+		if stage.Outcome != checks.Pass {
+			change = refused(stage.Findings)
+			return edit, stage.Err
+		}
+		change = a.accepted(stage.Warnings)
+		edit.Write, edit.Ready = maps.Clone(a.files), p.WriteGitEntries
+		edit.Write[project.Tolerances] = tolerances
+		document, err := a.Document()
+		if err == nil {
+			edit.Write[project.Curation], err = curation.Initial(document)
+		}
+		return edit, err
+	})
+	return change, err
+}
+
+func (a *adoption) accepted(warnings []checks.Finding) Change {
 	change := Change{Status: Accepted, Receipt: a.Receipt, Notes: []string{
-		"the files that were replaced are kept in " + inSpec(adoptedFolder),
+		"the files that were replaced are kept in " + project.Shown(project.AdoptedFolder),
 		"the recipe has not been run; `ocsnap verify --reproduce` runs it",
 		"spec/curation.json starts with every operation selected; the SDK's rows outside spec are not read",
 	}}
-	for _, warning := range stage.Warnings {
+	for _, warning := range warnings {
 		change.Notes = append(change.Notes, "verify fails until this is mended: "+warning.Subject+": "+warning.Message)
 	}
-	return change, nil
+	return change
 }
 
-func (p Project) readAdoptable() (files, error) {
-	original, err := readFiles(p.spec())
-	if err != nil {
-		return nil, err
+func (p Project) requireAdoptable(original project.Files) error {
+	if _, err := userfile.Plain(project.Shown(project.Receipt), original[project.Receipt]); err != nil && original[project.Receipt] != nil {
+		return err
 	}
-	if _, err := userfile.Plain(inSpec(receiptFile), original[receiptFile]); err != nil && original[receiptFile] != nil {
-		return nil, err
+	if !dotnet.IsReceipt(original[project.Receipt]) {
+		return badinput.Errorf("%s has no %s in the .NET SDK's format, so there is nothing to adopt", p.Dir, project.Shown(project.Receipt))
 	}
-	if !dotnet.IsReceipt(original[receiptFile]) {
-		return nil, badinput.Errorf("%s has no %s in the .NET SDK's format, so there is nothing to adopt", p, inSpec(receiptFile))
-	}
-	for _, name := range original.names() {
-		if name == recipeFile || name == curationFile || name == tolerancesFile || strings.HasPrefix(name, adoptedFolder+"/") {
-			return nil, badinput.Errorf("%s is in the way of adoption; move it away first", inSpec(name))
+	for _, name := range original.Names() {
+		if name == project.Recipe || name == project.Curation || name == project.Tolerances || strings.HasPrefix(name, project.AdoptedFolder+"/") {
+			return badinput.Errorf("%s is in the way of adoption; move it away first", project.Shown(name))
 		}
 	}
-	return original, nil
+	return nil
 }
 
-func (a *adoption) newFiles(tolerances []byte) (files, error) {
-	document, err := a.Document()
-	if err != nil {
-		return nil, err
-	}
-	written := maps.Clone(a.files)
-	maps.DeleteFunc(written, func(name string, _ []byte) bool {
-		return name == documentFile || strings.HasPrefix(name, patchesFolder+"/")
-	})
-	written[tolerancesFile] = tolerances
-	written[curationFile], err = curation.Initial(document)
-	return written, err
-}
-
-func (p Project) convert(ctx context.Context, original files, url string) (a *adoption, err error) {
+func (p Project) convert(ctx context.Context, original project.Files, url string) (a *adoption, err error) {
 	a = &adoption{original: original}
 	d := &draft{receipt: emptyReceipt(), files: maps.Clone(original)}
-	for _, name := range []string{receiptFile, watchFile, summaryFile} {
+	for _, name := range []string{project.Receipt, project.Watches, project.Summary} {
 		if data, ok := original[name]; ok {
-			d.files[path.Join(adoptedFolder, name)] = data
+			d.files[path.Join(project.AdoptedFolder, name)] = data
 		}
 	}
-	if data, ok := original[watchFile]; ok {
-		if a.watches, err = dotnet.ParseWatches(inSpec(watchFile), data); err != nil {
+	if data, ok := original[project.Watches]; ok {
+		if a.watches, err = dotnet.ParseWatches(project.Shown(project.Watches), data); err != nil {
 			return nil, err
 		}
 	}
-	if d.files[watchFile], err = watchlist.Marshal(a.watches); err != nil {
+	if d.files[project.Watches], err = watchlist.Marshal(a.watches); err != nil {
 		return nil, err
 	}
 	if err := convertReceipt(d.receipt, original, a.watches); err != nil {
 		return nil, err
 	}
-	if d.files[recipeFile], err = p.adoptedRecipe(ctx, d.receipt, url); err != nil {
+	if d.files[project.Recipe], err = p.adoptedRecipe(ctx, d.receipt, url); err != nil {
 		return nil, err
 	}
-	if a.recipe, err = recipe.Load(d.files.fs(), string(p)); err != nil {
+	if a.recipe, err = p.Recipe(d.files); err != nil {
 		return nil, err
 	}
 	if err := d.recordAdoptedRecipe(a.recipe); err != nil {
@@ -137,16 +119,16 @@ func (p Project) convert(ctx context.Context, original files, url string) (a *ad
 	if err := d.seal(); err != nil {
 		return nil, err
 	}
-	a.Snapshot, err = newSnapshot(p, p.spec(), d.files)
+	a.Snapshot, err = newSnapshot(p, d.files)
 	return a, err
 }
 
-func convertReceipt(r *receipt.Receipt, original files, watches []sourcewatch.Source) error {
-	schema, err := dotnet.ParseReceipt(inSpec(receiptFile), original[receiptFile], r, watches)
+func convertReceipt(r *receipt.Receipt, original project.Files, watches []sourcewatch.Source) error {
+	schema, err := dotnet.ParseReceipt(project.Shown(project.Receipt), original[project.Receipt], r, watches)
 	if err != nil {
 		return err
 	}
-	if tags := dotnet.Row(original[summaryFile], dotnet.TagRow); schema == 1 && len(tags) > 0 {
+	if tags := dotnet.Row(original[project.Summary], dotnet.TagRow); schema == 1 && len(tags) > 0 {
 		r.ReleaseTag = tags[0] // schema 1 records it nowhere else
 	}
 	r.Source = recipe.Git
@@ -171,7 +153,7 @@ func (d *draft) recordAdoptedRecipe(r *recipe.Recipe) (err error) {
 // adoptedRecipe writes recipe.json without asking upstream, and records the
 // submodule if the project has it.
 func (p Project) adoptedRecipe(ctx context.Context, r *receipt.Receipt, url string) ([]byte, error) {
-	submodules, err := upstream.Submodules(ctx, string(p))
+	submodules, err := upstream.Submodules(ctx, string(p.Dir))
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
+	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/testrig/testdocs"
 	"github.com/ocsnap/ocsnap/internal/upstream/upstreamtest"
@@ -20,10 +21,10 @@ const publishedCommit = "68bc26b7da1990ce10ffecfbc1e09eb13aa5d824"
 // that it published for v2.1.4 and a stand-in for its patch.
 func sdkWorld(t *testing.T, schema int) *world {
 	w := emptyWorld(t)
-	w.write(documentFile, string(testdocs.Read(t, "npm-2.1.4-restored")))
+	w.write(project.Document, string(testdocs.Read(t, "npm-2.1.4-restored")))
 	w.write("patches/001-event.patch", tinyPatch)
 	w.write("patches/001-event.json", strings.Replace(tinyManifest, `"EventEncoded"`, `"V2EventEncoded"`, 1))
-	w.write(summaryFile, "# Ours\n\nDate: 2026-01-01\n\n| Fact | Value |\n|---|---|\n"+
+	w.write(project.Summary, "# Ours\n\nDate: 2026-01-01\n\n| Fact | Value |\n|---|---|\n"+
 		"| Upstream release tag | `v2.1.4` |\n| Commit | `"+publishedCommit+"` |\n")
 
 	anchor := `"behavior": "tickets", "anchor": {"type": "contains", "text": "a \u003C b"}`
@@ -35,9 +36,9 @@ func sdkWorld(t *testing.T, schema int) *world {
 		anchor = `"behaviors": [{"owner": "opencode-agents-ai", ` + anchor + `},]`
 		watchSchema, matched = 2, `"anchors": [{"text": "a < b", "matched": true}]`
 	}
-	w.write(watchFile, fmt.Sprintf(`{"schemaVersion": %d, /* ours */ "sources": [{"path": "src/pty.ts", "sha256": %q, %s},]}`,
-		watchSchema, sum([]byte("pty")), anchor))
-	w.write(receiptFile, fmt.Sprintf(`{
+	w.write(project.Watches, fmt.Sprintf(`{"schemaVersion": %d, /* ours */ "sources": [{"path": "src/pty.ts", "sha256": %q, %s},]}`,
+		watchSchema, project.Sum([]byte("pty")), anchor))
+	w.write(project.Receipt, fmt.Sprintf(`{
   "schemaVersion": %d, %s
   "upstreamCommit": %q, // reviewed
   "rawDocumentSha256": "4a01890f5810d71dca59ee39d9fb101c95f3bdf46332986a0bab0fa3885b68b9",
@@ -49,7 +50,7 @@ func sdkWorld(t *testing.T, schema int) *world {
   "operationCount": 149, "addedOperations": ["debug.heapDump"], "removedOperations": [],
   "componentCount": 427, "contentSchemaCount": 2,
   "watchedSources": [{"path": "src/pty.ts", "sha256": %q, %s}],
-}`, schema, tag, publishedCommit, sum([]byte(tinyPatch)), sum(nil), sum([]byte("pty")), matched))
+}`, schema, tag, publishedCommit, project.Sum([]byte(tinyPatch)), project.Sum(nil), project.Sum([]byte("pty")), matched))
 	return w
 }
 
@@ -82,18 +83,18 @@ func TestAdoptEverySchema(t *testing.T) {
 			w.check(err)
 			w.wantStatus(change, Accepted)
 			w.wantNone(w.verify(false))
-			w.wantSchema("receipt", w.read(receiptFile))
+			w.wantSchema("receipt", w.read(project.Receipt))
 			for name, data := range original {
 				if kept := w.files(); string(kept[name]) != string(data) && string(kept["adopted/"+name]) != string(data) {
 					t.Errorf("%s was lost", name)
 				}
 			}
 			if change.ReleaseTag != "v2.1.4" || change.UpstreamCommit != publishedCommit || change.AddedOperations[0] != "debug.heapDump" ||
-				change.WatchedSources[0].Anchors[0].Text != "a < b" || change.Patches[0].Preimages[0].SHA256 != sum(nil) {
+				change.WatchedSources[0].Anchors[0].Text != "a < b" || change.Patches[0].Preimages[0].SHA256 != project.Sum(nil) {
 				t.Errorf("receipt %+v", change.Receipt)
 			}
-			if want := map[bool]string{false: "tickets", true: "opencode-agents-ai: tickets"}[schema == 3]; !strings.Contains(w.read(watchFile), want) {
-				t.Errorf("no %q in:\n%s", want, w.read(watchFile))
+			if want := map[bool]string{false: "tickets", true: "opencode-agents-ai: tickets"}[schema == 3]; !strings.Contains(w.read(project.Watches), want) {
+				t.Errorf("no %q in:\n%s", want, w.read(project.Watches))
 			}
 			if _, err := w.project.Adopt(t.Context(), "", noTolerances); !badinput.Is(err) {
 				t.Errorf("a second adoption: %v", err)
@@ -104,15 +105,15 @@ func TestAdoptEverySchema(t *testing.T) {
 
 func TestTheSDKsFolderIsCheckedAsItStands(t *testing.T) {
 	for name, tt := range map[string]struct{ file, old, new, want string }{
-		"document":    {documentFile, "session", "sessiom", "openapi.json: has changed"},
-		"statistics":  {receiptFile, ": 427", ": 428", "componentCount"},
+		"document":    {project.Document, "session", "sessiom", "openapi.json: has changed"},
+		"statistics":  {project.Receipt, ": 427", ": 428", "componentCount"},
 		"patch":       {"patches/001-event.patch", "slipped", "slapped", "001-event.patch"},
-		"patch list":  {receiptFile, `"001-event.json"`, `"002-other.json"`, "002-other.json"},
+		"patch list":  {project.Receipt, `"001-event.json"`, `"002-other.json"`, "002-other.json"},
 		"repair":      {"patches/001-event.json", `"contentSchema"`, `"format"`, "lacks its repair"},
-		"watch hash":  {watchFile, sum([]byte("pty")), sum(nil), "pins src/pty.ts"},
-		"extra watch": {receiptFile, `"src/pty.ts"`, `"src/other.ts"`, "src/pty.ts is not in the receipt"},
-		"lost anchor": {receiptFile, `"matched": true`, `"matched": false`, "lost the anchor"},
-		"summary":     {summaryFile, "68bc", "68bd", "SNAPSHOT.md"},
+		"watch hash":  {project.Watches, project.Sum([]byte("pty")), project.Sum(nil), "pins src/pty.ts"},
+		"extra watch": {project.Receipt, `"src/pty.ts"`, `"src/other.ts"`, "src/pty.ts is not in the receipt"},
+		"lost anchor": {project.Receipt, `"matched": true`, `"matched": false`, "lost the anchor"},
+		"summary":     {project.Summary, "68bc", "68bd", "SNAPSHOT.md"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := sdkWorld(t, 3)
@@ -121,7 +122,7 @@ func TestTheSDKsFolderIsCheckedAsItStands(t *testing.T) {
 			change, err := w.project.Adopt(t.Context(), "", noTolerances)
 			w.check(err)
 			w.wantStatus(change, Refused)
-			if _, err := os.Stat(w.path(recipeFile)); err == nil {
+			if _, err := os.Stat(w.path(project.Recipe)); err == nil {
 				t.Error("a refused adoption wrote files")
 			}
 		})
@@ -130,7 +131,7 @@ func TestTheSDKsFolderIsCheckedAsItStands(t *testing.T) {
 
 func TestANewerSchemaIsRefused(t *testing.T) {
 	sdk, own := sdkWorld(t, 4), ownWorld(t)
-	own.replace(receiptFile, `"formatVersion": 1`, `"formatVersion": 2`)
+	own.replace(project.Receipt, `"formatVersion": 1`, `"formatVersion": 2`)
 	for _, w := range []*world{sdk, own} {
 		if _, err := w.project.Verify(t.Context(), false); !badinput.Is(err) || !strings.Contains(err.Error(), "Version") {
 			t.Errorf("got %v", err)
@@ -145,17 +146,17 @@ func TestAnAdoptedSnapshotReproducesAndRefreshes(t *testing.T) {
 
 	repo := upstreamtest.Empty(t)
 	repo.Git("submodule", "add", made.upstream.Dir, "external/opencode")
-	w := &world{T: t, upstream: made.upstream, project: Project(repo.Dir)}
+	w := &world{T: t, upstream: made.upstream, project: Project{project.Dir(repo.Dir)}}
 	w.addPatch()
-	w.write(documentFile, made.read(documentFile))
-	w.write(receiptFile, fmt.Sprintf(`{"schemaVersion": 2, "releaseTag": "v1.0.0", "upstreamCommit": %q, "generatedBaselineSha256": %q,
+	w.write(project.Document, made.read(project.Document))
+	w.write(project.Receipt, fmt.Sprintf(`{"schemaVersion": 2, "releaseTag": "v1.0.0", "upstreamCommit": %q, "generatedBaselineSha256": %q,
 		"patches": [{"manifest": "001-event.json", "patchSha256": %q, "preimages": %s}], "normalizedDocumentSha256": %q,
 		"operationSetDigest": %q, "operationCount": 2, "componentCount": 3, "contentSchemaCount": 1}`,
 		r.UpstreamCommit, r.GeneratedBaselineSHA256, r.Patches[0].PatchSHA256, spelled(r.Patches[0].Preimages),
 		r.NormalizedDocumentSHA256, r.OperationSetDigest))
 	repo.Commit()
 	w.wantNone(w.verify(true))
-	w.replace(receiptFile, r.GeneratedBaselineSHA256, sum(nil))
+	w.replace(project.Receipt, r.GeneratedBaselineSHA256, project.Sum(nil))
 	w.wantFinding(w.verify(true), "generatedBaselineSha256")
 	repo.Git("checkout", "spec")
 

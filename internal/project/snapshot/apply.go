@@ -1,14 +1,13 @@
 package snapshot
 
 import (
-	"bytes"
 	"context"
-	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
+	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/internal/project/checks"
-	"github.com/ocsnap/ocsnap/internal/project/swap"
 	"github.com/ocsnap/ocsnap/internal/userfile"
 	"github.com/ocsnap/ocsnap/receipt"
 )
@@ -29,7 +28,7 @@ func (p Project) Apply(ctx context.Context, c *Candidate, acks Acknowledgements)
 	if err != nil {
 		return Change{}, err
 	}
-	err = p.Edit(ctx, func(accepted *Snapshot) error {
+	err = p.edit(ctx, func(accepted *Snapshot) (edit project.Edit, err error) {
 		refusals, err := c.refusals(ctx, accepted)
 		switch {
 		case len(refusals) > 0 || err != nil:
@@ -37,9 +36,9 @@ func (p Project) Apply(ctx context.Context, c *Candidate, acks Acknowledgements)
 		case len(open) > 0:
 			change = Change{Status: NeedsAcknowledgement, Candidate: c.ID, Acknowledge: open}
 		default:
-			change, err = p.accept(ctx, c, accepted)
+			change, edit, err = c.accept(ctx)
 		}
-		return err
+		return edit, err
 	})
 	return change, err
 }
@@ -84,32 +83,24 @@ func (c *Candidate) refusals(ctx context.Context, accepted *Snapshot) ([]checks.
 	return slices.Concat(own.Findings, watches.Findings), checks.NewVerdict("", own, watches).Err()
 }
 
-func (p Project) accept(ctx context.Context, c *Candidate, old *Snapshot) (Change, error) {
+func (c *Candidate) accept(ctx context.Context) (_ Change, edit project.Edit, err error) {
 	record := *c.Receipt
 	record.Acknowledged = []receipt.Acknowledgement{}
 	for _, item := range c.record.Dossier.Acknowledge {
 		record.Acknowledged = append(record.Acknowledged, receipt.Acknowledgement{Item: item.ID, Summary: item.Summary})
 	}
-	replaced := files{}
-	for name, data := range c.files {
-		if kept, ok := old.files[name]; !ok || !bytes.Equal(kept, data) {
-			replaced[name] = data
-		}
-	}
-	var err error
-	if replaced[receiptFile], err = record.Marshal(); err != nil {
-		return Change{}, err
+	edit.Write = maps.Clone(c.files)
+	if edit.Write[project.Receipt], err = record.Marshal(); err != nil {
+		return Change{}, edit, err
 	}
 	r, err := c.Recipe()
 	if err != nil {
-		return Change{}, err
+		return Change{}, edit, err
 	}
-	if err := swap.Replace(p.spec(), replaced, func() error { return r.MoveSubmodule(ctx) }); err != nil {
-		return Change{}, fmt.Errorf("apply %s: %w", c.ID, err)
-	}
+	edit.Ready = func() error { return r.MoveSubmodule(ctx) }
 	change := Change{Status: Accepted, Candidate: c.ID, Receipt: &record, Pending: c.record.Dossier.Curation.Pending}
 	for _, open := range c.record.Dossier.Curation.Open {
 		change.Notes = append(change.Notes, "verify fails until curation.json deals with this: "+open.Message)
 	}
-	return change, nil
+	return change, edit, nil
 }

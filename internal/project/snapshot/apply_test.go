@@ -1,8 +1,6 @@
 package snapshot
 
 import (
-	"context"
-	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -13,12 +11,13 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/generate/recipe"
+	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/internal/upstream/upstreamtest"
 )
 
 func TestApplyIsACompareAndSwap(t *testing.T) {
 	w := tinyWorld(t)
-	first, before := w.read(receiptFile), w.files()
+	first, before := w.read(project.Receipt), w.files()
 	commit := w.release("v1.1.0")
 	id := w.prepare("v1.1.0").Candidate
 	if again := w.prepare("v1.1.0").Candidate; again != id || !cmp.Equal(before, w.files()) {
@@ -31,14 +30,14 @@ func TestApplyIsACompareAndSwap(t *testing.T) {
 		w.wantFinding(change.Refusals, words...)
 	}
 
-	for _, name := range []string{documentFile, receiptFile, recordFile, curationFile} {
-		name = filepath.Join("..", workName, candidatesFolder, id, name)
+	for _, name := range []string{project.Document, project.Receipt, recordFile, project.Curation} {
+		name = filepath.Join("..", project.WorkName, candidatesFolder, id, name)
 		original := w.read(name)
 		w.write(name, original+" ")
 		refuses(filepath.Base(name), "edited")
 		w.write(name, original)
 	}
-	for _, name := range []string{documentFile, recipeFile, watchFile, curationFile} {
+	for _, name := range []string{project.Document, project.Recipe, project.Watches, project.Curation} {
 		w.write(name, string(before[name])+" ")
 		refuses(name, "stale")
 		w.write(name, string(before[name]))
@@ -48,15 +47,16 @@ func TestApplyIsACompareAndSwap(t *testing.T) {
 	if review := w.review(); review.Status != Refused || review.Apply != "" {
 		t.Errorf("the review of a stale candidate says %s, %q", review.Status, review.Apply)
 	}
-	w.check(os.RemoveAll(w.path(patchesFolder)))
+	w.check(os.RemoveAll(w.path(project.PatchesFolder)))
 	w.release("v1.1.0")
 	refuses("v1.1.0", "has moved")
 	w.upstream.Git("tag", "--force", "v1.1.0", commit)
 
-	w.write(tolerancesFile, "edited for the candidate")
+	edited := "// edited for the candidate\n" + string(noTolerances)
+	w.write(project.Tolerances, edited)
 	accepted := w.apply(id[:6], Acknowledgements{})
 	w.wantStatus(accepted, Accepted)
-	if accepted.Previous.ReceiptSHA256 != sum([]byte(first)) || accepted.UpstreamCommit != commit || w.read(tolerancesFile) != "edited for the candidate" {
+	if accepted.Previous.ReceiptSHA256 != project.Sum([]byte(first)) || accepted.UpstreamCommit != commit || w.read(project.Tolerances) != edited {
 		t.Errorf("accepted %+v after %+v", accepted.Receipt, accepted.Previous)
 	}
 	w.wantNone(w.verify(false))
@@ -94,26 +94,6 @@ func TestOfTwoAppliesAtOnceOneWins(t *testing.T) {
 	w.wantNone(w.verify(false))
 }
 
-func TestAReaderWaitsForAWriter(t *testing.T) {
-	w := ownWorld(t)
-	w.check(w.project.Edit(t.Context(), func(*Snapshot) error {
-		ctx, cancel := context.WithCancel(t.Context())
-		cancel()
-		if _, err := w.project.Accepted(ctx); !errors.Is(err, context.Canceled) {
-			t.Errorf("read during an edit: %v", err)
-		}
-		return nil
-	}))
-}
-
-func TestAReaderNeverSeesHalfAnApply(t *testing.T) {
-	w := ownWorld(t)
-	w.write("../.ocsnap/lock", "")
-	w.write(".ocsnap-committed/"+documentFile, w.read(documentFile))
-	w.write(documentFile, "the old document, beside the new receipt")
-	w.wantNone(w.verify(false))
-}
-
 func TestACommitWithoutATagIsRefusedUnlessAllowed(t *testing.T) {
 	w := tinyWorld(t)
 	w.upstream.Write("NEWS", "unreleased")
@@ -121,7 +101,7 @@ func TestACommitWithoutATagIsRefusedUnlessAllowed(t *testing.T) {
 	w.wantFinding(w.prepare("main").Refusals, "no release tag")
 	w.wantFinding(w.apply("", everything).Refusals, "no release tag")
 
-	w.replace(recipeFile, `"git": {`, `"git": {"allowUntagged": true,`)
+	w.replace(project.Recipe, `"git": {`, `"git": {"allowUntagged": true,`)
 	if r := w.refresh("main"); r.ReleaseTag != "" {
 		t.Errorf("release tag %q", r.ReleaseTag)
 	}
@@ -129,7 +109,7 @@ func TestACommitWithoutATagIsRefusedUnlessAllowed(t *testing.T) {
 }
 
 func TestInitOverwritesNothing(t *testing.T) {
-	for _, name := range []string{documentFile, receiptFile, tolerancesFile, ownPatch} {
+	for _, name := range []string{project.Document, project.Receipt, project.Tolerances, ownPatch} {
 		w := emptyWorld(t)
 		w.write(name, "mine")
 		_, err := w.project.Init(t.Context(), recipe.Origin{Source: recipe.NPM, Ref: "2.1.2"}, noTolerances)
@@ -145,10 +125,10 @@ func TestInitStartsFromNothing(t *testing.T) {
 	w.check(err)
 	r := accepted.Receipt
 	if r.UpstreamCommit != w.upstream.Git("rev-parse", "HEAD") || r.Toolchain.BunVersion != upstreamtest.Bun ||
-		r.Toolchain.LockfileSHA256 != sum([]byte(w.upstream.Read("bun.lock"))) || !IsStale(r) || r.Previous != nil {
+		r.Toolchain.LockfileSHA256 != project.Sum([]byte(w.upstream.Read("bun.lock"))) || !IsStale(r) || r.Previous != nil {
 		t.Errorf("receipt %+v", r)
 	}
-	if text := w.read(receiptFile); strings.Contains(text, w.upstream.Dir) || strings.Contains(text, string(w.project)) {
+	if text := w.read(project.Receipt); strings.Contains(text, w.upstream.Dir) || strings.Contains(text, string(w.project.Dir)) {
 		t.Errorf("the receipt holds a path of this machine:\n%s", text)
 	}
 	again := emptyWorld(t)

@@ -3,6 +3,7 @@ package snapshot
 import (
 	"cmp"
 
+	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/internal/project/attest"
 	"github.com/ocsnap/ocsnap/receipt"
 )
@@ -18,8 +19,10 @@ func (s *Snapshot) Statement(builder string) (attest.Statement, error) {
 		Receipt:    s.Receipt,
 		Parameters: attest.Parameters{Source: origin.Source, Repository: origin.URL, Ref: cmp.Or(origin.Ref, s.Receipt.UpstreamCommit)},
 	}
-	described := func(name string) receipt.File { return receipt.File{Path: inSpec(name), SHA256: sum(s.files[name])} }
-	for _, name := range []string{documentFile, receiptFile, summaryFile} {
+	described := func(name string) receipt.File {
+		return receipt.File{Path: project.Shown(name), SHA256: project.Sum(s.files[name])}
+	}
+	for _, name := range []string{project.Document, project.Receipt, project.Summary} {
 		subject.Outputs = append(subject.Outputs, described(name))
 	}
 	for _, input := range s.Receipt.Inputs {

@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
+	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/internal/project/checks"
-	"github.com/ocsnap/ocsnap/internal/project/swap"
 	"github.com/ocsnap/ocsnap/internal/userfile"
 	"github.com/ocsnap/ocsnap/receipt"
 )
@@ -50,14 +50,16 @@ type candidateRecord struct {
 }
 
 // basisOf leaves out what a refresh neither reads nor writes.
-func basisOf(spec files) []receipt.File {
+func basisOf(spec project.Files) []receipt.File {
 	basis := maps.Clone(spec)
-	maps.DeleteFunc(basis, func(name string, _ []byte) bool { return name == tolerancesFile || path.Dir(name) == adoptedFolder })
-	return basis.hashes()
+	maps.DeleteFunc(basis, func(name string, _ []byte) bool {
+		return name == project.Tolerances || path.Dir(name) == project.AdoptedFolder
+	})
+	return hashes(basis)
 }
 
-func (p Project) storeCandidate(snapshot files, record candidateRecord) (*Candidate, error) {
-	record.Format, record.FormatVersion, record.Files = recordFormat, 1, snapshot.hashes()
+func (p Project) storeCandidate(snapshot project.Files, record candidateRecord) (*Candidate, error) {
+	record.Format, record.FormatVersion, record.Files = recordFormat, 1, hashes(snapshot)
 	record.Dossier.Acknowledge = append([]Item{}, record.Dossier.Acknowledge...)
 	data, err := json.MarshalIndent(record, "", "  ")
 	if err != nil {
@@ -65,30 +67,30 @@ func (p Project) storeCandidate(snapshot files, record candidateRecord) (*Candid
 	}
 	all := maps.Clone(snapshot)
 	all[recordFile] = append(data, '\n')
-	id := sum(all[recordFile])[:idLength]
+	id := project.Sum(all[recordFile])[:idLength]
 	if c, err := p.readCandidate(id); err != nil || len(c.Edits) > 0 {
 		if err := p.writeCandidate(id, all); err != nil {
 			return nil, fmt.Errorf("store the candidate: %w", err)
 		}
 	}
-	if err := userfile.Write(p.work(newestFile), []byte(id+"\n")); err != nil {
+	if err := userfile.Write(p.Work(newestFile), []byte(id+"\n")); err != nil {
 		return nil, err
 	}
 	return p.readCandidate(id)
 }
 
 // writeCandidate makes the folder appear whole or not at all.
-func (p Project) writeCandidate(id string, all files) error {
-	if err := os.MkdirAll(p.work(candidatesFolder), 0o755); err != nil {
+func (p Project) writeCandidate(id string, all project.Files) error {
+	if err := os.MkdirAll(p.Work(candidatesFolder), 0o755); err != nil {
 		return err
 	}
-	scratch, err := os.MkdirTemp(p.work(), "partial-")
+	scratch, err := os.MkdirTemp(p.Work(), "partial-")
 	if err != nil {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
-	built, place := filepath.Join(scratch, id), p.work(candidatesFolder, id)
-	if err := swap.Replace(built, all, nil); err != nil {
+	built, place := filepath.Join(scratch, id), p.Work(candidatesFolder, id)
+	if err := project.WriteFolder(built, all); err != nil {
 		return err
 	}
 	_ = os.Rename(place, filepath.Join(scratch, "edited"))
@@ -102,9 +104,9 @@ func (p Project) writeCandidate(id string, all files) error {
 // Candidate finds a candidate by its ID, the start of it, its folder or its
 // release. With no name it takes the one prepared last.
 func (p Project) Candidate(name string) (*Candidate, error) {
-	newest, _ := os.ReadFile(p.work(newestFile))
+	newest, _ := os.ReadFile(p.Work(newestFile))
 	last := string(bytes.TrimSpace(newest))
-	entries, err := os.ReadDir(p.work(candidatesFolder))
+	entries, err := os.ReadDir(p.Work(candidatesFolder))
 	if err != nil && !isMissing(err) {
 		return nil, err
 	}
@@ -136,42 +138,42 @@ func (p Project) Candidate(name string) (*Candidate, error) {
 }
 
 func (p Project) tagOfCandidate(id string) string {
-	data, _ := os.ReadFile(p.work(candidatesFolder, id, receiptFile))
-	if r, err := receipt.Parse(receiptFile, data); err == nil {
+	data, _ := os.ReadFile(p.Work(candidatesFolder, id, project.Receipt))
+	if r, err := receipt.Parse(project.Receipt, data); err == nil {
 		return r.ReleaseTag
 	}
 	return ""
 }
 
 func (p Project) readCandidate(id string) (*Candidate, error) {
-	dir := p.work(candidatesFolder, id)
+	dir := p.Work(candidatesFolder, id)
 	c := &Candidate{ID: id}
 	edited := func(name string) {
-		c.Edits = append(c.Edits, findingf(path.Join(workName, candidatesFolder, id, name),
+		c.Edits = append(c.Edits, findingf(path.Join(project.WorkName, candidatesFolder, id, name),
 			"the candidate was edited after it was prepared; run `ocsnap prepare` again"))
 	}
 	data, err := os.ReadFile(filepath.Join(dir, recordFile))
 	if err != nil && !isMissing(err) {
 		return nil, err
 	}
-	if sum(data)[:idLength] != id {
+	if project.Sum(data)[:idLength] != id {
 		edited(recordFile)
 		return c, nil
 	}
 	if err := json.Unmarshal(data, &c.record); err != nil || c.record.Format != recordFormat || c.record.FormatVersion != 1 {
 		return nil, badinput.Errorf("the candidate %s was prepared by another release of ocsnap; prepare it again", id)
 	}
-	files, err := readFiles(dir)
+	files, err := project.ReadFolder(dir)
 	if err != nil {
 		return nil, err
 	}
-	for _, name := range differingPaths(c.record.Files, files.hashes()) {
+	for _, name := range differingPaths(c.record.Files, hashes(files)) {
 		edited(name)
 	}
 	if len(c.Edits) > 0 {
 		return c, nil
 	}
-	if c.Snapshot, err = newSnapshot(p, dir, files); err != nil {
+	if c.Snapshot, err = newSnapshot(p, files); err != nil {
 		return nil, err
 	}
 	c.candidate = true
@@ -181,18 +183,18 @@ func (p Project) readCandidate(id string) (*Candidate, error) {
 // staleness says how spec differs from what the candidate was prepared against.
 func (c *Candidate) staleness(accepted *Snapshot) (findings []checks.Finding) {
 	changed := differingPaths(c.record.Basis, basisOf(accepted.files))
-	if was, _ := hashOf(c.record.Basis, receiptFile); was != sum(accepted.files[receiptFile]) {
-		changed = []string{receiptFile} // the rest follows from another apply
+	if was, _ := hashOf(c.record.Basis, project.Receipt); was != project.Sum(accepted.files[project.Receipt]) {
+		changed = []string{project.Receipt} // the rest follows from another apply
 	}
 	for _, name := range changed {
 		what := "has changed"
 		switch {
-		case name == receiptFile:
+		case name == project.Receipt:
 			what = "has changed, to " + accepted.Label() + ","
-		case path.Dir(name) == patchesFolder:
+		case path.Dir(name) == project.PatchesFolder:
 			what = "changed the patch set"
 		}
-		findings = append(findings, findingf(inSpec(name),
+		findings = append(findings, findingf(project.Shown(name),
 			"%s since the candidate was prepared, so the candidate is stale; run `ocsnap prepare` again", what))
 	}
 	return findings

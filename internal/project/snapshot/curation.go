@@ -1,12 +1,57 @@
 package snapshot
 
 import (
+	"context"
 	"fmt"
+	"iter"
 	"slices"
 
+	"github.com/ocsnap/ocsnap/contract"
+	"github.com/ocsnap/ocsnap/internal/badinput"
+	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/project/curation"
 )
+
+// Curation parses curation.json and the document that its rows are about.
+func (s *Snapshot) Curation() (*curation.File, *contract.Document, error) {
+	if !s.files.Has(project.Curation) {
+		return nil, nil, badinput.Errorf("%s is missing; %s", project.Shown(project.Curation), regenerate)
+	}
+	rows, err := curation.Parse(project.Shown(project.Curation), s.files[project.Curation])
+	if err != nil {
+		return nil, nil, err
+	}
+	document, err := s.Document()
+	return rows, document, err
+}
+
+// EditCuration stores the rows as change leaves them.
+func (p Project) EditCuration(ctx context.Context, change func(*Snapshot, *curation.Editor) error) (edited curation.Edited, err error) {
+	err = p.edit(ctx, func(s *Snapshot) (edit project.Edit, err error) {
+		rows, document, err := s.Curation()
+		if err != nil {
+			return edit, err
+		}
+		var data []byte
+		if edited, data, err = rows.Edit(document, func(ed *curation.Editor) error { return change(s, ed) }); len(edited.Done) > 0 {
+			edit.Write = project.Files{project.Curation: data}
+		}
+		return edit, err
+	})
+	return edited, err
+}
+
+// Documents yields the committed versions of the document, newest first.
+func (p Project) Documents(ctx context.Context) iter.Seq[*contract.Document] {
+	return func(yield func(*contract.Document) bool) {
+		for data := range p.History(ctx, project.Document) {
+			if document, err := contract.Parse(project.Shown(project.Document), data); err == nil && !yield(document) {
+				return
+			}
+		}
+	}
+}
 
 // CheckCuration is the stage that compares the fingerprint pins and the other
 // rows of curation.json with the document.
@@ -16,20 +61,15 @@ func (s *Snapshot) CheckCuration() checks.Stage {
 }
 
 func (s *Snapshot) checkCuration() (summary string, findings []checks.Finding, err error) {
-	data, ok := s.files[curationFile]
-	if !ok {
-		return "", []checks.Finding{findingf(inSpec(curationFile), "is gone, and the pins with it; %s", regenerate)}, nil
+	if !s.files.Has(project.Curation) {
+		return "", []checks.Finding{findingf(project.Shown(project.Curation), "is gone, and the pins with it; %s", regenerate)}, nil
 	}
-	rows, err := curation.Parse(inSpec(curationFile), data)
-	if err != nil {
-		return "", nil, err
-	}
-	document, err := s.Document()
+	rows, document, err := s.Curation()
 	if err != nil {
 		return "", nil, err
 	}
 	for _, f := range slices.Concat(rows.CheckPins(document), rows.CheckRows(document)) {
-		place := inSpec(curationFile)
+		place := project.Shown(project.Curation)
 		if f.Line > 0 {
 			place = fmt.Sprintf("%s:%d", place, f.Line)
 		}

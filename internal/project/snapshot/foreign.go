@@ -7,13 +7,14 @@ import (
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/generate/recipe"
+	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/project/dotnet"
 )
 
 // verifyForeign checks a spec folder of the .NET SDK's as it stands, by way of
 // a conversion that stays in memory.
-func (p Project) verifyForeign(ctx context.Context, original files, reproduce bool) (checks.Verdict, error) {
+func (p Project) verifyForeign(ctx context.Context, original project.Files, reproduce bool) (checks.Verdict, error) {
 	a, err := p.convert(ctx, original, "")
 	if err != nil {
 		return checks.Verdict{}, err
@@ -66,7 +67,7 @@ func (a *adoption) check(ctx context.Context) checks.Stage {
 }
 
 func (a *adoption) checkSummary() (findings []checks.Finding) {
-	summary, ok := a.original[summaryFile]
+	summary, ok := a.original[project.Summary]
 	if !ok {
 		return nil // reported as unchecked
 	}
@@ -75,7 +76,7 @@ func (a *adoption) checkSummary() (findings []checks.Finding) {
 	} {
 		values := dotnet.Row(summary, row.name)
 		if row.want != "" && len(values) > 0 && !slices.Contains(values, row.want) {
-			findings = append(findings, findingf(inSpec(summaryFile), "the row %q has %s, but the receipt has %s",
+			findings = append(findings, findingf(project.Shown(project.Summary), "the row %q has %s, but the receipt has %s",
 				row.name, strings.Join(values, ", "), row.want))
 		}
 	}
@@ -93,14 +94,14 @@ func (a *adoption) checkPatchList() []checks.Finding {
 	if slices.Equal(recorded, present) {
 		return nil
 	}
-	return []checks.Finding{findingf(inSpec(patchesFolder), "holds, in order, [%s], but the receipt has [%s]",
+	return []checks.Finding{findingf(project.Shown(project.PatchesFolder), "holds, in order, [%s], but the receipt has [%s]",
 		strings.Join(present, ", "), strings.Join(recorded, ", "))}
 }
 
 func (a *adoption) checkAnchorsRecorded() (findings []checks.Finding) {
 	for _, source := range a.watches {
 		if recorded, ok := recordedWatch(a.Receipt, source.Path); ok && len(source.Anchors) > len(recorded.Anchors) {
-			findings = append(findings, findingf(inSpec(watchFile), "has anchors for %s that the receipt lacks", source.Path))
+			findings = append(findings, findingf(project.Shown(project.Watches), "has anchors for %s that the receipt lacks", source.Path))
 		}
 	}
 	return findings
@@ -109,22 +110,22 @@ func (a *adoption) checkAnchorsRecorded() (findings []checks.Finding) {
 func (a *adoption) unchecked(reproduced bool) (open []checks.Finding) {
 	r := a.Receipt
 	if !reproduced {
-		open = append(open, findingf(inSpec(receiptFile),
+		open = append(open, findingf(project.Shown(project.Receipt),
 			"the baseline hash, the raw document's hash and the patches' preimages, which take upstream's source; %s", needsNetwork))
 		if len(a.watches) > 0 {
-			open = append(open, findingf(inSpec(watchFile), "the watched sources' hashes and anchors against upstream; %s", needsNetwork))
+			open = append(open, findingf(project.Shown(project.Watches), "the watched sources' hashes and anchors against upstream; %s", needsNetwork))
 		}
 	}
-	if len(dotnet.Row(a.original[summaryFile], dotnet.CommitRow)) == 0 {
-		open = append(open, findingf(inSpec(summaryFile), "that it names the receipt's commit: it is missing, or has no row for that"))
+	if len(dotnet.Row(a.original[project.Summary], dotnet.CommitRow)) == 0 {
+		open = append(open, findingf(project.Shown(project.Summary), "that it names the receipt's commit: it is missing, or has no row for that"))
 	}
 	if r.ReleaseTag == "" {
-		open = append(open, findingf(inSpec(receiptFile), "the release: no tag is recorded"))
+		open = append(open, findingf(project.Shown(project.Receipt), "the release: no tag is recorded"))
 	}
 	if r.Toolchain.Submodule == "" {
 		open = append(open, findingf(dotnet.Submodule, "the gitlink: the project has no such submodule"))
 	}
 	return append(open,
-		findingf(inSpec(patchesFolder), "that the manifests are as reviewed: this receipt format does not hash them"),
+		findingf(project.Shown(project.PatchesFolder), "that the manifests are as reviewed: this receipt format does not hash them"),
 		findingf("tools/curation.json", "fingerprint pins and the inventory, which are hashes of the SDK's own model and lie outside spec"))
 }

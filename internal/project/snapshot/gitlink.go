@@ -33,17 +33,3 @@ func gitlinkFindings(link recipe.Gitlink) []checks.Finding {
 	}
 	return []checks.Finding{finding}
 }
-
-// realignSubmodule takes the submodule back to the accepted commit, since
-// apply moves it just before it commits to the new files.
-func (p Project) realignSubmodule(ctx context.Context) error {
-	files, err := readFiles(p.spec())
-	if err != nil {
-		return err
-	}
-	r, err := recipe.Load(files.fs(), string(p))
-	if err != nil {
-		return nil // an interrupted init, or a fault that the command goes on to report
-	}
-	return r.MoveSubmodule(ctx)
-}

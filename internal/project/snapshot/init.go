@@ -1,14 +1,15 @@
 package snapshot
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/generate/recipe"
+	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/internal/project/curation"
 	"github.com/ocsnap/ocsnap/internal/project/dotnet"
-	"github.com/ocsnap/ocsnap/internal/project/swap"
 	"github.com/ocsnap/ocsnap/internal/project/watchlist"
 	"github.com/ocsnap/ocsnap/sourcewatch"
 )
@@ -16,10 +17,11 @@ import (
 // Init makes spec and accepts the first snapshot. The tolerances are the
 // content of the first tolerances.json.
 func (p Project) Init(ctx context.Context, origin recipe.Origin, tolerances []byte) (Change, error) {
-	if err := p.requireVacant(); err != nil {
+	existing, err := p.Read(ctx)
+	if err := cmp.Or(err, requireVacant(existing)); err != nil {
 		return Change{}, err
 	}
-	r, run, err := recipe.Init(ctx, string(p), origin)
+	r, run, err := recipe.Init(ctx, string(p.Dir), origin)
 	if err != nil {
 		return Change{}, err
 	}
@@ -33,37 +35,28 @@ func (p Project) Init(ctx context.Context, origin recipe.Origin, tolerances []by
 	if err != nil {
 		return Change{}, err
 	}
-	d.files[tolerancesFile] = tolerances
+	d.files[project.Tolerances] = tolerances
 
-	unlock, err := p.lock(ctx)
-	if err != nil {
-		return Change{}, err
-	}
-	defer unlock()
-	if err := p.requireVacant(); err != nil { // another init may have been quicker
-		return Change{}, err
-	}
-	if err := p.writeGitEntries(); err != nil {
-		return Change{}, err
-	}
-	if err := swap.Replace(p.spec(), d.files, func() error { return r.MoveSubmodule(ctx) }); err != nil {
-		return Change{}, err
-	}
-	return Change{Status: Accepted, Receipt: d.receipt, Notes: run.Notes}, nil
+	err = p.Update(ctx, func(existing project.Files) (project.Edit, error) {
+		if err := requireVacant(existing); err != nil { // another init may have been quicker
+			return project.Edit{}, err
+		}
+		return project.Edit{Write: d.files, Ready: func() error { return r.MoveSubmodule(ctx) }}, p.WriteGitEntries()
+	})
+	return Change{Status: Accepted, Receipt: d.receipt, Notes: run.Notes}, err
 }
 
 // requireVacant lets spec exist, as long as nothing in it would be overwritten.
-func (p Project) requireVacant() error {
-	existing, err := readFiles(p.spec())
+func requireVacant(existing project.Files) error {
 	switch {
-	case err != nil || len(existing) == 0:
-		return err
-	case dotnet.IsReceipt(existing[receiptFile]):
+	case len(existing) == 0:
+		return nil
+	case dotnet.IsReceipt(existing[project.Receipt]):
 		return badinput.Errorf("spec holds a snapshot in the .NET SDK's formats; run `ocsnap init --adopt` to convert it")
-	case existing[receiptFile] != nil:
+	case existing[project.Receipt] != nil:
 		return badinput.Errorf("spec already holds a snapshot; run `ocsnap prepare REF` to move it to another release")
 	}
-	return badinput.Errorf("spec already holds %s, which init would replace; move that away first", strings.Join(existing.names(), ", "))
+	return badinput.Errorf("spec already holds %s, which init would replace; move that away first", strings.Join(existing.Names(), ", "))
 }
 
 func firstDraft(ctx context.Context, r *recipe.Recipe, run *recipe.Result) (*draft, error) {
@@ -71,14 +64,14 @@ func firstDraft(ctx context.Context, r *recipe.Recipe, run *recipe.Result) (*dra
 	if err != nil {
 		return nil, err
 	}
-	if d.files[curationFile], err = curation.Initial(d.document); err != nil {
+	if d.files[project.Curation], err = curation.Initial(d.document); err != nil {
 		return nil, err
 	}
 	sources, err := watchlist.Defaults(ctx, r, d.receipt.Source)
 	if err != nil {
 		return nil, err
 	}
-	if d.files[watchFile], err = watchlist.Marshal(sources); err != nil {
+	if d.files[project.Watches], err = watchlist.Marshal(sources); err != nil {
 		return nil, err
 	}
 	observations, err := sourcewatch.Observe(ctx, r, sources)

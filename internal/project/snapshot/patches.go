@@ -2,8 +2,16 @@ package snapshot
 
 import (
 	"context"
+	"fmt"
+	"path"
+	"path/filepath"
 	"slices"
+	"strings"
 
+	"github.com/ocsnap/ocsnap/internal/badinput"
+	"github.com/ocsnap/ocsnap/internal/generate/recipe"
+	"github.com/ocsnap/ocsnap/internal/project"
+	"github.com/ocsnap/ocsnap/internal/userfile"
 	"github.com/ocsnap/ocsnap/receipt"
 )
 
@@ -59,4 +67,65 @@ func findPatch(patches []receipt.Patch, manifest string) (receipt.Patch, bool) {
 		return receipt.Patch{}, false
 	}
 	return patches[i], true
+}
+
+// RetiredFolder is where a retired patch is kept, from the project's folder.
+const RetiredFolder = project.WorkName + "/retired"
+
+// AddPatch stores the patch of that name, which next has beyond base.
+func (p Project) AddPatch(ctx context.Context, base, next *recipe.Recipe, name string) (*recipe.Patch, error) {
+	patches, all := next.Patches(), next.Files()
+	added := patches[slices.IndexFunc(patches, func(p recipe.Patch) bool { return p.Name == name })]
+	return &added, p.edit(ctx, func(s *Snapshot) (project.Edit, error) {
+		current, err := s.Recipe()
+		if err != nil {
+			return project.Edit{}, err
+		}
+		edit := project.Edit{Write: project.Files{}}
+		for _, file := range filesOf(added) {
+			edit.Write[file] = all[file]
+		}
+		if slices.ContainsFunc(filesOf(added), s.files.Has) ||
+			!slices.EqualFunc(current.Patches(), base.Patches(), func(a, b recipe.Patch) bool { return a.ManifestSHA256 == b.ManifestSHA256 }) {
+			err = fmt.Errorf("%s changed while %s was being made; run the command again", project.Shown(project.PatchesFolder), name)
+		}
+		return edit, err
+	})
+}
+
+// RetirePatch moves a patch and its manifest to RetiredFolder. The name is the
+// patch's, or that of either file.
+func (p Project) RetirePatch(ctx context.Context, name string) (retired *recipe.Patch, err error) {
+	err = p.edit(ctx, func(s *Snapshot) (project.Edit, error) {
+		r, err := s.Recipe()
+		if err != nil {
+			return project.Edit{}, err
+		}
+		if retired, err = patchNamed(r, name); err != nil {
+			return project.Edit{}, err
+		}
+		kept := project.Files{}
+		for _, file := range filesOf(*retired) {
+			if s.files.Has(file) {
+				kept[path.Base(file)] = s.files[file]
+			}
+		}
+		return project.Edit{Remove: filesOf(*retired)}, project.WriteFolder(p.Work(path.Base(RetiredFolder)), kept)
+	})
+	return retired, err
+}
+
+func patchNamed(r *recipe.Recipe, name string) (*recipe.Patch, error) {
+	var names []string
+	for _, p := range r.Patches() {
+		if slices.Contains([]string{p.Name, p.File, p.Manifest, strings.TrimSuffix(p.Manifest, ".json")}, filepath.Base(name)) {
+			return &p, nil
+		}
+		names = append(names, p.Name)
+	}
+	return nil, badinput.Errorf("%s has no patch named %q%s (`ocsnap patch list` shows them)", project.Shown(project.PatchesFolder), name, userfile.DidYouMean(name, names))
+}
+
+func filesOf(p recipe.Patch) []string {
+	return []string{path.Join(project.PatchesFolder, p.File), path.Join(project.PatchesFolder, p.Manifest)}
 }

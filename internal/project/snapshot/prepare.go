@@ -11,9 +11,9 @@ import (
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/changes"
 	"github.com/ocsnap/ocsnap/internal/generate/recipe"
+	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/project/curation"
-	"github.com/ocsnap/ocsnap/internal/project/watchlist"
 	"github.com/ocsnap/ocsnap/receipt"
 	"github.com/ocsnap/ocsnap/sourcewatch"
 )
@@ -88,8 +88,8 @@ func (r *refresh) changesNothing() bool {
 	was, is := r.accepted.Receipt, r.draft.receipt
 	return len(r.dossier.Acknowledge) == 0 && len(compareReceipts(was, is)) == 0 &&
 		slices.Equal(was.Inputs, is.Inputs) && spelled(was.WatchedSources) == spelled(is.WatchedSources) &&
-		len(r.accepted.checkGenerated()) == 0 && slices.Equal(r.accepted.files[curationFile], r.draft.files[curationFile]) &&
-		slices.Equal(r.accepted.files[watchFile], r.draft.files[watchFile])
+		len(r.accepted.checkGenerated()) == 0 && slices.Equal(r.accepted.files[project.Curation], r.draft.files[project.Curation]) &&
+		slices.Equal(r.accepted.files[project.Watches], r.draft.files[project.Watches])
 }
 
 func (r *refresh) require(kind ItemKind, id, format string, args ...any) {
@@ -101,14 +101,14 @@ func (r *refresh) require(kind ItemKind, id, format string, args ...any) {
 func (r *refresh) link(context.Context) error {
 	was, is := r.accepted.Receipt, r.draft.receipt
 	is.Previous = &receipt.Link{
-		ReceiptSHA256: sum(r.accepted.files[receiptFile]), ReleaseTag: was.ReleaseTag,
+		ReceiptSHA256: project.Sum(r.accepted.files[project.Receipt]), ReleaseTag: was.ReleaseTag,
 		UpstreamCommit: was.UpstreamCommit, NormalizedDocumentSHA256: was.NormalizedDocumentSHA256,
 	}
 	if semver.IsValid(is.ReleaseTag) && semver.Compare(is.ReleaseTag, was.ReleaseTag) < 0 {
 		r.dossier.Notes = append(r.dossier.Notes, fmt.Sprintf("%s is older than the accepted %s", is.ReleaseTag, was.ReleaseTag))
 	}
 	sameDocument := is.NormalizedDocumentSHA256 == was.NormalizedDocumentSHA256
-	kept := r.accepted.files[documentFile]
+	kept := r.accepted.files[project.Document]
 	if len(r.accepted.checkDigest()) > 0 || !sameDocument && !onlyLineEndings(kept, was.NormalizedDocumentSHA256) {
 		r.require(DamagedBase, "base:damaged", "the accepted snapshot does not match its receipt, so changes may be missing from this review")
 	}
@@ -137,17 +137,17 @@ func (r *refresh) compareDocuments(context.Context) (err error) {
 }
 
 func (r *refresh) carryCuration(ctx context.Context) (err error) {
-	data, ok := r.accepted.files[curationFile]
+	data, ok := r.accepted.files[project.Curation]
 	if !ok {
 		if data, err = curation.Initial(r.old); err != nil {
 			return err
 		}
 	}
-	rows, err := curation.Parse(inSpec(curationFile), data)
+	rows, err := curation.Parse(project.Shown(project.Curation), data)
 	if err != nil {
 		return err
 	}
-	if r.dossier.Curation, r.draft.files[curationFile], err = rows.Refresh(ctx, r.old, r.draft.document); err != nil {
+	if r.dossier.Curation, r.draft.files[project.Curation], err = rows.Refresh(ctx, r.old, r.draft.document); err != nil {
 		return err
 	}
 	for _, pin := range r.dossier.Curation.Pins {
@@ -171,13 +171,7 @@ func pinSummary(pin curation.MovedPin) string {
 }
 
 func (r *refresh) carryWatches(ctx context.Context) (err error) {
-	data, ok := r.accepted.files[watchFile]
-	if !ok {
-		if data, err = watchlist.Marshal(nil); err != nil {
-			return err
-		}
-	}
-	list, err := watchlist.Parse(inSpec(watchFile), data)
+	list, err := r.accepted.Watches()
 	if err != nil {
 		return err
 	}
@@ -193,7 +187,7 @@ func (r *refresh) carryWatches(ctx context.Context) (err error) {
 	}
 	r.draft.recordWatches(r.dossier.Watches)
 	r.judgeWatches(sources)
-	r.draft.files[watchFile], err = list.Repin(r.dossier.Watches)
+	r.draft.files[project.Watches], err = list.Repin(r.dossier.Watches)
 	return err
 }
 
@@ -201,7 +195,7 @@ func (r *refresh) judgeWatches(sources []sourcewatch.Source) {
 	for _, o := range r.dossier.Watches {
 		switch {
 		case o.Lost():
-			r.dossier.Refusals = append(r.dossier.Refusals, checks.Finding{Subject: inSpec(watchFile), Message: o.String()})
+			r.dossier.Refusals = append(r.dossier.Refusals, checks.Finding{Subject: project.Shown(project.Watches), Message: o.String()})
 		case o.Status != sourcewatch.Unchanged:
 			r.require(ChangedWatch, "watch:"+o.Path, "%s", o)
 		}

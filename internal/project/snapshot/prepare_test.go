@@ -10,6 +10,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/generate/recipe"
+	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/internal/testrig/testenv"
 	"github.com/ocsnap/ocsnap/internal/upstream/upstreamtest"
 	"github.com/ocsnap/ocsnap/receipt"
@@ -50,7 +51,7 @@ func TestABreakingChangeAndAMovedPinTakeAnAcknowledgementEach(t *testing.T) {
 	w.upstream.Replace(upstreamtest.API, `operationId: "session.get",`, `operationId: "session.get", "x-websocket": true,`)
 	w.upstream.Release("v1.0.0")
 	w.init(recipe.Origin{Source: recipe.Git, URL: w.upstream.Dir, Ref: "v1.0.0"})
-	w.replace(curationFile, `"pins"`, "// ours\n\"pins\"")
+	w.replace(project.Curation, `"pins"`, "// ours\n\"pins\"")
 
 	w.upstream.Replace(upstreamtest.Schemas, `id: { type: "string" }`, `id: { type: "number" }`)
 	w.upstream.Release("v1.1.0")
@@ -69,8 +70,8 @@ func TestABreakingChangeAndAMovedPinTakeAnAcknowledgementEach(t *testing.T) {
 
 	accepted := w.apply("", Acknowledgements{Items: []string{"pin:session.get", breaking}})
 	w.wantStatus(accepted, Accepted)
-	if len(accepted.Acknowledged) != 2 || !strings.Contains(w.read(receiptFile), breaking) || !strings.Contains(w.read(curationFile), "// ours") {
-		t.Errorf("acknowledged %v, curation.json:\n%s", accepted.Acknowledged, w.read(curationFile))
+	if len(accepted.Acknowledged) != 2 || !strings.Contains(w.read(project.Receipt), breaking) || !strings.Contains(w.read(project.Curation), "// ours") {
+		t.Errorf("acknowledged %v, curation.json:\n%s", accepted.Acknowledged, w.read(project.Curation))
 	}
 	w.wantNone(w.verify(false))
 }
@@ -125,7 +126,7 @@ func TestWatchedSources(t *testing.T) {
 
 func TestPrepareRepairsADamagedSnapshotButDoesNotTrustIt(t *testing.T) {
 	w := tinyWorld(t)
-	w.write(documentFile, "damaged")
+	w.write(project.Document, "damaged")
 	w.release("v1.1.0")
 	w.wantItems(w.prepare("v1.1.0").Acknowledge, "base:damaged")
 	w.prepare("")
@@ -141,7 +142,7 @@ func TestWalkThroughEveryRelease(t *testing.T) {
 	w.init(recipe.Origin{Source: recipe.NPM, Ref: "2.0.12"})
 	step := func(version string, operations int) *receipt.Receipt {
 		t.Helper()
-		previous := sum([]byte(w.read(receiptFile)))
+		previous := project.Sum([]byte(w.read(project.Receipt)))
 		r := w.refresh(version)
 		if r.ReleaseTag != "v"+version || r.OperationCount != operations || r.Previous.ReceiptSHA256 != previous {
 			t.Fatalf("%s: %s with %d operations, after %+v", version, r.ReleaseTag, r.OperationCount, r.Previous)
@@ -157,7 +158,7 @@ func TestWalkThroughEveryRelease(t *testing.T) {
 	got := []string{r.OperationSetDigest, r.GeneratedBaselineSHA256, r.NormalizedDocumentSHA256}
 
 	w.wantFinding(w.prepare("2.3.0").Refusals, "upstream has repaired", "patch retire sse-payloads")
-	w.check(os.RemoveAll(w.path(patchesFolder)))
+	w.check(os.RemoveAll(w.path(project.PatchesFolder)))
 	r = step("2.3.0", 170)
 	got = append(got, r.OperationSetDigest, r.GeneratedBaselineSHA256)
 	want := []string{
@@ -173,6 +174,6 @@ func TestWalkThroughEveryRelease(t *testing.T) {
 	if change := w.review().Patches[0].Change; change != "retired" {
 		t.Errorf("the SSE patch is %s", change)
 	}
-	w.wantSchema("receipt", w.read(receiptFile))
+	w.wantSchema("receipt", w.read(project.Receipt))
 	w.wantSchema("candidate", w.read("../.ocsnap/candidates/"+w.candidate("").ID+"/"+recordFile))
 }

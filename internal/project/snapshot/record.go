@@ -7,6 +7,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/generate/recipe"
+	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/receipt"
 	"github.com/ocsnap/ocsnap/sourcewatch"
 )
@@ -15,7 +16,7 @@ import (
 type draft struct {
 	receipt  *receipt.Receipt
 	document *contract.Document
-	files    files
+	files    project.Files
 }
 
 // newDraft records what one successful run of a recipe decides.
@@ -28,9 +29,9 @@ func newDraft(r *recipe.Recipe, run *recipe.Result) (*draft, error) {
 	if d.document, err = contract.Parse("the generated document", run.Document); err != nil {
 		return nil, fmt.Errorf("the recipe did not produce a usable document: %v", err) //nolint:errorlint // upstream's fault, not bad input
 	}
-	d.files[documentFile] = run.Document
-	d.receipt.GeneratedBaselineSHA256 = sum(run.Baseline)
-	d.receipt.NormalizedDocumentSHA256 = sum(run.Document)
+	d.files[project.Document] = run.Document
+	d.receipt.GeneratedBaselineSHA256 = project.Sum(run.Baseline)
+	d.receipt.NormalizedDocumentSHA256 = project.Sum(run.Document)
 	recordProvenance(d.receipt, run.Provenance)
 	recordStatistics(d.receipt, d.document)
 
@@ -88,15 +89,15 @@ func (d *draft) recordWatches(observations []sourcewatch.Observation) {
 
 // seal writes SNAPSHOT.md, the output manifest and then the receipt itself.
 func (d *draft) seal() (err error) {
-	d.files[summaryFile] = []byte(summaryOf(d.receipt))
-	generated := files{}
+	d.files[project.Summary] = []byte(summaryOf(d.receipt))
+	generated := project.Files{}
 	for name, data := range d.files {
-		if name == documentFile || name == summaryFile || path.Dir(name) == adoptedFolder {
+		if name == project.Document || name == project.Summary || path.Dir(name) == project.AdoptedFolder {
 			generated[name] = data
 		}
 	}
-	d.receipt.Generated = generated.hashes()
-	d.files[receiptFile], err = d.receipt.Marshal()
+	d.receipt.Generated = hashes(generated)
+	d.files[project.Receipt], err = d.receipt.Marshal()
 	return err
 }
 

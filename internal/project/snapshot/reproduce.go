@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/receipt"
 )
@@ -35,15 +36,15 @@ func (s *Snapshot) reproduce(ctx context.Context) ([]checks.Finding, error) {
 	if err != nil {
 		return nil, err
 	}
-	return slices.Concat(compareDocuments(s.files[documentFile], run.Document), compareReceipts(s.Receipt, fresh.receipt)), nil
+	return slices.Concat(compareDocuments(s.files[project.Document], run.Document), compareReceipts(s.Receipt, fresh.receipt)), nil
 }
 
 func compareDocuments(kept, produced []byte) []checks.Finding {
-	name := inSpec(documentFile)
+	name := project.Shown(project.Document)
 	switch {
 	case bytes.Equal(kept, produced):
 		return nil
-	case onlyLineEndings(kept, sum(produced)):
+	case onlyLineEndings(kept, project.Sum(produced)):
 		return []checks.Finding{findingf(name, "differs from what the recipe produces only in its line endings")}
 	}
 	same := 0
@@ -68,7 +69,7 @@ func compareReceipts(kept, fresh *receipt.Receipt) (findings []checks.Finding) {
 	check := func(field, recorded, actual string) {
 		// An adopted receipt holds only what its tool recorded.
 		if recorded != actual && (recorded != "" || kept.AdoptedFrom == "") {
-			findings = append(findings, findingf(inSpec(receiptFile), "%s is %.200q, but the recipe gives %.200q", field, recorded, actual))
+			findings = append(findings, findingf(project.Shown(project.Receipt), "%s is %.200q, but the recipe gives %.200q", field, recorded, actual))
 		}
 	}
 	check("source", kept.Source, fresh.Source)

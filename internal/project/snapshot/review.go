@@ -125,11 +125,11 @@ const (
 // SaveRuns keeps two conformance runs for a candidate's review, in place of
 // any earlier ones. Either may be nil.
 func (p Project) SaveRuns(c *Candidate, ofAccepted, ofCandidate *runfile.Run) error {
-	if err := os.MkdirAll(p.work(runsFolder, c.ID), 0o755); err != nil {
+	if err := os.MkdirAll(p.Work(runsFolder, c.ID), 0o755); err != nil {
 		return err
 	}
 	for name, run := range map[string]*runfile.Run{acceptedRunFile: ofAccepted, candidateRunFile: ofCandidate} {
-		if err := saveRun(p.work(runsFolder, c.ID, name), run); err != nil {
+		if err := saveRun(p.Work(runsFolder, c.ID, name), run); err != nil {
 			return err
 		}
 	}
@@ -148,7 +148,7 @@ func saveRun(path string, run *runfile.Run) error {
 }
 
 func (p Project) readRun(c *Candidate, name string) (*runfile.Run, error) {
-	path := p.work(runsFolder, c.ID, name)
+	path := p.Work(runsFolder, c.ID, name)
 	if _, err := os.Stat(path); isMissing(err) {
 		return nil, nil
 	}

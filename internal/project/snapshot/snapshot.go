@@ -3,17 +3,15 @@ package snapshot
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"strings"
 	"sync"
 
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/generate/recipe"
+	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/internal/project/checks"
-	"github.com/ocsnap/ocsnap/internal/project/watchlist"
 	"github.com/ocsnap/ocsnap/receipt"
-	"github.com/ocsnap/ocsnap/sourcewatch"
 )
 
 // A Snapshot is the accepted snapshot or a candidate, held in memory.
@@ -23,31 +21,26 @@ type Snapshot struct {
 	Document func() (*contract.Document, error)
 	Recipe   func() (*recipe.Recipe, error)
 
-	dir   string
-	files files
+	files project.Files
 	// candidate is set for one that is not accepted, whose gitlink cannot have moved.
 	candidate bool
 }
 
-func newSnapshot(p Project, dir string, files files) (*Snapshot, error) {
-	r, err := receipt.Parse(inSpec(receiptFile), files[receiptFile])
+func newSnapshot(p Project, files project.Files) (*Snapshot, error) {
+	r, err := receipt.Parse(project.Shown(project.Receipt), files[project.Receipt])
 	if err != nil {
 		return nil, err
 	}
 	return &Snapshot{
 		Receipt:  r,
-		Document: sync.OnceValues(files.document),
-		Recipe:   sync.OnceValues(func() (*recipe.Recipe, error) { return recipe.Load(files.fs(), string(p)) }),
-		dir:      dir,
+		Document: sync.OnceValues(func() (*contract.Document, error) { return DocumentOf(files) }),
+		Recipe:   sync.OnceValues(func() (*recipe.Recipe, error) { return p.Recipe(files) }),
 		files:    files,
 	}, nil
 }
 
-// Path returns the absolute path of one of the snapshot's files.
-func (s *Snapshot) Path(name string) string { return filepath.Join(s.dir, filepath.FromSlash(name)) }
-
 // DocumentBytes returns the content of openapi.json.
-func (s *Snapshot) DocumentBytes() []byte { return s.files[documentFile] }
+func (s *Snapshot) DocumentBytes() []byte { return s.files[project.Document] }
 
 // Label names the snapshot for a person.
 func (s *Snapshot) Label() string { return Label(s.Receipt) }
@@ -61,26 +54,14 @@ func revisionName(tag, commit string) string {
 	return cmp.Or(tag, fmt.Sprintf("%.12s", commit), "an unnamed build")
 }
 
-func (f files) document() (*contract.Document, error) {
-	data, ok := f[documentFile]
+// DocumentOf parses the document among files that may not make a whole snapshot.
+func DocumentOf(f project.Files) (*contract.Document, error) {
+	data, ok := f[project.Document]
 	if !ok {
-		return nil, badinput.Errorf("%s is missing", inSpec(documentFile))
+		return nil, badinput.Errorf("%s is missing", project.Shown(project.Document))
 	}
-	document, err := contract.Parse(inSpec(documentFile), data)
+	document, err := contract.Parse(project.Shown(project.Document), data)
 	return document, badinput.Mark(err)
-}
-
-// watchedSources takes a missing watch list for an empty one.
-func (f files) watchedSources() ([]sourcewatch.Source, error) {
-	data, ok := f[watchFile]
-	if !ok {
-		return nil, nil
-	}
-	list, err := watchlist.Parse(inSpec(watchFile), data)
-	if err != nil {
-		return nil, err
-	}
-	return list.Sources, nil
 }
 
 func findingsOf(refusals []recipe.Refusal) (findings []checks.Finding) {

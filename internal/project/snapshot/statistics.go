@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ocsnap/ocsnap/contract"
+	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/receipt"
 )
@@ -13,7 +14,7 @@ import (
 // recordStatistics fills in what a receipt says about the document alone.
 func recordStatistics(r *receipt.Receipt, document *contract.Document) {
 	ids := operationIDs(document)
-	r.OperationSetDigest = sum([]byte(strings.Join(ids, "\n")))
+	r.OperationSetDigest = project.Sum([]byte(strings.Join(ids, "\n")))
 	r.OperationCount = len(ids)
 	r.ComponentCount = document.At("/components/schemas").Len()
 	r.ContentSchemaCount = countMembers(document.Root(), "contentSchema")
@@ -30,8 +31,8 @@ func checkStatistics(r *receipt.Receipt, document *contract.Document) (findings 
 		{"contentSchemaCount", fmt.Sprint(r.ContentSchemaCount), fmt.Sprint(actual.ContentSchemaCount)},
 	} {
 		if field.recorded != field.actual {
-			findings = append(findings, findingf(inSpec(receiptFile), "%s is %s, but %s has %s",
-				field.name, field.recorded, inSpec(documentFile), field.actual))
+			findings = append(findings, findingf(project.Shown(project.Receipt), "%s is %s, but %s has %s",
+				field.name, field.recorded, project.Shown(project.Document), field.actual))
 		}
 	}
 	return findings

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/ocsnap/ocsnap/internal/generate/recipe"
+	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/project/dotnet"
 	"github.com/ocsnap/ocsnap/receipt"
@@ -23,11 +24,11 @@ const (
 // Verify checks spec against its receipt. Unless it is to reproduce the
 // snapshot too, it needs no network and runs no upstream code.
 func (p Project) Verify(ctx context.Context, reproduce bool) (checks.Verdict, error) {
-	files, err := p.read(ctx)
+	files, err := p.Read(ctx)
 	if err != nil {
 		return checks.Verdict{}, err
 	}
-	if dotnet.IsReceipt(files[receiptFile]) {
+	if dotnet.IsReceipt(files[project.Receipt]) {
 		return p.verifyForeign(ctx, files, reproduce)
 	}
 	s, err := p.accepted(files)
@@ -39,10 +40,10 @@ func (p Project) Verify(ctx context.Context, reproduce bool) (checks.Verdict, er
 	}
 	verdict := checks.NewVerdict(s.Label(), s.CheckReceipt(ctx), s.CheckCuration())
 	verdict.Unchecked = []checks.Finding{
-		findingf(inSpec(documentFile), "that the recipe produces it; %s", needsNetwork),
+		findingf(project.Shown(project.Document), "that the recipe produces it; %s", needsNetwork),
 	}
-	if sources, _ := files.watchedSources(); len(sources) > 0 {
-		verdict.Unchecked = append(verdict.Unchecked, findingf(inSpec(watchFile), "that upstream has these files; %s", needsNetwork))
+	if list, err := s.Watches(); err == nil && len(list.Sources) > 0 {
+		verdict.Unchecked = append(verdict.Unchecked, findingf(project.Shown(project.Watches), "that upstream has these files; %s", needsNetwork))
 	}
 	return verdict, nil
 }
@@ -53,26 +54,42 @@ func (s *Snapshot) CheckReceipt(ctx context.Context) checks.Stage {
 	ofRecipe, recipeErr := s.checkRecipe(ctx)
 	ofDocument, documentErr := s.checkDocument()
 	ofWatches, added, watchErr := s.checkWatchList()
+	ofLists, toleranceErr := s.checkLists()
 	r := s.Receipt
 	summary := fmt.Sprintf("%s, %s and %s match the receipt",
 		count(len(r.Inputs)+len(r.Generated), "file"), count(r.OperationCount, "operation"), count(len(r.WatchedSources), "watch"))
-	stage := checks.NewStage("receipt", summary, slices.Concat(findings, ofRecipe, ofDocument, ofWatches), errors.Join(recipeErr, documentErr, watchErr))
+	stage := checks.NewStage("receipt", summary, slices.Concat(findings, ofRecipe, ofDocument, ofWatches, ofLists),
+		errors.Join(recipeErr, documentErr, watchErr, toleranceErr))
 	stage.Warnings = added
 	return stage
 }
 
+// checkLists covers the files whose loss the receipt may not show. A candidate
+// has no tolerances of its own.
+func (s *Snapshot) checkLists() (findings []checks.Finding, err error) {
+	if !s.files.Has(project.Watches) {
+		findings = append(findings, findingf(project.Shown(project.Watches), "is gone; %s", regenerate))
+	}
+	if !s.files.Has(project.Tolerances) && !s.candidate {
+		findings = append(findings, findingf(project.Shown(project.Tolerances),
+			`is gone; restore it from version control or, to tolerate nothing, write {"tolerances": []} there`))
+	}
+	_, err = s.Tolerances()
+	return findings, err
+}
+
 func (s *Snapshot) checkDigest() []checks.Finding {
 	if digest, err := s.Receipt.Digest(); err != nil || digest != s.Receipt.ContentSHA256 {
-		return []checks.Finding{findingf(inSpec(receiptFile), "was edited: its content does not have its contentSha256; %s", regenerate)}
+		return []checks.Finding{findingf(project.Shown(project.Receipt), "was edited: its content does not have its contentSha256; %s", regenerate)}
 	}
 	return nil
 }
 
 func (s *Snapshot) checkGenerated() []checks.Finding {
-	wanted := append([]receipt.File{{Path: documentFile, SHA256: s.Receipt.NormalizedDocumentSHA256}}, s.Receipt.Generated...)
+	wanted := append([]receipt.File{{Path: project.Document, SHA256: s.Receipt.NormalizedDocumentSHA256}}, s.Receipt.Generated...)
 	var findings []checks.Finding
 	for _, file := range wanted {
-		finding, differs := s.files.compare(file, sum(s.files[file.Path]), regenerate)
+		finding, differs := compareFile(s.files, file, project.Sum(s.files[file.Path]), regenerate)
 		if differs && !slices.Contains(findings, finding) {
 			findings = append(findings, finding)
 		}
@@ -81,9 +98,9 @@ func (s *Snapshot) checkGenerated() []checks.Finding {
 }
 
 // compare explains why a file with the actual hash is not the one recorded.
-func (f files) compare(recorded receipt.File, actual, advice string) (finding checks.Finding, differs bool) {
+func compareFile(f project.Files, recorded receipt.File, actual, advice string) (finding checks.Finding, differs bool) {
 	data, present := f[recorded.Path]
-	name := inSpec(recorded.Path)
+	name := project.Shown(recorded.Path)
 	switch {
 	case !present:
 		return findingf(name, "is in the receipt, but is gone; %s", advice), true
@@ -107,8 +124,8 @@ func (s *Snapshot) checkDocument() ([]checks.Finding, error) {
 	}
 	findings := slices.Concat(checkStatistics(r, document), checkDelta(r, operationIDs(document)))
 	for _, fact := range []string{r.ReleaseTag, r.UpstreamCommit, r.GeneratedBaselineSHA256, r.NormalizedDocumentSHA256} {
-		if summary, ok := s.files[summaryFile]; ok && !bytes.Contains(summary, []byte(fact)) {
-			findings = append(findings, findingf(inSpec(summaryFile), "does not name %s, as the receipt does", fact))
+		if summary, ok := s.files[project.Summary]; ok && !bytes.Contains(summary, []byte(fact)) {
+			findings = append(findings, findingf(project.Shown(project.Summary), "does not name %s, as the receipt does", fact))
 		}
 	}
 	return findings, nil
@@ -116,20 +133,20 @@ func (s *Snapshot) checkDocument() ([]checks.Finding, error) {
 
 // intactDocument returns nil unless the document has the receipt's hash.
 func (s *Snapshot) intactDocument() []byte {
-	if sum(s.files[documentFile]) != s.Receipt.NormalizedDocumentSHA256 {
+	if project.Sum(s.files[project.Document]) != s.Receipt.NormalizedDocumentSHA256 {
 		return nil
 	}
-	return s.files[documentFile]
+	return s.files[project.Document]
 }
 
 // checkDelta checks what can be known without the previous document.
 func checkDelta(r *receipt.Receipt, ids []string) (findings []checks.Finding) {
 	for _, id := range without(r.AddedOperations, ids) {
-		findings = append(findings, findingf(inSpec(receiptFile), "lists %s as added, but the document lacks it", id))
+		findings = append(findings, findingf(project.Shown(project.Receipt), "lists %s as added, but the document lacks it", id))
 	}
 	for _, id := range r.RemovedOperations {
 		if slices.Contains(ids, id) {
-			findings = append(findings, findingf(inSpec(receiptFile), "lists %s as removed, but the document has it", id))
+			findings = append(findings, findingf(project.Shown(project.Receipt), "lists %s as removed, but the document has it", id))
 		}
 	}
 	return findings
@@ -148,9 +165,9 @@ func (s *Snapshot) checkRecipe(ctx context.Context) ([]checks.Finding, error) {
 	for _, name := range differingPaths(s.Receipt.Inputs, inputs) {
 		recorded, listed := hashOf(s.Receipt.Inputs, name)
 		actual, _ := hashOf(inputs, name)
-		finding, _ := s.files.compare(receipt.File{Path: name, SHA256: recorded}, actual, recordEdit)
+		finding, _ := compareFile(s.files, receipt.File{Path: name, SHA256: recorded}, actual, recordEdit)
 		if !listed {
-			finding = findingf(inSpec(name), "is not in the receipt; %s", recordEdit)
+			finding = findingf(project.Shown(name), "is not in the receipt; %s", recordEdit)
 		}
 		findings = append(findings, finding)
 	}
@@ -170,7 +187,7 @@ func (s *Snapshot) checkRecipe(ctx context.Context) ([]checks.Finding, error) {
 func (s *Snapshot) checkUnreadableRecipe() (findings []checks.Finding) {
 	for _, file := range s.Receipt.Inputs {
 		data, present := s.files[file.Path]
-		if finding, differs := s.files.compare(file, sum(data), recordEdit); differs && (!present || !isEdited(file.Path)) {
+		if finding, differs := compareFile(s.files, file, project.Sum(data), recordEdit); differs && (!present || !isEdited(file.Path)) {
 			findings = append(findings, finding)
 		}
 	}
@@ -185,13 +202,13 @@ func (s *Snapshot) checkIdentity(r *recipe.Recipe) (findings []checks.Finding) {
 			recorded.Patch == actual.Patch && recorded.PatchSHA256 == actual.PatchSHA256
 	}
 	if !slices.EqualFunc(s.Receipt.Patches, r.Patches(), same) {
-		findings = append(findings, findingf(inSpec(receiptFile), "lists other patches than %s holds, or in another order",
-			inSpec(patchesFolder)))
+		findings = append(findings, findingf(project.Shown(project.Receipt), "lists other patches than %s holds, or in another order",
+			project.Shown(project.PatchesFolder)))
 	}
 	origin := r.Origin()
 	if origin.Source != s.Receipt.Source || origin.Source == recipe.NPM && "v"+origin.Ref != s.Receipt.ReleaseTag {
-		findings = append(findings, findingf(inSpec(receiptFile), "is for %s, but %s names %s from %s",
-			s.Label(), inSpec(recipeFile), origin.Ref, origin.Source))
+		findings = append(findings, findingf(project.Shown(project.Receipt), "is for %s, but %s names %s from %s",
+			s.Label(), project.Shown(project.Recipe), origin.Ref, origin.Source))
 	}
 	return findings
 }

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/ocsnap/ocsnap/internal/generate/recipe"
+	"github.com/ocsnap/ocsnap/internal/project"
+	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/upstream/upstreamtest"
 	"github.com/ocsnap/ocsnap/receipt"
 )
@@ -23,25 +25,25 @@ func TestVerifyNamesWhatChanged(t *testing.T) {
 		change func(*world)
 		want   []string
 	}{
-		"document":         {func(w *world) { w.replace(documentFile, "session", "sessiom") }, []string{"openapi.json", "has changed"}},
-		"garbled document": {func(w *world) { w.replace(documentFile, "{", "[") }, []string{"openapi.json", "has changed"}},
-		"no document":      {func(w *world) { w.check(os.Remove(w.path(documentFile))) }, []string{"openapi.json", "gone"}},
-		"no recipe":        {func(w *world) { w.check(os.Remove(w.path(recipeFile))) }, []string{"recipe.json", "gone"}},
-		"no curation":      {func(w *world) { w.check(os.Remove(w.path(curationFile))) }, []string{"curation.json", "gone"}},
-		"no watch list":    {func(w *world) { w.check(os.Remove(w.path(watchFile))) }, []string{"no longer watches", "ocsnap prepare"}},
-		"summary":          {func(w *world) { w.replace(summaryFile, "144", "145") }, []string{"SNAPSHOT.md", "has changed"}},
+		"document":         {func(w *world) { w.replace(project.Document, "session", "sessiom") }, []string{"openapi.json", "has changed"}},
+		"garbled document": {func(w *world) { w.replace(project.Document, "{", "[") }, []string{"openapi.json", "has changed"}},
+		"no document":      {func(w *world) { w.check(os.Remove(w.path(project.Document))) }, []string{"openapi.json", "gone"}},
+		"no recipe":        {func(w *world) { w.check(os.Remove(w.path(project.Recipe))) }, []string{"recipe.json", "gone"}},
+		"no curation":      {func(w *world) { w.check(os.Remove(w.path(project.Curation))) }, []string{"curation.json", "gone"}},
+		"no watch list":    {func(w *world) { w.check(os.Remove(w.path(project.Watches))) }, []string{"no longer watches", "ocsnap prepare"}},
+		"summary":          {func(w *world) { w.replace(project.Summary, "144", "145") }, []string{"SNAPSHOT.md", "has changed"}},
 		"driver":           {func(w *world) { w.replace("recipe/driver.mjs", "import", "impart") }, []string{"driver.mjs", "has changed"}},
 		"lockfile":         {func(w *world) { w.replace("recipe/package-lock.json", "{", "[") }, []string{"package-lock.json", "has changed"}},
 		"patch":            {func(w *world) { w.replace(ownPatch, "+", "-") }, []string{ownPatch}},
 		"predicate":        {func(w *world) { w.replace(ownManifest, `"contentSchema"`, `"type"`) }, []string{ownManifest, "has changed"}},
 		"stray patch":      {func(w *world) { w.write("patches/stray.patch", tinyPatch) }, []string{"stray.patch", "no manifest"}},
 		"new patch":        {(*world).addPatch, []string{"001-event.patch", "not in the receipt", "ocsnap prepare"}},
-		"step":             {func(w *world) { w.replace(recipeFile, `"sort-components",`, "") }, []string{"recipe.json", "has changed"}},
-		"receipt":          {func(w *world) { w.replace(receiptFile, `"sha512-`, `"sha513-`) }, []string{"receipt.json", "was edited"}},
-		"watch hash":       {func(w *world) { w.replace(watchFile, `"sha256": "`, `"sha256": "0`) }, []string{"source-watch.json", "the receipt has"}},
-		"anchor":           {func(w *world) { w.replace(watchFile, `"text": "`, `"text": "x`) }, []string{"no longer has the anchor"}},
-		"pin":              {func(w *world) { w.replace(curationFile, `"v1:`, `"v1:0`) }, []string{"curation.json", "persistentPty.connect"}},
-		"document CRLF":    {func(w *world) { toCRLF(w, documentFile) }, []string{"openapi.json", "line endings"}},
+		"step":             {func(w *world) { w.replace(project.Recipe, `"sort-components",`, "") }, []string{"recipe.json", "has changed"}},
+		"receipt":          {func(w *world) { w.replace(project.Receipt, `"sha512-`, `"sha513-`) }, []string{"receipt.json", "was edited"}},
+		"watch hash":       {func(w *world) { w.replace(project.Watches, `"sha256": "`, `"sha256": "0`) }, []string{"source-watch.json", "the receipt has"}},
+		"anchor":           {func(w *world) { w.replace(project.Watches, `"text": "`, `"text": "x`) }, []string{"no longer has the anchor"}},
+		"pin":              {func(w *world) { w.replace(project.Curation, `"v1:`, `"v1:0`) }, []string{"curation.json", "persistentPty.connect"}},
+		"document CRLF":    {func(w *world) { toCRLF(w, project.Document) }, []string{"openapi.json", "line endings"}},
 		"patch CRLF":       {func(w *world) { toCRLF(w, ownPatch) }, []string{ownPatch, "line endings"}},
 		"forged count": {
 			func(w *world) { w.forge(func(r *receipt.Receipt) { r.OperationCount++ }) }, []string{"operationCount is 145"},
@@ -64,18 +66,36 @@ func TestVerifyNamesWhatChanged(t *testing.T) {
 	}
 }
 
+func TestVerifyReadsEveryFileThatInitWrites(t *testing.T) {
+	for _, w := range []*world{tinyWorld(t), ownWorld(t)} {
+		for name, data := range w.files() {
+			for how, damage := range map[string]func(){
+				"deleted":       func() { w.check(os.Remove(w.path(name))) },
+				"in a conflict": func() { w.write(name, "<<<<<<< ours\n"+string(data)+"=======\n>>>>>>> theirs\n") },
+			} {
+				damage()
+				if verdict, err := w.project.Verify(t.Context(), false); err == nil && verdict.Outcome == checks.Pass {
+					t.Errorf("verify holds with %s %s", name, how)
+				}
+				w.write(name, string(data))
+			}
+		}
+		w.wantNone(w.verify(false))
+	}
+}
+
 func TestVerifyIgnoresHowEditedFilesAreSpelt(t *testing.T) {
 	w := ownWorld(t)
-	for _, name := range []string{recipeFile, ownManifest, watchFile, curationFile} {
+	for _, name := range []string{project.Recipe, ownManifest, project.Watches, project.Curation} {
 		w.write(name, "\ufeff// a note\n"+w.read(name))
 		toCRLF(w, name)
 	}
 	w.write("patches/README.md", "why we patch")
-	w.replace(watchFile, `"sources": [`, `"sources": [{"path": "@opencode/protocol/package.json", "sha256": "`+sum(nil)+
+	w.replace(project.Watches, `"sources": [`, `"sources": [{"path": "@opencode/protocol/package.json", "sha256": "`+project.Sum(nil)+
 		`", "anchors": [{"text": "name", "behavior": "a watch that the next apply records"}]},`)
 	t.Setenv("PATH", "")
 	w.wantNone(w.verify(false))
-	if _, err := os.Stat(w.project.work()); err == nil {
+	if _, err := os.Stat(w.project.Work()); err == nil {
 		t.Error("verify wrote to the project")
 	}
 }
@@ -86,8 +106,8 @@ func TestReproduceCatchesAForgery(t *testing.T) {
 	w.refresh("")
 	w.wantNone(w.verify(true))
 
-	other := sum(nil)
-	w.replace(documentFile, "A session", "A forgery")
+	other := project.Sum(nil)
+	w.replace(project.Document, "A session", "A forgery")
 	w.forge(func(r *receipt.Receipt) {
 		r.GeneratedBaselineSHA256, r.RawDocumentSHA256, r.ReleaseTag = other, other, "v9.0.0"
 		r.Toolchain.BunVersion, r.Toolchain.LockfileSHA256 = "9.0.0", other
@@ -105,7 +125,7 @@ func TestGitlink(t *testing.T) {
 	t.Parallel()
 	const submodule = "external/opencode"
 	upstream, repo := upstreamtest.Tiny(t), upstreamtest.Empty(t)
-	w := &world{T: t, upstream: upstream, project: Project(repo.Dir)}
+	w := &world{T: t, upstream: upstream, project: Project{project.Dir(repo.Dir)}}
 	repo.Git("submodule", "add", upstream.Dir, submodule)
 	checkedOut := func() string { return repo.Git("-C", submodule, "rev-parse", "HEAD") }
 	first := checkedOut()
@@ -117,19 +137,27 @@ func TestGitlink(t *testing.T) {
 	second := w.release("v1.1.0")
 	w.prepare("v1.1.0")
 	repo.Write(filepath.Join(submodule, upstreamtest.API), "an edit that a checkout would lose")
-	before := w.read(receiptFile)
-	if _, err := w.project.Apply(t.Context(), w.candidate(""), everything); err == nil || w.read(receiptFile) != before {
+	before := w.read(project.Receipt)
+	if _, err := w.project.Apply(t.Context(), w.candidate(""), everything); err == nil || w.read(project.Receipt) != before {
 		t.Fatalf("apply went past a submodule that cannot move: %v", err)
 	}
 	repo.Git("-C", submodule, "checkout", ".")
 
 	// An apply that was killed between moving the submodule and its commit.
 	repo.Git("-C", submodule, "checkout", second)
-	w.write(".ocsnap-staged/openapi.json", "half")
-	w.check(w.project.Recover(t.Context()))
-	if checkedOut() != first {
-		t.Errorf("recovery left the submodule at %s", checkedOut())
+	recovered := func() string {
+		w.write(".ocsnap-staged/"+project.Recipe, string(w.candidate("").files[project.Recipe]))
+		w.verify(false)
+		return checkedOut()
 	}
+	if at := recovered(); at != first {
+		t.Errorf("recovery left the submodule at %s", at)
+	}
+	repo.Git("-C", submodule, "-c", "user.name=test", "-c", "user.email=test@example.invalid", "commit", "--allow-empty", "--message=mine")
+	if mine := checkedOut(); recovered() != mine {
+		t.Error("recovery moved a submodule that apply had not put there")
+	}
+	repo.Git("-C", submodule, "checkout", first)
 
 	w.wantStatus(w.apply("", everything), Accepted)
 	if staged := repo.Git("diff", "--cached", "--name-only"); checkedOut() != second || staged != "" {
@@ -147,11 +175,11 @@ func TestGitlink(t *testing.T) {
 func TestCheckoutWithAutoCRLFVerifies(t *testing.T) {
 	repo := upstreamtest.Empty(t)
 	repo.Write(".gitignore", "mine")
-	w := &world{T: t, project: Project(repo.Dir)}
-	w.check(os.CopyFS(w.project.spec(), os.DirFS("../../../spec")))
-	w.check(w.project.writeGitEntries())
+	w := &world{T: t, project: Project{project.Dir(repo.Dir)}}
+	w.check(os.CopyFS(w.path(""), os.DirFS("../../../spec")))
+	w.check(w.project.WriteGitEntries())
 	once := repo.Read(".gitignore")
-	w.check(w.project.writeGitEntries())
+	w.check(w.project.WriteGitEntries())
 	if got := repo.Read(".gitignore"); got != once || !strings.HasPrefix(got, "mine\n") {
 		t.Errorf(".gitignore:\n%s", got)
 	}
@@ -159,8 +187,8 @@ func TestCheckoutWithAutoCRLFVerifies(t *testing.T) {
 	repo.Commit()
 
 	clone := emptyWorld(t)
-	repo.Git("clone", "--config=core.autocrlf=true", ".", string(clone.project))
-	if _, err := os.Stat(clone.project.work()); err == nil || !strings.Contains(clone.read(recipeFile), "\r\n") {
+	repo.Git("clone", "--config=core.autocrlf=true", ".", string(clone.project.Dir))
+	if _, err := os.Stat(clone.project.Work()); err == nil || !strings.Contains(clone.read(project.Recipe), "\r\n") {
 		t.Fatal("the clone has .ocsnap, or converted nothing")
 	}
 	clone.wantNone(clone.verify(false))

@@ -5,29 +5,58 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/internal/project/checks"
+	"github.com/ocsnap/ocsnap/internal/project/watchlist"
 	"github.com/ocsnap/ocsnap/receipt"
 	"github.com/ocsnap/ocsnap/sourcewatch"
 )
 
+// Watches parses source-watch.json, and takes a missing one for an empty list.
+func (s *Snapshot) Watches() (_ *watchlist.List, err error) {
+	data, ok := s.files[project.Watches]
+	if !ok {
+		if data, err = watchlist.Marshal(nil); err != nil {
+			return nil, err
+		}
+	}
+	return watchlist.Parse(project.Shown(project.Watches), data)
+}
+
+// EditWatches stores the watch list as change leaves it.
+func (p Project) EditWatches(ctx context.Context, change func(*Snapshot, *watchlist.List) error) error {
+	return p.edit(ctx, func(s *Snapshot) (project.Edit, error) {
+		list, err := s.Watches()
+		if err != nil {
+			return project.Edit{}, err
+		}
+		if err := change(s, list); err != nil {
+			return project.Edit{}, err
+		}
+		data, err := list.Bytes()
+		return project.Edit{Write: project.Files{project.Watches: data}}, err
+	})
+}
+
 // checkWatchList compares source-watch.json with the receipt. Watching more
 // than the receipt records weakens nothing, so that is only a warning.
 func (s *Snapshot) checkWatchList() (findings, added []checks.Finding, err error) {
-	sources, err := s.files.watchedSources()
+	list, err := s.Watches()
 	if err != nil {
 		return nil, nil, err
 	}
+	sources := list.Sources
 	for _, recorded := range s.Receipt.WatchedSources {
 		i := slices.IndexFunc(sources, func(w sourcewatch.Source) bool { return w.Path == recorded.Path })
 		if i < 0 {
-			findings = append(findings, findingf(inSpec(watchFile), "no longer watches %s; %s", recorded.Path, recordEdit))
+			findings = append(findings, findingf(project.Shown(project.Watches), "no longer watches %s; %s", recorded.Path, recordEdit))
 			continue
 		}
 		findings = append(findings, compareWatch(recorded, sources[i])...)
 	}
 	for _, source := range sources {
 		if _, recorded := recordedWatch(s.Receipt, source.Path); !recorded {
-			added = append(added, findingf(inSpec(watchFile), "%s is not in the receipt yet; the next apply records it", source.Path))
+			added = append(added, findingf(project.Shown(project.Watches), "%s is not in the receipt yet; the next apply records it", source.Path))
 		}
 	}
 	return findings, added, nil
@@ -35,15 +64,15 @@ func (s *Snapshot) checkWatchList() (findings, added []checks.Finding, err error
 
 func compareWatch(recorded receipt.WatchedSource, source sourcewatch.Source) (findings []checks.Finding) {
 	if source.SHA256 != recorded.SHA256 {
-		findings = append(findings, findingf(inSpec(watchFile), "pins %s at %s, but the receipt has %s; %s",
+		findings = append(findings, findingf(project.Shown(project.Watches), "pins %s at %s, but the receipt has %s; %s",
 			source.Path, source.SHA256, recorded.SHA256, regenerate))
 	}
 	for _, anchor := range recorded.Anchors {
 		switch {
 		case !anchor.Matched:
-			findings = append(findings, findingf(inSpec(receiptFile), "records that %s has lost the anchor %q", source.Path, anchor.Text))
+			findings = append(findings, findingf(project.Shown(project.Receipt), "records that %s has lost the anchor %q", source.Path, anchor.Text))
 		case !slices.ContainsFunc(source.Anchors, func(a sourcewatch.Anchor) bool { return a.Text == anchor.Text }):
-			findings = append(findings, findingf(inSpec(watchFile), "no longer has the anchor %q for %s; %s", anchor.Text, source.Path, recordEdit))
+			findings = append(findings, findingf(project.Shown(project.Watches), "no longer has the anchor %q for %s; %s", anchor.Text, source.Path, recordEdit))
 		}
 	}
 	return findings
@@ -63,10 +92,10 @@ func (s *Snapshot) CheckWatches(ctx context.Context) checks.Stage {
 	var findings, warnings []checks.Finding
 	for _, o := range observations {
 		if o.Status != sourcewatch.Unchanged {
-			findings = append(findings, checks.Finding{Subject: inSpec(watchFile), Message: o.String()})
+			findings = append(findings, checks.Finding{Subject: project.Shown(project.Watches), Message: o.String()})
 		}
 		for _, warning := range o.Warnings() {
-			warnings = append(warnings, checks.Finding{Subject: inSpec(watchFile), Message: warning})
+			warnings = append(warnings, checks.Finding{Subject: project.Shown(project.Watches), Message: warning})
 		}
 	}
 	summary := fmt.Sprintf("%s as pinned", count(len(observations), "watched source"))
@@ -76,13 +105,13 @@ func (s *Snapshot) CheckWatches(ctx context.Context) checks.Stage {
 }
 
 func (s *Snapshot) observe(ctx context.Context) ([]sourcewatch.Observation, error) {
-	sources, err := s.files.watchedSources()
-	if len(sources) == 0 || err != nil {
+	list, err := s.Watches()
+	if err != nil || len(list.Sources) == 0 {
 		return nil, err
 	}
 	r, err := s.Recipe()
 	if err != nil {
 		return nil, err
 	}
-	return sourcewatch.Observe(ctx, r, sources)
+	return sourcewatch.Observe(ctx, r, list.Sources)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/ocsnap/ocsnap/internal/generate/recipe"
+	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/project/watchlist"
 	"github.com/ocsnap/ocsnap/internal/upstream/upstreamtest"
@@ -29,7 +30,7 @@ type world struct {
 	project  Project
 }
 
-func emptyWorld(t *testing.T) *world { return &world{T: t, project: Project(t.TempDir())} }
+func emptyWorld(t *testing.T) *world { return &world{T: t, project: Project{project.Dir(t.TempDir())}} }
 
 // tinyWorld has accepted v1.0.0.
 func tinyWorld(t *testing.T) *world {
@@ -43,7 +44,7 @@ func tinyWorld(t *testing.T) *world {
 // ownWorld is a copy of this repository's snapshot.
 func ownWorld(t *testing.T) *world {
 	w := emptyWorld(t)
-	w.check(os.CopyFS(w.project.spec(), os.DirFS("../../../spec")))
+	w.check(os.CopyFS(w.path(""), os.DirFS("../../../spec")))
 	return w
 }
 
@@ -156,14 +157,16 @@ func (w *world) wantItems(items []Item, want ...string) {
 	}
 }
 
-func (w *world) files() files {
+func (w *world) files() project.Files {
 	w.Helper()
-	all, err := readFiles(w.project.spec())
+	all, err := project.ReadFolder(w.path(""))
 	w.check(err)
 	return all
 }
 
-func (w *world) path(name string) string { return filepath.Join(w.project.spec(), name) }
+func (w *world) path(name string) string {
+	return filepath.Join(string(w.project.Dir), project.Shown(name))
+}
 
 func (w *world) read(name string) string {
 	w.Helper()
@@ -191,13 +194,13 @@ func (w *world) forge(edit func(*receipt.Receipt)) {
 	w.Helper()
 	d := &draft{files: w.files()}
 	var err error
-	d.receipt, err = receipt.Parse(receiptFile, d.files[receiptFile])
+	d.receipt, err = receipt.Parse(project.Receipt, d.files[project.Receipt])
 	w.check(err)
-	d.receipt.NormalizedDocumentSHA256 = sum(d.files[documentFile])
+	d.receipt.NormalizedDocumentSHA256 = project.Sum(d.files[project.Document])
 	edit(d.receipt)
 	w.check(d.seal())
-	w.write(receiptFile, string(d.files[receiptFile]))
-	w.write(summaryFile, string(d.files[summaryFile]))
+	w.write(project.Receipt, string(d.files[project.Receipt]))
+	w.write(project.Summary, string(d.files[project.Summary]))
 }
 
 // watch replaces the watch list with one anchor for each upstream path.
@@ -207,13 +210,13 @@ func (w *world) watch(pathsAndAnchors ...string) {
 	for i := 0; i < len(pathsAndAnchors); i += 2 {
 		path := pathsAndAnchors[i]
 		sources = append(sources, sourcewatch.Source{
-			Path: path, SHA256: sum([]byte(w.upstream.Read(path))),
+			Path: path, SHA256: project.Sum([]byte(w.upstream.Read(path))),
 			Anchors: []sourcewatch.Anchor{{Text: pathsAndAnchors[i+1], Behavior: "relied on"}},
 		})
 	}
 	data, err := watchlist.Marshal(sources)
 	w.check(err)
-	w.write(watchFile, string(data))
+	w.write(project.Watches, string(data))
 }
 
 // tinyPatch links the event payload, and also slips in a title.
@@ -237,7 +240,7 @@ var tinyManifest = fmt.Sprintf(`{
   "upstreamReport": "not reported", "retirement": "when upstream links the payload",
   "touches": ["packages/schema/src/index.ts"],
   "repairPredicate": {"type": "componentLacksKeyword", "components": ["EventEncoded"], "keyword": "contentSchema"},
-}`, sum([]byte(tinyPatch)))
+}`, project.Sum([]byte(tinyPatch)))
 
 func (w *world) addPatch() {
 	w.write("patches/001-event.patch", tinyPatch)

@@ -1,6 +1,7 @@
 package tolerance
 
 import (
+	"bytes"
 	"errors"
 	"io/fs"
 	"os"
@@ -8,32 +9,38 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/userfile"
+	"github.com/ocsnap/ocsnap/internal/userfile/limit"
 )
 
 // Edit changes a file in place, keeping its comments. It accepts drafts, so that
 // several runs can be drafted before the reasons are written.
 func Edit(path string, change func([]Tolerance) []Tolerance) error {
-	var c content
-	file, err := kind.Read(path, &c)
-	if errors.Is(err, fs.ErrNotExist) {
-		return create(path, change(nil))
+	old, err := limit.Edited.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return badinput.Mark(err)
 	}
-	if err != nil {
-		return err
-	}
-	return file.Save(content{append([]Tolerance{}, change(c.Tolerances)...)})
-}
-
-func create(path string, tolerances []Tolerance) error {
-	if len(tolerances) == 0 {
-		return nil
-	}
-	data, err := Marshal(tolerances)
-	if err != nil {
+	data, err := Rewrite(path, old, change)
+	if err != nil || bytes.Equal(data, old) {
 		return err
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return badinput.Mark(err)
 	}
 	return userfile.Write(path, data)
+}
+
+// Rewrite is Edit for bytes at hand. Nil stands for no file, as data and as the result.
+func Rewrite(name string, data []byte, change func([]Tolerance) []Tolerance) ([]byte, error) {
+	if data == nil {
+		if tolerances := change(nil); len(tolerances) > 0 {
+			return Marshal(tolerances)
+		}
+		return nil, nil
+	}
+	var c content
+	file, err := kind.Parse(name, data, &c)
+	if err != nil {
+		return nil, err
+	}
+	return file.Edit(content{append([]Tolerance{}, change(c.Tolerances)...)})
 }

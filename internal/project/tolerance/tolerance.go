@@ -6,9 +6,7 @@
 package tolerance
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 	"strings"
 
@@ -17,9 +15,6 @@ import (
 	"github.com/ocsnap/ocsnap/internal/project/caseid"
 	"github.com/ocsnap/ocsnap/internal/userfile"
 )
-
-// FileName is the file's name in a project's spec folder.
-const FileName = "tolerances.json"
 
 // Tolerance is a recorded exception: one exact mismatch on stated server versions.
 type Tolerance struct {
@@ -52,15 +47,6 @@ func Read(path string) ([]Tolerance, error) {
 		return nil, err
 	}
 	return c.Tolerances, check(file, c.Tolerances)
-}
-
-// ReadOptional is Read for a file that need not exist.
-func ReadOptional(path string) ([]Tolerance, error) {
-	tolerances, err := Read(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	return tolerances, err
 }
 
 // Parse is Read for bytes at hand.

@@ -1,12 +1,15 @@
-package snapshot
+package project
 
 import (
-	"os"
+	"context"
+	"iter"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/userfile"
+	"github.com/ocsnap/ocsnap/internal/userfile/limit"
 )
 
 var gitEntries = []struct {
@@ -27,11 +30,11 @@ var gitEntries = []struct {
 	}},
 }
 
-// writeGitEntries appends the lines that the project's git files lack.
-func (p Project) writeGitEntries() error {
+// WriteGitEntries appends the lines that the project's git files lack.
+func (d Dir) WriteGitEntries() error {
 	for _, entry := range gitEntries {
-		path := filepath.Join(string(p), entry.file)
-		old, err := os.ReadFile(path)
+		path := filepath.Join(string(d), entry.file)
+		old, err := limit.Edited.ReadFile(path)
 		if err != nil && !isMissing(err) {
 			return err
 		}
@@ -58,4 +61,26 @@ func appendLines(text, comment string, lines []string) string {
 		text = strings.TrimSuffix(text, eol) + eol + eol
 	}
 	return text + comment + eol + strings.Join(missing, eol) + eol
+}
+
+// historyDepth bounds how many commits History looks at.
+const historyDepth = "20"
+
+// History yields the committed versions of a file of spec, newest first. They
+// only serve to explain a finding, so without git, or outside a repository,
+// there are simply none.
+func (d Dir) History(ctx context.Context, name string) iter.Seq[[]byte] {
+	git := func(args ...string) ([]byte, error) {
+		cmd := exec.CommandContext(ctx, "git", args...)
+		cmd.Dir = d.spec()
+		return cmd.Output()
+	}
+	return func(yield func([]byte) bool) {
+		commits, _ := git("rev-list", "--max-count", historyDepth, "HEAD", "--", "./"+name)
+		for commit := range strings.FieldsSeq(string(commits)) {
+			if data, err := git("cat-file", "blob", commit+":./"+name); err == nil && !yield(data) {
+				return
+			}
+		}
+	}
 }
