@@ -1,9 +1,11 @@
 package contract
 
 import (
-	"regexp"
+	"iter"
 	"slices"
 	"strings"
+
+	"github.com/ocsnap/ocsnap/internal/document/openapi"
 )
 
 // Operation is one method on one path.
@@ -19,7 +21,7 @@ type Operation struct {
 	// Node is the operation object.
 	Node *Node
 
-	shared *Node // the path item's parameters
+	item *Node // the path item
 }
 
 // Parameters returns the operation's parameter objects with references
@@ -30,10 +32,11 @@ func (o Operation) Parameters() []*Node {
 		parameters = append(parameters, p.Resolve())
 	}
 	own := len(parameters)
-	for p := range o.shared.Items() {
+	for p := range pathMember(o.item, "parameters").Items() {
 		p = p.Resolve()
 		overrides := func(q *Node) bool {
-			return q.Get("name").Text() == p.Get("name").Text() && q.Get("in").Text() == p.Get("in").Text()
+			in, name, other := p.Get("in").Text(), p.Get("name").Text(), q.Get("name").Text()
+			return q.Get("in").Text() == in && (name == other || in == "header" && strings.EqualFold(name, other))
 		}
 		if !slices.ContainsFunc(parameters[:own], overrides) {
 			parameters = append(parameters, p)
@@ -55,28 +58,76 @@ func (d *Document) Find(method, path string) (Operation, bool) {
 	return d.operations[i], true
 }
 
-type route struct{ method, shape string }
-
-var (
-	methods     = []string{"get", "put", "post", "delete", "options", "head", "patch", "trace"}
-	placeholder = regexp.MustCompile(`\{[^{}]*\}`)
-)
-
-func routeOf(method, path string) route {
-	return route{strings.ToUpper(method), placeholder.ReplaceAllLiteralString(path, "{}")}
+// Webhooks returns the calls that the server makes of its own accord. The Path
+// of each is the webhook's name.
+func (d *Document) Webhooks() (calls []Operation) {
+	for name, item := range d.root.Get("webhooks").Members() {
+		calls = appendOperations(calls, name, item)
+	}
+	return calls
 }
 
-func (d *Document) listOperations() {
-	d.routes = map[route]int{}
-	for path, item := range d.root.Get("paths").Members() {
-		if strings.HasPrefix(path, "x-") {
-			continue
+// Callbacks returns the calls that the server makes because of the operation.
+// The Path of each is the callback's name, a space, and its address.
+func (o Operation) Callbacks() (calls []Operation) {
+	for name, callback := range o.Node.Get("callbacks").Members() {
+		for address, item := range callback.Resolve().Members() {
+			if !strings.HasPrefix(address, "x-") {
+				calls = appendOperations(calls, name+" "+address, item)
+			}
 		}
-		// A path item may be a reference and have members of its own as well.
+	}
+	return calls
+}
+
+type route struct{ method, shape string }
+
+func routeOf(method, path string) route { return route{strings.ToUpper(method), openapi.Shape(path)} }
+
+func (d *Document) listOperations() {
+	for path, item := range d.root.Get("paths").Members() {
+		if !strings.HasPrefix(path, "x-") {
+			d.operations = appendOperations(d.operations, path, item)
+		}
+	}
+	d.routes = make(map[route]int, len(d.operations))
+	for i, op := range slices.Backward(d.operations) { // the first of a route wins
+		d.routes[routeOf(op.Method, op.Path)] = i
+	}
+}
+
+func appendOperations(operations []Operation, path string, item *Node) []Operation {
+	for method, n := range pathMembers(item) {
+		if n = n.Resolve(); openapi.IsMethod(method) {
+			operations = append(operations, Operation{
+				ID: n.Get("operationId").Text(), Method: strings.ToUpper(method), Path: path,
+				WebSocket: n.Get("x-websocket").IsTrue(), Node: n, item: item,
+			})
+		}
+	}
+	return operations
+}
+
+// PathItem returns what the operation shares with the others on its path, such
+// as parameters and servers, by name.
+func (o Operation) PathItem() map[string]*Node {
+	shared := map[string]*Node{}
+	for key, member := range pathMembers(o.item) {
+		if !openapi.IsMethod(key) {
+			shared[key] = member
+		}
+	}
+	return shared
+}
+
+// pathMembers yields a path item's members. It may be a reference and have
+// members of its own as well, which come first.
+func pathMembers(item *Node) iter.Seq2[string, *Node] {
+	return func(yield func(string, *Node) bool) {
 		for part := item; part != nil; part = part.Ref() {
-			for method, n := range part.Members() {
-				if slices.Contains(methods, method) && pathMember(item, method) == n {
-					d.add(method, path, n.Resolve(), pathMember(item, "parameters"))
+			for key, member := range part.Members() {
+				if key != "$ref" && pathMember(item, key) == member && !yield(key, member) {
+					return
 				}
 			}
 		}
@@ -88,15 +139,4 @@ func pathMember(item *Node, key string) *Node {
 		item = item.Ref()
 	}
 	return item.Get(key)
-}
-
-func (d *Document) add(method, path string, n, shared *Node) {
-	r := routeOf(method, path)
-	if _, taken := d.routes[r]; !taken {
-		d.routes[r] = len(d.operations)
-	}
-	d.operations = append(d.operations, Operation{
-		ID: n.Get("operationId").Text(), Method: r.method, Path: path,
-		WebSocket: n.Get("x-websocket").IsTrue(), Node: n, shared: shared,
-	})
 }

@@ -10,6 +10,8 @@ package fingerprints
 import (
 	"crypto/sha256"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/ocsnap/ocsnap/contract"
@@ -40,9 +42,9 @@ func Operation(doc *contract.Document, op contract.Operation) (Subtree, error) {
 	subject.Set("method", jsontree.NewString(op.Method))
 	subject.Set("operation", b.root(op.Node))
 	subject.Set("path", jsontree.NewString(op.Path))
-	subject.Set("pathItem", b.some(root.Get("paths").Get(op.Path).Resolve(), func(key string) bool { return !isMethod(key) }))
+	subject.Set("pathItem", b.object(slices.Collect(maps.Values(op.PathItem()))))
 	subject.Set("security", b.root(security))
-	subject.Set("securitySchemes", b.some(root.At("/components/securitySchemes"), func(key string) bool { return names(security, key) }))
+	subject.Set("securitySchemes", b.object(schemesOf(doc, security)))
 	subject.Set("servers", b.root(root.Get("servers")))
 	return b.finish(subject, op.Method+" "+op.Path)
 }
@@ -74,19 +76,14 @@ func (s Subtree) Contains(pointer string) bool {
 	return false
 }
 
-func isMethod(key string) bool {
-	switch key {
-	case "get", "put", "post", "delete", "options", "head", "patch", "trace":
-		return true
-	}
-	return false
-}
-
-func names(security *contract.Node, scheme string) bool {
+// schemesOf returns the security schemes that a list of requirements names.
+func schemesOf(doc *contract.Document, security *contract.Node) (schemes []*contract.Node) {
 	for requirement := range security.Items() {
-		if requirement.Get(scheme) != nil {
-			return true
+		for name := range requirement.Members() {
+			if scheme := doc.At("/components/securitySchemes").Get(name); scheme != nil {
+				schemes = append(schemes, scheme)
+			}
 		}
 	}
-	return false
+	return schemes
 }

@@ -57,13 +57,12 @@ func (b *builder) root(n *contract.Node) *jsontree.Value {
 	return b.copy(n)
 }
 
-// some copies the members of n whose keys are wanted.
-func (b *builder) some(n *contract.Node, wanted func(key string) bool) *jsontree.Value {
+// object copies members into an object of their own.
+func (b *builder) object(members []*contract.Node) *jsontree.Value {
 	v := &jsontree.Value{Kind: jsontree.Object}
-	for _, member := range sortedMembers(n) {
-		if wanted(member.Key()) {
-			v.Set(member.Key(), b.root(member))
-		}
+	slices.SortFunc(members, byKey)
+	for _, member := range members {
+		v.Set(member.Key(), b.root(member))
 	}
 	return v
 }
@@ -128,14 +127,16 @@ func (b *builder) number(target *contract.Node) int {
 	return number
 }
 
-// sortedMembers orders by UTF-16 code units, as RFC 8785 does.
 func sortedMembers(n *contract.Node) []*contract.Node {
 	var members []*contract.Node
 	for _, member := range n.Members() {
 		members = append(members, member)
 	}
-	slices.SortFunc(members, func(a, b *contract.Node) int {
-		return slices.Compare(utf16.Encode([]rune(a.Key())), utf16.Encode([]rune(b.Key())))
-	})
+	slices.SortFunc(members, byKey)
 	return members
+}
+
+// byKey orders by UTF-16 code units, as RFC 8785 does.
+func byKey(a, b *contract.Node) int {
+	return slices.Compare(utf16.Encode([]rune(a.Key())), utf16.Encode([]rune(b.Key())))
 }

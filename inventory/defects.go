@@ -2,11 +2,11 @@ package inventory
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/ocsnap/ocsnap/contract"
+	"github.com/ocsnap/ocsnap/internal/document/api"
 )
 
 // A Defect is something in a document that a generator must work around.
@@ -29,31 +29,30 @@ func Defects(doc *contract.Document) []Defect {
 		}
 	}
 	byID, byShape := map[string]string{}, map[string]string{}
-	for _, op := range doc.Operations() {
-		report := reporter(label(op), op.Node)
-		shape := placeholder.ReplaceAllString(route(op), "{}")
+	model := api.Of(doc)
+	for _, op := range model.Operations() {
+		report := reporter(op.Name(), op.Node)
+		shape := op.Shape()
 		switch {
 		case op.ID == "":
 			report("missing-operation-id", "it has no operation id")
 		case byID[op.ID] != "":
-			report("repeated-operation-id", "%s repeats the operation id of %s", route(op), byID[op.ID])
+			report("repeated-operation-id", "%s repeats the operation id of %s", op, byID[op.ID])
 		}
 		if byShape[shape] != "" {
-			report("repeated-route", "no request can tell %s from %s", route(op), byShape[shape])
+			report("repeated-route", "no request can tell %s from %s", op, byShape[shape])
 		}
-		byID[op.ID], byShape[shape] = route(op), route(op)
+		byID[op.ID], byShape[shape] = op.String(), op.String()
 		checkParameters(op, report)
 		checkSuccess(op, report)
 	}
-	for _, u := range taggedUnions(doc) {
-		u.check(doc, reporter(nameOf(doc, u.node), u.node))
+	for _, u := range model.Unions() {
+		checkUnion(doc, u, reporter(nameOf(doc, u.Schema), u.Schema))
 	}
 	return defects
 }
 
-var placeholder = regexp.MustCompile(`\{([^{}]*)\}`)
-
-func checkParameters(op contract.Operation, report func(kind, format string, args ...any)) {
+func checkParameters(op *api.Operation, report func(kind, format string, args ...any)) {
 	var declared []string
 	counts := map[[2]string]int{}
 	for _, p := range op.Parameters() {
@@ -71,25 +70,25 @@ func checkParameters(op contract.Operation, report func(kind, format string, arg
 			report("unused-path-parameter", "its path has no place for the path parameter %q", name)
 		}
 	}
-	for _, m := range placeholder.FindAllStringSubmatch(op.Path, -1) {
-		if !slices.Contains(declared, m[1]) {
-			report("undeclared-path-parameter", "no parameter fills %s in its path", m[0])
+	for _, slot := range op.Slots() {
+		if slot != api.Tail && !slices.Contains(declared, slot) {
+			report("undeclared-path-parameter", "no parameter fills {%s} in its path", slot)
 		}
 	}
 }
 
-func checkSuccess(op contract.Operation, report func(kind, format string, args ...any)) {
+func checkSuccess(op *api.Operation, report func(kind, format string, args ...any)) {
 	succeeds := false
-	for status := range op.Node.Get("responses").Members() {
+	for status := range op.Responses() {
 		succeeds = succeeds || status == "default" || strings.IndexAny(status, "123") == 0
 	}
 	if !succeeds {
 		report("no-success-response", "it declares no response for success")
 	}
-	if envelope, key := envelopeOf(op); envelope == SingleKey && !requires(successSchema(op, isJSON), key) {
+	if envelope, key := envelopeOf(op); envelope == SingleKey && !api.Requires(op.Success(api.IsJSON).Get("schema"), key) {
 		report("optional-single-key", "the one key of its envelope, %q, is optional, so no payload is promised", key)
 	}
-	if TransportOf(op) == SSE && payload(op) == nil {
+	if op.Transport == api.SSE && !op.Events().Described() {
 		report("undescribed-stream", "the payload of its events has no schema")
 	}
 }

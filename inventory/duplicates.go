@@ -7,7 +7,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/changes/treediff"
-	"github.com/ocsnap/ocsnap/internal/document/reach"
+	"github.com/ocsnap/ocsnap/internal/document/api"
 )
 
 // A Duplicate is a component <Base>_<N>, which upstream's generator emits when
@@ -48,7 +48,7 @@ func Duplicates(doc *contract.Document) []Duplicate {
 	}
 	unlike, unidentical := unfolded(bases, "enum", "required"), unfolded(bases)
 	all := []Duplicate{}
-	for _, schema := range reach.Components(doc) {
+	for _, schema := range api.Of(doc).Components() {
 		if bases[schema] == nil {
 			continue
 		}

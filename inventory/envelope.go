@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ocsnap/ocsnap/contract"
+	"github.com/ocsnap/ocsnap/internal/document/api"
 )
 
 // Envelope is how a success response wraps its payload.
@@ -29,11 +29,11 @@ var envelopesByKeys = map[string]Envelope{
 }
 
 // envelopeOf also returns the key of a single-key envelope.
-func envelopeOf(op contract.Operation) (Envelope, string) {
-	if successSchema(op, func(string) bool { return true }) == nil {
+func envelopeOf(op *api.Operation) (Envelope, string) {
+	if op.Success(func(string) bool { return true }) == nil {
 		return NoEnvelope, ""
 	}
-	schema := successSchema(op, isJSON)
+	schema := op.Success(api.IsJSON).Get("schema")
 	var keys []string
 	for key := range schema.Resolve().Get("properties").Members() {
 		keys = append(keys, key)
@@ -47,31 +47,3 @@ func envelopeOf(op contract.Operation) (Envelope, string) {
 	}
 	return Bare, ""
 }
-
-// successSchema returns the schema of the first 2xx body whose media type is
-// wanted. For a body without a schema it returns the media type's object,
-// which says nothing when read as one.
-func successSchema(op contract.Operation, wanted func(mediaType string) bool) *contract.Node {
-	for status, response := range op.Node.Get("responses").Members() {
-		if !strings.HasPrefix(status, "2") {
-			continue
-		}
-		for mediaType, media := range response.Resolve().Get("content").Members() {
-			essence, _, _ := strings.Cut(strings.ToLower(mediaType), ";")
-			if !wanted(strings.TrimSpace(essence)) {
-				continue
-			}
-			if schema := media.Get("schema"); schema != nil {
-				return schema
-			}
-			return media
-		}
-	}
-	return nil
-}
-
-func isJSON(mediaType string) bool {
-	return mediaType == "application/json" || strings.HasSuffix(mediaType, "+json")
-}
-
-func isEventStream(mediaType string) bool { return mediaType == "text/event-stream" }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ocsnap/ocsnap/contract"
+	"github.com/ocsnap/ocsnap/internal/document/api"
 )
 
 func hoistable(arms []*contract.Node, discriminator string) []string {
@@ -25,7 +26,7 @@ func hoistable(arms []*contract.Node, discriminator string) []string {
 type typeMatcher map[[2]*contract.Node]bool
 
 func (m typeMatcher) property(a, b *contract.Node, name string) bool {
-	return requires(a, name) == requires(b, name) && m.same(a.Get("properties").Get(name), b.Get("properties").Get(name))
+	return api.Requires(a, name) == api.Requires(b, name) && m.same(a.Get("properties").Get(name), b.Get("properties").Get(name))
 }
 
 func (m typeMatcher) same(a, b *contract.Node) bool {

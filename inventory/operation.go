@@ -4,10 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	v3 "github.com/pb33f/libopenapi/datamodel/high/v3"
-	"github.com/pb33f/libopenapi/orderedmap"
-
 	"github.com/ocsnap/ocsnap/contract"
+	"github.com/ocsnap/ocsnap/internal/document/api"
 	"github.com/ocsnap/ocsnap/internal/document/naming"
 )
 
@@ -67,33 +65,23 @@ const (
 
 // TransportOf returns an operation's transport.
 func TransportOf(op contract.Operation) Transport {
-	switch {
-	case op.WebSocket:
-		return WebSocket
-	case successSchema(op, isEventStream) != nil:
-		return SSE
-	}
-	return HTTP
+	return Transport(api.OperationsOf(op)[0].Transport)
 }
 
-func describe(op contract.Operation, item *v3.PathItem) Operation {
-	model := item.GetOperations().GetOrZero(strings.ToLower(op.Method))
+func describe(op *api.Operation) Operation {
 	name, rule := naming.Operation(op.ID, op.Method, false)
 	segments := strings.FieldsFunc(op.ID+op.Path, func(r rune) bool { return r == '.' || r == '/' })
 	o := Operation{
 		ID: op.ID, Method: op.Method, Path: op.Path,
-		Transport:         TransportOf(op),
+		Transport:         Transport(op.Transport),
 		Experimental:      slices.Contains(segments, "experimental"),
-		Deprecated:        model.Deprecated != nil && *model.Deprecated,
+		Deprecated:        op.Node.Get("deprecated").IsTrue(),
 		Grammar:           string(rule),
 		Name:              name,
-		Parameters:        parameters(model.Parameters, item.Parameters),
-		RequestMediaTypes: []string{},
-		Responses:         responses(op, model.Responses),
+		Parameters:        parameters(op),
+		RequestMediaTypes: mediaTypes(op.RequestBody()),
+		Responses:         responses(op),
 		ErrorTags:         []string{},
-	}
-	if model.RequestBody != nil {
-		o.RequestMediaTypes = mediaTypes(model.RequestBody.Content)
 	}
 	for _, r := range o.Responses {
 		o.ErrorTags = append(o.ErrorTags, r.ErrorTags...)
@@ -105,53 +93,51 @@ func describe(op contract.Operation, item *v3.PathItem) Operation {
 	return o
 }
 
-func parameters(own, shared []*v3.Parameter) []Parameter {
-	shared = slices.DeleteFunc(slices.Clone(shared), func(p *v3.Parameter) bool {
-		return slices.ContainsFunc(own, func(q *v3.Parameter) bool { return p.Name == q.Name && p.In == q.In })
-	})
+func parameters(op *api.Operation) []Parameter {
 	all := []Parameter{}
-	for _, p := range slices.Concat(own, shared) {
+	for _, p := range op.Parameters() {
+		name := p.Get("name").Text()
 		all = append(all, Parameter{
-			WireName: p.Name, Name: naming.Parameter(p.Name), In: p.In,
-			Required: p.Required != nil && *p.Required, Style: p.Style,
+			WireName: name, Name: naming.Parameter(name), In: p.Get("in").Text(),
+			Required: p.Get("required").IsTrue(), Style: p.Get("style").Text(),
 		})
 	}
 	return all
 }
 
-func responses(op contract.Operation, model *v3.Responses) []Response {
-	all := []Response{}
-	add := func(status string, response *v3.Response) {
-		r := Response{Status: status, MediaTypes: mediaTypes(response.Content)}
-		if !strings.ContainsAny(status[:min(len(status), 1)], "123") {
-			r.ErrorTags = errorTags(op.Node.Get("responses").Get(status).Resolve())
+// responses keeps the document's order, but for the default, which is last.
+func responses(op *api.Operation) []Response {
+	all, last := []Response{}, []Response{}
+	for status, response := range op.Responses() {
+		r := Response{Status: status, MediaTypes: mediaTypes(response)}
+		if strings.IndexAny(status, "123") != 0 {
+			r.ErrorTags = errorTags(response)
 		}
-		all = append(all, r)
+		if status == "default" {
+			last = append(last, r)
+		} else {
+			all = append(all, r)
+		}
 	}
-	if model == nil {
-		return all
-	}
-	for status, response := range model.Codes.FromOldest() {
-		add(status, response)
-	}
-	if model.Default != nil {
-		add("default", model.Default)
-	}
-	return all
+	return append(all, last...)
 }
 
-func mediaTypes(content *orderedmap.Map[string, *v3.MediaType]) []string {
-	return slices.AppendSeq([]string{}, content.KeysFromOldest())
+func mediaTypes(body *contract.Node) []string {
+	all := []string{}
+	for mediaType := range body.Get("content").Members() {
+		all = append(all, mediaType)
+	}
+	return all
 }
 
 // errorTags returns what tells a response's errors apart: _tag, or on 1.x name.
 func errorTags(response *contract.Node) []string {
 	var tags []string
 	for _, media := range response.Get("content").Members() {
-		for _, arm := range arms(media.Get("schema")) {
-			found := literals(arm.At("/properties/_tag"))
+		for _, arm := range api.Arms(media.Get("schema")) {
+			found := api.Literals(arm.At("/properties/_tag"))
 			if found == nil {
-				found = literals(arm.At("/properties/name"))
+				found = api.Literals(arm.At("/properties/name"))
 			}
 			tags = append(tags, found...)
 		}

@@ -2,12 +2,11 @@ package inventory
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/ocsnap/ocsnap/contract"
-	"github.com/ocsnap/ocsnap/internal/document/reach"
+	"github.com/ocsnap/ocsnap/internal/document/api"
 )
 
 // A Union is a tagged union: objects told apart by one required property.
@@ -33,10 +32,10 @@ type Arm struct {
 // Unions returns the tagged unions that operations reach, sorted.
 func Unions(doc *contract.Document) []Union {
 	unions := []Union{}
-	for _, u := range taggedUnions(doc) {
-		union := Union{Schema: nameOf(doc, u.node), Discriminator: u.discriminator, Hoistable: hoistable(u.arms, u.discriminator)}
-		for _, arm := range u.arms {
-			tags, prefix := tagOf(arm, u.discriminator)
+	for _, u := range api.Of(doc).Unions() {
+		union := Union{Schema: nameOf(doc, u.Schema), Discriminator: u.Discriminator, Hoistable: hoistable(u.Arms, u.Discriminator)}
+		for _, arm := range u.Arms {
+			tags, prefix := api.TagOf(arm, u.Discriminator)
 			union.Arms = append(union.Arms, Arm{Schema: nameOf(doc, arm), Tags: tags, Prefix: prefix})
 		}
 		unions = append(unions, union)
@@ -45,79 +44,21 @@ func Unions(doc *contract.Document) []Union {
 	return unions
 }
 
-type taggedUnion struct {
-	node          *contract.Node
-	arms          []*contract.Node
-	discriminator string
-}
-
-func taggedUnions(doc *contract.Document) []taggedUnion {
-	var unions []taggedUnion
-	for _, schema := range reach.Schemas(doc) {
-		if len(branches(schema)) < 2 {
-			continue
-		}
-		u := taggedUnion{node: schema, arms: arms(schema)}
-		if u.discriminator = discriminator(u.arms); u.discriminator != "" {
-			unions = append(unions, u)
-		}
-	}
-	return unions
-}
-
-func tagOf(arm *contract.Node, property string) (tags []string, prefix string) {
-	if !requires(arm, property) {
-		return nil, ""
-	}
-	schema := arm.Get("properties").Get(property)
-	if tags := literals(schema); tags != nil {
-		return tags, ""
-	}
-	return nil, prefixOf(schema)
-}
-
-// discriminator returns the property that tags the most arms, or "" if none
-// takes two different tags. Among equals it is the one with the most different
-// tags, then the first by name.
-func discriminator(arms []*contract.Node) string {
-	tagged, spellings := map[string]int{}, map[string]map[string]bool{}
-	for _, arm := range arms {
-		for property := range arm.Get("properties").Members() {
-			tags, prefix := tagOf(arm, property)
-			if tags == nil && prefix == "" {
-				continue
-			}
-			if tagged[property]++; spellings[property] == nil {
-				spellings[property] = map[string]bool{}
-			}
-			spellings[property][fmt.Sprintf("%q%q", slices.Sorted(slices.Values(tags)), prefix)] = true
-		}
-	}
-	best := ""
-	for property, different := range spellings {
-		better := cmp.Or(cmp.Compare(tagged[property], tagged[best]), cmp.Compare(len(different), len(spellings[best])), cmp.Compare(best, property))
-		if len(different) > 1 && better > 0 {
-			best = property
-		}
-	}
-	return best
-}
-
-// check reports what keeps a reader from choosing an arm by its tag alone.
-func (u taggedUnion) check(doc *contract.Document, report func(kind, format string, args ...any)) {
+// checkUnion reports what keeps a reader from choosing an arm by its tag alone.
+func checkUnion(doc *contract.Document, u api.Union, report func(kind, format string, args ...any)) {
 	var tags, prefixes []string
 	byTag := map[string][]*contract.Node{}
-	for _, arm := range u.arms {
-		own, prefix := tagOf(arm, u.discriminator)
+	for _, arm := range u.Arms {
+		own, prefix := api.TagOf(arm, u.Discriminator)
 		for _, tag := range own {
 			if byTag[tag] = append(byTag[tag], arm); len(byTag[tag]) == 1 {
 				tags = append(tags, tag)
 			}
 		}
-		direct := slices.ContainsFunc(branches(u.node), func(b *contract.Node) bool { return b.Ref() == arm })
+		direct := slices.ContainsFunc(api.Branches(u.Schema), func(b *contract.Node) bool { return b.Ref() == arm })
 		switch {
 		case own == nil && prefix == "":
-			report("union-untagged-arm", "its arm %s has no literal or prefix in a required %q", nameOf(doc, arm), u.discriminator)
+			report("union-untagged-arm", "its arm %s has no literal or prefix in a required %q", nameOf(doc, arm), u.Discriminator)
 		case prefix != "" && (!direct || !isComponent(doc, arm)):
 			report("union-prefix-arm", "its prefix-tagged arm %s is not a direct component branch", nameOf(doc, arm))
 		}
@@ -143,9 +84,9 @@ func separable(arms []*contract.Node) bool {
 	if len(arms) == 1 {
 		return true
 	}
-	second, seen := discriminator(arms), map[string]bool{}
+	second, seen := api.Discriminator(arms), map[string]bool{}
 	for _, arm := range arms {
-		tags, _ := tagOf(arm, second)
+		tags, _ := api.TagOf(arm, second)
 		if tags == nil || slices.ContainsFunc(tags, func(tag string) bool { return seen[tag] }) {
 			return false
 		}

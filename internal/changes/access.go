@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/ocsnap/ocsnap/contract"
-	"github.com/ocsnap/ocsnap/internal/document/jsontree"
+	"github.com/ocsnap/ocsnap/internal/document/api"
 )
 
 // This file compares what it takes to reach an operation: credentials and the
@@ -86,11 +86,11 @@ func spellRequirements(alternatives []requirement) string {
 	return strings.Join(choices, " or ")
 }
 
-func (d *differ) compareSecurity(u use, ops two[*operation]) {
+func (d *differ) compareSecurity(u use, ops two[*api.Operation]) {
 	var at nodes
 	var required two[[]requirement]
 	for _, s := range sides {
-		at[s] = cmp.Or(ops[s].node.Get("security"), d.docs[s].At("/security"))
+		at[s] = cmp.Or(ops[s].Node.Get("security"), d.docs[s].At("/security"))
 		required[s] = requirementsOf(d.docs[s], at[s])
 	}
 	var shutOut two[bool]
@@ -103,11 +103,10 @@ func (d *differ) compareSecurity(u use, ops two[*operation]) {
 }
 
 // compareServers looks at base paths only: which host to call is the caller's choice.
-func (d *differ) compareServers(u use, ops two[*operation]) {
+func (d *differ) compareServers(u use, ops two[*api.Operation]) {
 	var at nodes
 	for _, s := range sides {
-		item := d.docs[s].At("/paths/" + jsontree.Escape(ops[s].path))
-		at[s] = cmp.Or(ops[s].node.Get("servers"), item.Get("servers"), item.Resolve().Get("servers"), d.docs[s].At("/servers"))
+		at[s] = cmp.Or(ops[s].Node.Get("servers"), ops[s].PathItem()["servers"], d.docs[s].At("/servers"))
 	}
 	if paths := each(at, basePaths); !slices.Equal(paths[was], paths[now]) {
 		d.record(u, change{rule: serverChanged, detail: "base path " + transition(each(paths, list)), at: at, wire: classOf(!subset(paths[was], paths[now]))})

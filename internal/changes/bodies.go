@@ -1,12 +1,12 @@
 package changes
 
 import (
-	"mime"
 	"slices"
 	"strings"
 
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/changes/schema"
+	"github.com/ocsnap/ocsnap/internal/document/api"
 )
 
 func (d *differ) compareRequestBodies(u use, ops nodes) {
@@ -35,10 +35,10 @@ func (d *differ) compareContent(u use, contents nodes) {
 	compared := map[nodes]bool{}
 	for _, s := range sides {
 		for mediaType, own := range contents[s].Members() {
-			other := covering(contents[s.other()], mediaType)
+			other := api.Media(contents[s.other()], mediaType)
 			if other == nil {
 				extra[s] = append(extra[s], mediaType)
-			} else if n := oriented(s, own, other); !compared[n] && (s == u.direction.writer() || covering(contents[s], other.Key()) == own) {
+			} else if n := oriented(s, own, other); !compared[n] && (s == u.direction.writer() || api.Media(contents[s], other.Key()) == own) {
 				compared[n] = true
 				d.compareMedia(u, n)
 			}
@@ -56,44 +56,13 @@ func (d *differ) compareContent(u use, contents nodes) {
 	})
 }
 
-// covering returns the most specific entry of a content map that applies to a
-// media type, or nil.
-func covering(content *contract.Node, mediaType string) *contract.Node {
-	full, base := normalise(mediaType)
-	family, _, _ := strings.Cut(base, "/")
-	for _, wanted := range []string{full, base, family + "/*", "*/*"} {
-		for key, entry := range content.Members() {
-			if normal, _ := normalise(key); normal == wanted {
-				return entry
-			}
-		}
-	}
-	return nil
-}
-
-// normalise spells a media type without regard to case, spacing and the usual
-// charset, with and without its parameters.
-func normalise(mediaType string) (full, base string) {
-	if mediaType == "application/json" {
-		return mediaType, mediaType
-	}
-	base, parameters, err := mime.ParseMediaType(mediaType)
-	if err != nil {
-		return mediaType, mediaType
-	}
-	if strings.EqualFold(parameters["charset"], "utf-8") {
-		delete(parameters, "charset")
-	}
-	return mime.FormatMediaType(base, parameters), base
-}
-
 func (d *differ) compareMedia(u use, n nodes) {
 	d.compareEncodings(u, n)
 	d.compareStreams(u, n)
 	// OpenAPI 3.1 leaves out the schema of raw bytes, where 3.0 calls them a string.
 	isRaw := func(n *contract.Node) bool {
 		s := n.Get("schema").Resolve()
-		return !strings.Contains(n.Key(), "json") && (s.Len() == 0 && s.Kind() != contract.Bool || s.Len() == 2 && s.Get("format").Text() == "binary")
+		return !strings.Contains(api.Essence(n.Key()), "json") && (s.Len() == 0 && s.Kind() != contract.Bool || s.Len() == 2 && s.Get("format").Text() == "binary")
 	}
 	if !isRaw(n[was]) || !isRaw(n[now]) {
 		d.ask(u, n, "schema", false)

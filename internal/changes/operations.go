@@ -2,37 +2,15 @@ package changes
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/changes/schema"
+	"github.com/ocsnap/ocsnap/internal/document/api"
+	"github.com/ocsnap/ocsnap/internal/document/openapi"
 )
-
-// An operation is one of a document's routes, or a webhook or a callback.
-type operation struct {
-	id, method, path string
-	node             *contract.Node
-	parameters       []*contract.Node
-}
-
-func (o *operation) route() string { return o.method + " " + o.path }
-
-func (o *operation) name() string { return cmp.Or(o.id, o.route()) }
-
-var placeholder = regexp.MustCompile(`\{[^{}]*\}`)
-
-func (o *operation) shape() string { return placeholder.ReplaceAllLiteralString(o.route(), "{}") }
-
-func operationsOf(doc *contract.Document) []*operation {
-	var all []*operation
-	for _, op := range doc.Operations() {
-		all = append(all, &operation{op.ID, op.Method, op.Path, op.Node, op.Parameters()})
-	}
-	return all
-}
 
 // pairUp pairs the things that have the same key, which must not be empty, and
 // leaves the others in left.
@@ -63,84 +41,84 @@ func pairUp[T any](left *two[[]T], key func(T) string) (pairs []two[T]) {
 }
 
 func (d *differ) compareOperations() {
-	left := each(d.docs, operationsOf)
-	byID := map[string]*operation{}
+	left := each(d.docs, func(doc *contract.Document) []*api.Operation { return api.Of(doc).Operations() })
+	byID := map[string]*api.Operation{}
 	for _, op := range left[now] {
-		if op.id != "" {
-			byID[op.id] = op
+		if op.ID != "" {
+			byID[op.ID] = op
 		}
 	}
-	kept := append(pairUp(&left, (*operation).route), pairUp(&left, (*operation).shape)...)
-	moved := pairUp(&left, func(o *operation) string { return o.id })
+	kept := append(pairUp(&left, (*api.Operation).String), pairUp(&left, (*api.Operation).Shape)...)
+	moved := pairUp(&left, func(o *api.Operation) string { return o.ID })
 	for _, ops := range moved {
-		d.record(use{ops[now].name(), request}, change{
-			rule: operationMoved, subject: ops[now].id, detail: "moved from " + ops[was].route() + " to " + ops[now].route(),
+		d.record(use{ops[now].Name(), request}, change{
+			rule: operationMoved, subject: ops[now].ID, detail: "moved from " + ops[was].String() + " to " + ops[now].String(),
 			at: nodesOf(ops), wire: Breaking,
 		})
 	}
 	for _, ops := range append(kept, moved...) {
-		u := use{ops[now].name(), request}
+		u := use{ops[now].Name(), request}
 		d.compareIDs(ops, byID)
 		d.compareServers(u, ops)
 		d.compareSecurity(u, ops)
 		d.compareOperation(u, ops)
-		d.compareCalls(u.operation, each(nodesOf(ops), callbacksOf))
+		d.compareCalls(u.operation, each(ops, func(op *api.Operation) []*api.Operation { return api.OperationsOf(op.Callbacks()...) }))
 	}
 	for _, op := range left[was] {
-		d.record(use{op.name(), request}, change{
-			rule: operationRemoved, subject: op.name(), detail: op.route() + " removed", hint: successorHint(op, byID, left[now]),
-			at: only(was, op.node), wire: Breaking, loses: true, gone: op.node,
+		d.record(use{op.Name(), request}, change{
+			rule: operationRemoved, subject: op.Name(), detail: op.String() + " removed", hint: successorHint(op, byID, left[now]),
+			at: only(was, op.Node), wire: Breaking, loses: true, gone: op.Node,
 		})
 	}
 	for _, op := range left[now] {
-		d.record(use{operation: op.name()}, change{rule: operationAdded, subject: op.name(), detail: op.route() + " added", at: only(now, op.node)})
+		d.record(use{operation: op.Name()}, change{rule: operationAdded, subject: op.Name(), detail: op.String() + " added", at: only(now, op.Node)})
 	}
-	d.compareCalls("", each(d.docs, func(doc *contract.Document) []*operation { return callsOf("", doc.At("/webhooks")) }))
+	d.compareCalls("", each(d.docs, func(doc *contract.Document) []*api.Operation { return api.OperationsOf(doc.Webhooks()...) }))
 }
 
-func nodesOf(ops two[*operation]) nodes { return nodes{ops[was].node, ops[now].node} }
+func nodesOf(ops two[*api.Operation]) nodes { return nodes{ops[was].Node, ops[now].Node} }
 
 // successorHint guesses at what took the place of an operation.
-func successorHint(gone *operation, byID map[string]*operation, added []*operation) string {
-	if op := byID[gone.id]; op != nil {
-		return "its id is now that of " + op.route()
+func successorHint(gone *api.Operation, byID map[string]*api.Operation, added []*api.Operation) string {
+	if op := byID[gone.ID]; op != nil {
+		return "its id is now that of " + op.String()
 	}
-	summary := gone.node.Get("summary").Text()
-	for _, alike := range []func(*operation) bool{
-		func(op *operation) bool { return op.path == gone.path },
-		func(op *operation) bool { return summary != "" && op.node.Get("summary").Text() == summary },
-		func(op *operation) bool {
-			return op.method == gone.method && lastLiteral(op.path) == lastLiteral(gone.path)
+	summary := gone.Node.Get("summary").Text()
+	for _, alike := range []func(*api.Operation) bool{
+		func(op *api.Operation) bool { return op.Path == gone.Path },
+		func(op *api.Operation) bool { return summary != "" && op.Node.Get("summary").Text() == summary },
+		func(op *api.Operation) bool {
+			return op.Method == gone.Method && lastLiteral(op.Path) == lastLiteral(gone.Path)
 		},
 	} {
-		if near := slices.DeleteFunc(slices.Clone(added), func(op *operation) bool { return !alike(op) }); len(near) == 1 {
-			return "perhaps replaced by " + near[0].route()
+		if near := slices.DeleteFunc(slices.Clone(added), func(op *api.Operation) bool { return !alike(op) }); len(near) == 1 {
+			return "perhaps replaced by " + near[0].String()
 		}
 	}
 	return ""
 }
 
 func lastLiteral(path string) string {
-	path = strings.TrimRight(placeholder.ReplaceAllLiteralString(path, ""), "/*")
+	path = strings.TrimRight(openapi.Placeholder.ReplaceAllLiteralString(path, ""), "/*")
 	return path[strings.LastIndexByte(path, '/')+1:]
 }
 
-func (d *differ) compareIDs(ops two[*operation], byID map[string]*operation) {
+func (d *differ) compareIDs(ops two[*api.Operation], byID map[string]*api.Operation) {
 	old, new := ops[was], ops[now]
-	if old.id == new.id {
+	if old.ID == new.ID {
 		return
 	}
 	c := change{
-		rule: operationIDChanged, subject: new.route(), at: nodesOf(ops),
-		detail: "operation id " + transition(two[string]{old.id, new.id}), loses: true,
-		pattern: renaming(old.id, new.id),
+		rule: operationIDChanged, subject: new.String(), at: nodesOf(ops),
+		detail: "operation id " + transition(two[string]{old.ID, new.ID}), loses: true,
+		pattern: renaming(old.ID, new.ID),
 	}
-	if heir := byID[old.id]; heir != nil {
+	if heir := byID[old.ID]; heir != nil {
 		c.rule, c.pattern = operationIDMoved, ""
-		c.detail += "; " + old.id + " now names " + heir.route()
+		c.detail += "; " + old.ID + " now names " + heir.String()
 	}
-	d.record(use{operation: old.name()}, c)
-	d.record(use{operation: new.name()}, c)
+	d.record(use{operation: old.Name()}, c)
+	d.record(use{operation: new.Name()}, c)
 }
 
 // renaming says what was done to an id, if it gained or lost a prefix or a suffix.
@@ -159,7 +137,7 @@ func renaming(old, new string) string {
 }
 
 // compareOperation compares two operations whose request goes as u says.
-func (d *differ) compareOperation(u use, ops two[*operation]) {
+func (d *differ) compareOperation(u use, ops two[*api.Operation]) {
 	n := nodesOf(ops)
 	marks := each(get(n, "x-websocket"), func(mark *contract.Node) string { return strings.TrimPrefix(schema.JSON(mark), "false") })
 	if marks[was] != marks[now] {
@@ -172,7 +150,7 @@ func (d *differ) compareOperation(u use, ops two[*operation]) {
 	d.compareDeprecation(u, n)
 	d.compareParameters(u, ops)
 	d.compareRequestBodies(u, n)
-	d.compareResponses(u.going(u.direction.reverse()), get(n, "responses"))
+	d.compareResponses(u.going(u.direction.reverse()), ops)
 }
 
 func (d *differ) compareDeprecation(u use, n nodes) {
@@ -183,53 +161,23 @@ func (d *differ) compareDeprecation(u use, n nodes) {
 
 // compareCalls compares the calls that the server makes: webhooks, or the
 // callbacks of an operation.
-func (d *differ) compareCalls(owner string, left two[[]*operation]) {
-	for _, ops := range append(pairUp(&left, (*operation).route), pairUp(&left, callKey)...) {
-		d.compareOperation(use{cmp.Or(owner, ops[now].name()), response}, ops)
+func (d *differ) compareCalls(owner string, left two[[]*api.Operation]) {
+	for _, ops := range append(pairUp(&left, (*api.Operation).String), pairUp(&left, callKey)...) {
+		d.compareOperation(use{cmp.Or(owner, ops[now].Name()), response}, ops)
 	}
 	for _, op := range left[was] {
-		c := change{rule: webhookRemoved, detail: "removed", at: only(was, op.node), loses: true, gone: op.node}
-		d.record(use{cmp.Or(owner, op.name()), response}, c)
+		c := change{rule: webhookRemoved, detail: "removed", at: only(was, op.Node), loses: true, gone: op.Node}
+		d.record(use{cmp.Or(owner, op.Name()), response}, c)
 	}
 	for _, op := range left[now] {
-		d.record(use{cmp.Or(owner, op.name()), response}, change{rule: webhookAdded, detail: "added", at: only(now, op.node), wire: Strict})
+		d.record(use{cmp.Or(owner, op.Name()), response}, change{rule: webhookAdded, detail: "added", at: only(now, op.Node), wire: Strict})
 	}
 }
 
 // callKey leaves out a callback's name, which is not sent.
-func callKey(o *operation) string {
-	if _, address, ok := strings.Cut(o.path, " "); ok {
-		return o.method + " " + address
+func callKey(o *api.Operation) string {
+	if _, address, ok := strings.Cut(o.Path, " "); ok {
+		return o.Method + " " + address
 	}
-	return o.id
-}
-
-func callbacksOf(op *contract.Node) (calls []*operation) {
-	for name, callback := range op.Get("callbacks").Members() {
-		calls = append(calls, callsOf(name+" ", callback.Resolve())...)
-	}
-	return calls
-}
-
-var methods = []string{"get", "put", "post", "delete", "options", "head", "patch", "trace"}
-
-// callsOf lists the operations in a map of path items.
-func callsOf(prefix string, items *contract.Node) (calls []*operation) {
-	for name, item := range items.Members() {
-		for method, n := range item.Resolve().Members() {
-			if !slices.Contains(methods, method) || prefix != "" && strings.HasPrefix(name, "x-") {
-				continue
-			}
-			op := &operation{id: n.Get("operationId").Text(), method: strings.ToUpper(method), path: prefix + name, node: n.Resolve()}
-			for _, holder := range []*contract.Node{op.node, item.Resolve()} {
-				for p := range holder.Get("parameters").Items() {
-					if !slices.ContainsFunc(op.parameters, func(q *contract.Node) bool { return parameterKey(q) == parameterKey(p.Resolve()) }) {
-						op.parameters = append(op.parameters, p.Resolve())
-					}
-				}
-			}
-			calls = append(calls, op)
-		}
-	}
-	return calls
+	return o.ID
 }

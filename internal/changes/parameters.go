@@ -9,6 +9,7 @@ import (
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/changes/formula"
 	"github.com/ocsnap/ocsnap/internal/changes/schema"
+	"github.com/ocsnap/ocsnap/internal/document/api"
 )
 
 // A parameter is one with the key that it is sent under.
@@ -26,12 +27,12 @@ func parameterKey(n *contract.Node) string {
 }
 
 // parametersOf keys a path parameter by its position, since its name is not sent.
-func parametersOf(op *operation) []parameter {
+func parametersOf(op *api.Operation) []parameter {
 	var all []parameter
-	slots := placeholder.FindAllString(op.path, -1)
-	for _, n := range op.parameters {
+	slots := op.Slots()
+	for _, n := range op.Parameters() {
 		key := parameterKey(n)
-		if i := slices.Index(slots, "{"+n.Get("name").Text()+"}"); i >= 0 && n.Get("in").Text() == "path" {
+		if i := slices.Index(slots, n.Get("name").Text()); i >= 0 && slots[i] != api.Tail && n.Get("in").Text() == "path" {
 			key = "slot " + strconv.Itoa(i)
 		}
 		all = append(all, parameter{key, n})
@@ -39,9 +40,9 @@ func parametersOf(op *operation) []parameter {
 	return all
 }
 
-func (d *differ) compareParameters(u use, ops two[*operation]) {
+func (d *differ) compareParameters(u use, ops two[*api.Operation]) {
 	left := each(ops, parametersOf)
-	moved := ops[was].shape() != ops[now].shape()
+	moved := ops[was].Shape() != ops[now].Shape()
 	pairs := pairUp(&left, func(p parameter) string {
 		if moved {
 			return parameterKey(p.node)
@@ -70,9 +71,9 @@ func (d *differ) compareParameters(u use, ops two[*operation]) {
 	}
 }
 
-func extraParameter(u use, s side, n *contract.Node, ops two[*operation], left two[[]parameter]) change {
+func extraParameter(u use, s side, n *contract.Node, ops two[*api.Operation], left two[[]parameter]) change {
 	required := n.Get("required").IsTrue()
-	c := change{subject: ops[now].route(), at: only(s, n), detail: presence(required) + " " + spellParameter(n)}
+	c := change{subject: ops[now].String(), at: only(s, n), detail: presence(required) + " " + spellParameter(n)}
 	if s == was {
 		c.rule, c.loses, c.gone = parameterRemoved, true, n
 		c.detail, c.wire = c.detail+" removed", classOf(u.direction == request || required)

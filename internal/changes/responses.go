@@ -5,18 +5,17 @@ import (
 	"strings"
 
 	"github.com/ocsnap/ocsnap/contract"
+	"github.com/ocsnap/ocsnap/internal/document/api"
 )
 
 // compareResponses compares each status with the entry that applies to it on
 // the other side: its own, its range, or the default.
-func (d *differ) compareResponses(u use, responses nodes) {
+func (d *differ) compareResponses(u use, ops two[*api.Operation]) {
+	responses := get(nodesOf(ops), "responses")
 	var extra two[[]*contract.Node]
 	for _, s := range sides {
-		for status, own := range responses[s].Members() {
-			if strings.HasPrefix(status, "x-") {
-				continue
-			}
-			other := applying(responses[s.other()], status)
+		for status := range ops[s].Responses() {
+			own, other := responses[s].Get(status), ops[s.other()].Covering(status)
 			exact := strings.EqualFold(other.Key(), status)
 			switch {
 			case exact && s == now:
@@ -37,18 +36,6 @@ func (d *differ) compareResponses(u use, responses nodes) {
 			d.record(u, d.extraStatus(u, s, n, responses, extra))
 		}
 	}
-}
-
-func applying(responses *contract.Node, status string) *contract.Node {
-	if status == "default" || status == "" {
-		return responses.Get(status)
-	}
-	for _, key := range []string{status, status[:1] + "XX", status[:1] + "xx", "default"} {
-		if n := responses.Get(key); n != nil {
-			return n
-		}
-	}
-	return nil
 }
 
 func isError(status string) bool {

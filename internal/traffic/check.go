@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/ocsnap/ocsnap/contract"
+	"github.com/ocsnap/ocsnap/internal/document/api"
 )
 
 // maxViolations is how many of one value's violations are worth reading.
@@ -45,7 +46,7 @@ func (s *Spec) violations(schema *contract.Node, value []byte) []string {
 }
 
 // checkResponse fills in how an answer differs from the document.
-func (s *Spec) checkResponse(op *Operation, res *Response) {
+func (s *Spec) checkResponse(op *api.Operation, res *Response) {
 	declared := op.Response(res.Status)
 	if declared == nil {
 		res.Undeclared = true
@@ -53,7 +54,7 @@ func (s *Spec) checkResponse(op *Operation, res *Response) {
 	}
 	content := declared.Get("content")
 	got := res.MediaType()
-	media := mediaObject(content, got)
+	media := api.Media(content, res.Header.Get("Content-Type"))
 	mismatch := func(format string, args ...any) {
 		res.Mismatches = append(res.Mismatches, fmt.Sprintf("status %d ", res.Status)+fmt.Sprintf(format, args...))
 	}
@@ -63,13 +64,13 @@ func (s *Spec) checkResponse(op *Operation, res *Response) {
 		if len(res.Body) > 0 {
 			mismatch("has a body of type %s, the document declares none", orNone(got))
 		}
-	case len(res.Body) == 0 && (media == nil || isJSON(got)):
+	case len(res.Body) == 0 && (media == nil || api.IsJSON(got)):
 		mismatch("has an empty body, the document declares %s", mediaTypes(content))
-	case media == nil && got == "text/html" && mediaObject(content, "application/json") != nil:
+	case media == nil && got == "text/html" && api.Media(content, "application/json") != nil:
 		mismatch("is text/html, which looks like the web page fallback; the document declares %s", mediaTypes(content))
 	case media == nil:
 		mismatch("has media type %s, the document declares %s", orNone(got), mediaTypes(content))
-	case isJSON(got):
+	case api.IsJSON(got):
 		for _, line := range s.violations(media.Get("schema"), res.Body) {
 			mismatch("body %s", line)
 		}
@@ -81,29 +82,12 @@ func (s *Spec) checkResponse(op *Operation, res *Response) {
 	}
 }
 
-// mediaObject returns the entry of a content map that covers a media type.
-func mediaObject(content *contract.Node, got string) *contract.Node {
-	family, _, _ := strings.Cut(got, "/")
-	for _, want := range []string{got, family + "/*", "*/*"} {
-		for name, media := range content.Members() {
-			if mediaType(name) == want {
-				return media
-			}
-		}
-	}
-	return nil
-}
-
 func mediaTypes(content *contract.Node) string {
 	var names []string
 	for name := range content.Members() {
 		names = append(names, name)
 	}
 	return strings.Join(names, " or ")
-}
-
-func isJSON(mediaType string) bool {
-	return mediaType == "application/json" || strings.HasSuffix(mediaType, "+json")
 }
 
 func orNone(mediaType string) string {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ocsnap/ocsnap/contract"
+	"github.com/ocsnap/ocsnap/internal/document/api"
 )
 
 // CheckRequest says how a request breaks the document. It judges the bytes that
@@ -104,8 +105,8 @@ func takeDeepObject(query map[string][]string, name string) [][]byte {
 
 func (s *Spec) checkRequestBody(req *Request) []string {
 	declared := req.Operation.RequestBody()
-	sent := mediaType(req.MediaType)
-	media := mediaObject(declared.Get("content"), sent)
+	sent := api.Essence(req.MediaType)
+	media := api.Media(declared.Get("content"), req.MediaType)
 	switch {
 	case req.MediaType == "" && len(req.Body) == 0:
 		if declared.Get("required").IsTrue() {
@@ -115,7 +116,7 @@ func (s *Spec) checkRequestBody(req *Request) []string {
 		return []string{"no body is declared"}
 	case media == nil:
 		return []string{fmt.Sprintf("the body is %s, not %s", orNone(sent), mediaTypes(declared.Get("content")))}
-	case isJSON(sent):
+	case api.IsJSON(sent):
 		problems := s.violations(media.Get("schema"), req.Body)
 		for i, line := range problems {
 			problems[i] = "body " + line

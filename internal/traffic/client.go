@@ -17,6 +17,8 @@ import (
 	"net/http"
 	"strings"
 	"time"
+
+	"github.com/ocsnap/ocsnap/internal/document/api"
 )
 
 // User is the only user name that opencode accepts.
@@ -49,7 +51,7 @@ type Response struct {
 
 // MediaType returns the Content-Type without its parameters.
 func (r *Response) MediaType() string {
-	return mediaType(r.Header.Get("Content-Type"))
+	return api.Essence(r.Header.Get("Content-Type"))
 }
 
 // NoAnswer is the error for a request that got no whole answer.
@@ -131,7 +133,7 @@ func (c *Client) finish(ctx context.Context, req *Request, res *http.Response, r
 	var body []byte
 	var err error
 	// A stream has no end to wait for, whatever the caller expected.
-	if mediaType(res.Header.Get("Content-Type")) != eventStream {
+	if !api.IsEventStream(res.Header.Get("Content-Type")) {
 		body, err = io.ReadAll(io.LimitReader(res.Body, maxBody+1))
 	}
 	record.answered(res.StatusCode, res.Header, body)
@@ -149,7 +151,7 @@ func (c *Client) finish(ctx context.Context, req *Request, res *http.Response, r
 	if req.Operation != nil {
 		c.Ledger.Spec.checkResponse(req.Operation, answer)
 		// Only an upgrade or an open stream is a success for the other transports.
-		c.Ledger.answered(req, answer, req.Operation.Transport == HTTP && answer.Status/100 == 2)
+		c.Ledger.answered(req, answer, req.Operation.Transport == api.HTTP && answer.Status/100 == 2)
 	}
 	return answer, nil
 }
@@ -160,9 +162,4 @@ func noAnswer(ctx context.Context, record *Record, summary string, err error) *N
 	}
 	record.failed(fmt.Errorf("%s: %w", summary, err))
 	return &NoAnswer{Summary: summary, Err: err, Record: record}
-}
-
-func mediaType(contentType string) string {
-	name, _, _ := strings.Cut(contentType, ";")
-	return strings.ToLower(strings.TrimSpace(name))
 }

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
+	"github.com/ocsnap/ocsnap/internal/document/api"
 )
 
 // A faulty server can invent event types and defects without end.
@@ -20,7 +21,7 @@ type Ledger struct {
 	Redactor *Redactor
 
 	mu         sync.Mutex
-	operations map[*Operation]*operationEntry
+	operations map[*api.Operation]*operationEntry
 	events     map[string]*eventEntry
 	mismatches map[string]*Record // of frames, by message
 }
@@ -44,11 +45,11 @@ type eventEntry struct {
 func NewLedger(spec *Spec, redactor *Redactor) *Ledger {
 	l := &Ledger{
 		Spec: spec, Redactor: redactor,
-		operations: map[*Operation]*operationEntry{}, events: map[string]*eventEntry{}, mismatches: map[string]*Record{},
+		operations: map[*api.Operation]*operationEntry{}, events: map[string]*eventEntry{}, mismatches: map[string]*Record{},
 	}
 	for _, op := range spec.Operations() {
 		l.operations[op] = &operationEntry{examples: map[int]example{}}
-		for _, name := range op.eventTypes() {
+		for _, name := range op.Events().Types() {
 			l.events[name] = &eventEntry{Event: runfile.Event{Type: name, Declared: true}}
 		}
 	}
@@ -122,7 +123,7 @@ func (l *Ledger) Operations() []runfile.Operation {
 			ID: op.ID, Method: op.Method, Path: op.Path, Summary: op.Summary, Transport: string(op.Transport),
 			Succeeded: entry.succeeded,
 			Statuses:  append([]int{}, slices.Sorted(maps.Keys(entry.examples))...),
-			Declared:  append([]string{}, slices.Sorted(maps.Keys(op.responses))...),
+			Declared:  append([]string{}, slices.Sorted(maps.Keys(maps.Collect(op.Responses())))...),
 		}
 		for _, status := range seen.Statuses {
 			seen.Examples = append(seen.Examples, *entry.examples[status].record.Exchange(l.Redactor))

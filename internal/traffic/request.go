@@ -5,13 +5,14 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
+
+	"github.com/ocsnap/ocsnap/internal/document/api"
 )
 
 // Request is a call of an operation, or of a path outside the document.
 type Request struct {
-	Operation *Operation
+	Operation *api.Operation
 	// Values fill the operation's path template in order, a final * included.
 	Values []string
 	// Method and Path are used as they are when Operation is nil. With an
@@ -37,8 +38,6 @@ type credential struct {
 	sent, right bool // right: with the server's password
 	user        string
 }
-
-var pathSlot = regexp.MustCompile(`\{[^}]*\}|\*$`)
 
 func (r *Request) method() string {
 	if r.Operation != nil {

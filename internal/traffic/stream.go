@@ -9,19 +9,17 @@ import (
 	"sync"
 
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
+	"github.com/ocsnap/ocsnap/internal/document/api"
 )
 
-const (
-	eventStream  = "text/event-stream"
-	keptComments = 100
-)
+const keptComments = 100
 
 // Stream is an open event stream. Its feed ends with io.EOF if the server
 // closed it properly. Each frame is checked once, as it arrives, and booked in the ledger.
 type Stream struct {
 	Feed[*Event]
 
-	op     *Operation
+	op     *api.Operation
 	ledger *Ledger
 	record *Record
 	cancel context.CancelCauseFunc
@@ -46,7 +44,7 @@ func (c *Client) Subscribe(ctx context.Context, req *Request) (*Stream, *Respons
 		cancel(nil)
 		return nil, nil, err
 	}
-	if res.StatusCode != http.StatusOK || mediaType(res.Header.Get("Content-Type")) != eventStream {
+	if res.StatusCode != http.StatusOK || !api.IsEventStream(res.Header.Get("Content-Type")) {
 		defer cancel(nil)
 		answer, err := c.finish(life, req, res, record)
 		return nil, answer, err

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ocsnap/ocsnap/internal/document/api"
 	"github.com/ocsnap/ocsnap/internal/traffic"
 )
 
@@ -131,7 +132,7 @@ func (t *T) request(operation string, opts []Option) *request {
 
 // operation finds an operation, or skips the case. A case about one operation
 // of the document calls it even if the server does not claim to have it.
-func (t *T) operation(name string) *traffic.Operation {
+func (t *T) operation(name string) *api.Operation {
 	op := t.run.spec.Find(name)
 	if lacks := t.run.lacks(name); lacks != "" && (op == nil || name != t.c.Subject) {
 		t.Skipf("%s", lacks)
@@ -140,7 +141,7 @@ func (t *T) operation(name string) *traffic.Operation {
 }
 
 // LocationParameter returns the query key that aims an operation at a Location, or "".
-func LocationParameter(op *traffic.Operation, server Runtime) string {
+func LocationParameter(op *api.Operation, server Runtime) string {
 	const deep = "location[directory]"
 	switch {
 	case op.Parameter("query", "location") != nil, op.Parameter("query", deep) != nil:

@@ -95,7 +95,7 @@ var forms = map[role]form{
 		"headers": {header, mapOf}, "content": {mediaType, mapOf}, "links": {opaque, mapOf},
 	}},
 	mediaType: {name: "a media type", members: map[string]slot{
-		"schema": {schema, one}, "encoding": {encoding, mapOf}, "examples": {opaque, mapOf},
+		"schema": {schema, one}, "itemSchema": {schema, one}, "encoding": {encoding, mapOf}, "examples": {opaque, mapOf},
 		"x-effect-stream": {effectStream, one},
 	}},
 	encoding: {name: "an encoding", members: map[string]slot{"headers": {header, mapOf}}},

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/ocsnap/ocsnap/contract"
+	"github.com/ocsnap/ocsnap/internal/document/api"
 	"github.com/ocsnap/ocsnap/internal/document/naming"
-	"github.com/ocsnap/ocsnap/internal/document/reach"
 	"github.com/ocsnap/ocsnap/inventory"
 )
 
@@ -67,7 +67,7 @@ func (e *examination) parameterNames(key string) []name {
 
 func (e *examination) typeNames() []name {
 	var names []name
-	for _, component := range reach.Components(e.doc) {
+	for _, component := range api.Of(e.doc).Components() {
 		if slices.ContainsFunc(e.duplicates(), func(d inventory.Duplicate) bool { return d.Folds && d.Name == component.Key() }) {
 			continue
 		}
@@ -86,7 +86,7 @@ func (e *examination) memberNames() []name {
 		rows[e.schema(row.Schema)] = append(rows[e.schema(row.Schema)], row)
 	}
 	var names []name
-	for _, schema := range reach.Schemas(e.doc) {
+	for _, schema := range api.Of(e.doc).Schemas() {
 		values := enumValues(schema)
 		if len(values) < 2 {
 			continue

@@ -13,13 +13,14 @@ import (
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
+	"github.com/ocsnap/ocsnap/internal/document/api"
 	"github.com/ocsnap/ocsnap/internal/traffic"
 )
 
 type kind struct {
 	name    string
 	claim   string // of the operation, which is its %s
-	applies func(*traffic.Operation) bool
+	applies func(*api.Operation) bool
 	check   func(*probe)
 }
 
@@ -64,7 +65,7 @@ func Cases(spec *traffic.Spec, seed uint64) []runner.Case {
 var notInSegment = regexp.MustCompile(`[^\w.-]+`)
 
 // segment names an operation in a case id, by its route if its id is missing or taken.
-func segment(op *traffic.Operation, taken map[string]bool) string {
+func segment(op *api.Operation, taken map[string]bool) string {
 	clean := func(s string) string { return strings.Trim(notInSegment.ReplaceAllString(s, "-"), "-") }
 	name := clean(op.ID)
 	if name == "" || taken[name] {
@@ -77,4 +78,4 @@ func segment(op *traffic.Operation, taken map[string]bool) string {
 	return name
 }
 
-func always(*traffic.Operation) bool { return true }
+func always(*api.Operation) bool { return true }

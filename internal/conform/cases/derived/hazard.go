@@ -3,7 +3,7 @@ package derived
 import (
 	"regexp"
 
-	"github.com/ocsnap/ocsnap/internal/traffic"
+	"github.com/ocsnap/ocsnap/internal/document/api"
 )
 
 var (
@@ -21,7 +21,7 @@ var (
 )
 
 // inert reports whether an operation may be sent generated values.
-func inert(op *traffic.Operation) bool {
+func inert(op *api.Operation) bool {
 	if op.Method == "GET" {
 		return !touchyReads.MatchString(op.Path) && !forbiddenReads.MatchString(op.Path)
 	}
@@ -29,6 +29,6 @@ func inert(op *traffic.Operation) bool {
 }
 
 // callable reports whether an operation may be sent a request that it would carry out.
-func callable(op *traffic.Operation) bool {
+func callable(op *api.Operation) bool {
 	return inert(op) || op.Method == "GET" && !forbiddenReads.MatchString(op.Path)
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
-	"github.com/ocsnap/ocsnap/internal/traffic"
+	"github.com/ocsnap/ocsnap/internal/document/api"
 )
 
 // absentFolder is the same in every case, since 1.x opens an instance for each folder that it is given.
@@ -42,7 +42,7 @@ func routeServed(p *probe) {
 		p.t.Errorf("route not served: status 404 with an empty body")
 	case res.Status == http.StatusMethodNotAllowed:
 		p.t.Errorf("route not served: status 405")
-	case res.MediaType() == "text/html" && p.op.Response(res.Status).Get("content").Get("text/html") == nil:
+	case res.MediaType() == "text/html" && api.Media(p.op.Response(res.Status).Get("content"), "text/html") == nil:
 		p.t.Errorf("route not served: status %d is text/html, which looks like the web page fallback", res.Status)
 	}
 }
@@ -68,12 +68,12 @@ func (p *probe) harmless() (draft, bool) {
 }
 
 // canBeWhole reports whether a valid request needs nothing but ids, or may have generated values.
-func canBeWhole(op *traffic.Operation) bool {
+func canBeWhole(op *api.Operation) bool {
 	return inert(op) || op.RequestBody() == nil
 }
 
-func takesUnknownID(op *traffic.Operation) bool {
-	return len(op.Slots()) > 0 && canBeWhole(op) && op.Transport != traffic.WebSocket
+func takesUnknownID(op *api.Operation) bool {
+	return len(op.Slots()) > 0 && canBeWhole(op) && op.Transport != api.WebSocket
 }
 
 func unknownID(p *probe) {
@@ -93,10 +93,10 @@ func (p *probe) noServerError(res *runner.Response) {
 	}
 }
 
-func takesLocation(op *traffic.Operation) bool {
+func takesLocation(op *api.Operation) bool {
 	// With an id as well, the answer could be about either.
 	return runner.LocationParameter(op, runner.V1) != "" && op.Method == http.MethodGet && callable(op) &&
-		op.Transport == traffic.HTTP && len(op.Slots()) == 0
+		op.Transport == api.HTTP && len(op.Slots()) == 0
 }
 
 func unknownLocation(p *probe) {
@@ -112,10 +112,10 @@ func unknownLocation(p *probe) {
 	p.t.Equal("error", res.Tag(), "LocationNotFoundError")
 }
 
-func readsJSON(op *traffic.Operation) bool {
+func readsJSON(op *api.Operation) bool {
 	onlySession := len(op.Slots()) == 0 || slices.Equal(op.Slots(), []string{"sessionID"})
-	return op.Method == http.MethodGet && op.Transport == traffic.HTTP && callable(op) && onlySession &&
-		op.Response(http.StatusOK).Get("content").Get(jsonType) != nil
+	return op.Method == http.MethodGet && op.Transport == api.HTTP && callable(op) && onlySession &&
+		api.Media(op.Response(http.StatusOK).Get("content"), jsonType) != nil
 }
 
 func jsonNotHTML(p *probe) {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
+	"github.com/ocsnap/ocsnap/internal/document/api"
 	"github.com/ocsnap/ocsnap/internal/traffic"
 )
 
@@ -24,7 +25,7 @@ const (
 // probe is one derived case at work.
 type probe struct {
 	t   *runner.T
-	op  *traffic.Operation
+	op  *api.Operation
 	gen generator
 }
 
@@ -36,7 +37,7 @@ type draft struct {
 }
 
 // newProbe seeds by the case's id too, so that its values do not depend on which other cases run.
-func newProbe(t *runner.T, op *traffic.Operation, seed uint64, id string) *probe {
+func newProbe(t *runner.T, op *api.Operation, seed uint64, id string) *probe {
 	p := &probe{t: t, op: op}
 	if inert(op) {
 		hash := fnv.New64a()
@@ -137,12 +138,12 @@ func (p *probe) send(status int, d draft, opts ...runner.Option) *runner.Respons
 	return p.t.Call(status, p.op.String(), opts...)
 }
 
-func bodySchema(op *traffic.Operation) *contract.Node {
-	return op.RequestBody().Get("content").Get(jsonType).Get("schema")
+func bodySchema(op *api.Operation) *contract.Node {
+	return api.Media(op.RequestBody().Get("content"), jsonType).Get("schema")
 }
 
 // queryParameters leaves out the location, which the runner fills in.
-func queryParameters(op *traffic.Operation) []*contract.Node {
+func queryParameters(op *api.Operation) []*contract.Node {
 	return slices.DeleteFunc(op.Parameters(), func(parameter *contract.Node) bool {
 		return parameter.Get("in").Text() != "query" || traffic.IsObject(parameter.Get("schema"))
 	})

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
+	"github.com/ocsnap/ocsnap/internal/document/api"
 	"github.com/ocsnap/ocsnap/internal/traffic"
 )
 
@@ -28,7 +29,7 @@ func (p *probe) needPassword() {
 	}
 }
 
-func hasJSONBody(op *traffic.Operation) bool { return bodySchema(op) != nil }
+func hasJSONBody(op *api.Operation) bool { return bodySchema(op) != nil }
 
 var cutOffJSON = json.RawMessage(`{"`)
 
@@ -58,7 +59,7 @@ func (p *probe) refuseAll(flaws []flaw) {
 	}
 }
 
-func hasRequired(op *traffic.Operation) bool {
+func hasRequired(op *api.Operation) bool {
 	return len(required(bodySchema(op))) > 0 ||
 		slices.ContainsFunc(queryParameters(op), func(parameter *contract.Node) bool { return parameter.Get("required").IsTrue() })
 }
@@ -92,7 +93,7 @@ func (d draft) withMember(name string, value json.RawMessage) draft {
 	return d
 }
 
-func hasTypedInput(op *traffic.Operation) bool {
+func hasTypedInput(op *api.Operation) bool {
 	return hasJSONBody(op) || callable(op) && slices.ContainsFunc(queryParameters(op), narrowerThanText)
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/changes"
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
+	"github.com/ocsnap/ocsnap/internal/document/api"
 	"github.com/ocsnap/ocsnap/internal/traffic"
 )
 
@@ -65,9 +66,9 @@ func isDrift(finding changes.Finding) bool {
 }
 
 func describesEvents(t *runner.T) {
-	for _, op := range traffic.NewSpec(served(t)).Operations() {
-		if op.Transport == traffic.SSE {
-			t.True(op.DescribesEvents(), "%s: the payload has no schema", op)
+	for _, op := range api.Of(served(t)).Operations() {
+		if op.Transport == api.SSE {
+			t.True(op.Events().Described(), "%s: the payload has no schema", op)
 		}
 	}
 }

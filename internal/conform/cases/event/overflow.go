@@ -75,7 +75,7 @@ func overflow(t *runner.T) {
 	delivered := unbroken(t, stream)
 	t.True(delivered > 0, "the stream ended before its first event")
 	t.True(delivered < count, "the stream ended although it had delivered every event")
-	if failure := t.Spec().Find(scene.LiveStream).FailureEvent(); failure != "" {
+	if failure := t.Spec().Find(scene.LiveStream).Events().FailureEvent; failure != "" {
 		announced := slices.ContainsFunc(stream.Seen(), func(e runner.Event) bool { return e.Frame.Event == failure })
 		t.True(announced, "the stream ended without the failure event that the document names")
 	}

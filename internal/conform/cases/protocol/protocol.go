@@ -10,6 +10,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
 	"github.com/ocsnap/ocsnap/internal/conform/scene"
+	"github.com/ocsnap/ocsnap/internal/document/api"
 )
 
 // Cases returns the families protocol and regression.
@@ -85,7 +86,7 @@ func unknownField(t *runner.T) {
 func eventLine(t *runner.T) {
 	frame := t.Stream(scene.LiveStream).Next().Frame
 	has := map[string]bool{"data": true, "event": frame.HasEvent, "id": frame.HasID}
-	schema := t.Spec().Find(scene.LiveStream).Response(http.StatusOK).At("/content/text~1event-stream/schema").Resolve()
+	schema := t.Spec().Find(scene.LiveStream).Success(api.IsEventStream).Get("schema").Resolve()
 	for name := range schema.Get("required").Items() {
 		if present, isLine := has[name.Text()]; isLine {
 			t.True(present, "%s: a frame has no %s line, the document requires one", scene.LiveStream, name.Text())

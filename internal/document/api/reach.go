@@ -1,5 +1,4 @@
-// Package reach finds the schemas that a document's operations use.
-package reach
+package api
 
 import (
 	"github.com/ocsnap/ocsnap/contract"
@@ -8,14 +7,14 @@ import (
 
 // Schemas returns every schema that an operation reaches, inline or through
 // references, each once, in the order first met.
-func Schemas(doc *contract.Document) []*contract.Node {
+func (m *Model) Schemas() []*contract.Node {
 	w := walker{seen: map[*contract.Node]bool{}}
-	for _, op := range doc.Operations() {
+	for _, op := range m.operations {
 		for _, parameter := range op.Parameters() {
 			w.holder(parameter)
 		}
-		w.holder(op.Node.Get("requestBody"))
-		for _, response := range op.Node.Get("responses").Members() {
+		w.holder(op.RequestBody())
+		for _, response := range op.Responses() {
 			w.holder(response)
 		}
 	}
@@ -24,13 +23,13 @@ func Schemas(doc *contract.Document) []*contract.Node {
 
 // Components returns those of Schemas that are components, in the document's
 // order. A component's Key is its name.
-func Components(doc *contract.Document) []*contract.Node {
+func (m *Model) Components() []*contract.Node {
 	reached := map[*contract.Node]bool{}
-	for _, schema := range Schemas(doc) {
+	for _, schema := range m.Schemas() {
 		reached[schema] = true
 	}
 	var components []*contract.Node
-	for _, component := range doc.At("/components/schemas").Members() {
+	for _, component := range m.Document.At("/components/schemas").Members() {
 		if reached[component] {
 			components = append(components, component)
 		}
@@ -55,6 +54,7 @@ func (w *walker) holder(n *contract.Node) {
 	}
 	for _, media := range n.Get("content").Members() {
 		w.schema(media.Get("schema"))
+		w.schema(media.Get("itemSchema"))
 		w.schema(media.At("/x-effect-stream/errorSchema"))
 		w.schema(media.At("/x-effect-stream/causeSchema"))
 	}

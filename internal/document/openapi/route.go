@@ -1,0 +1,12 @@
+package openapi
+
+import "regexp"
+
+// Placeholder matches a parameter's place in a path template.
+var Placeholder = regexp.MustCompile(`\{[^{}]*\}`)
+
+// Shape returns a path template without the names of its parameters.
+func Shape(template string) string { return Placeholder.ReplaceAllLiteralString(template, "{}") }
+
+// IsMethod reports whether a member of a path item is an operation.
+func IsMethod(key string) bool { return forms[pathItem].members[key].role == operation }
