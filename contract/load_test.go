@@ -240,11 +240,30 @@ func TestOversizedFileIsRefusedUnread(t *testing.T) {
 	if err := os.WriteFile(path, nil, 0o644); err != nil {
 		t.Fatal(err)
 	}
-	if err := os.Truncate(path, 65<<20); err != nil {
+	if err := os.Truncate(path, 257<<20); err != nil {
 		t.Fatal(err)
 	}
 	_, err := contract.Load(path)
-	wantRefusal(t, err, "larger than the limit of 64 MiB")
+	wantRefusal(t, err, "larger than the limit of 256 MiB")
+}
+
+func TestReferencedFilesShareTheLimits(t *testing.T) {
+	// Each file alone is within them.
+	aliases, _, _ := strings.Cut(aliasBomb(), "x-16:")
+	for want, part := range map[string]string{
+		"YAML aliases expand past the limit": aliases,
+		"more values than the limit":         "description: '" + strings.Repeat(",", 2_000_001) + "'",
+	} {
+		dir := t.TempDir()
+		for name, text := range map[string]string{"a": part, "b": part, "doc": withSchemas("3.1.0", `"A":{"$ref":"a"},"B":{"$ref":"b"}`)} {
+			if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644); err != nil {
+				t.Fatal(err)
+			}
+		}
+		_, err := contract.Load(filepath.Join(dir, "doc"))
+		wantRefusal(t, err, `the reference "b" cannot be followed`)
+		wantRefusal(t, err, want)
+	}
 }
 
 func TestPathItemsShareParameters(t *testing.T) {

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"path"
@@ -23,6 +22,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/terminal/progress"
 	"github.com/ocsnap/ocsnap/internal/upstream/cache"
+	"github.com/ocsnap/ocsnap/internal/userfile/limit"
 )
 
 // A Commit is one upstream commit in the cache: all its trees, no history, and
@@ -204,7 +204,7 @@ func readBlob(objects *filesystem.Storage, id plumbing.Hash) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	content, err := io.ReadAll(reader)
+	content, err := limit.Upstream.Read(reader)
 	return content, errors.Join(err, reader.Close())
 }
 

@@ -17,6 +17,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/terminal/progress"
+	"github.com/ocsnap/ocsnap/internal/userfile/limit"
 )
 
 // A Submodule is one that the project's repository declares in .gitmodules.
@@ -43,7 +44,7 @@ func Submodules(ctx context.Context, project string) ([]Submodule, error) {
 	if top == "" {
 		return nil, nil
 	}
-	text, err := os.ReadFile(filepath.Join(top, ".gitmodules"))
+	text, err := limit.Edited.ReadFile(filepath.Join(top, ".gitmodules"))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}

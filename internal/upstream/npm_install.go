@@ -15,6 +15,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/terminal/progress"
 	"github.com/ocsnap/ocsnap/internal/upstream/cache"
+	"github.com/ocsnap/ocsnap/internal/userfile/limit"
 )
 
 // Lockfile resolves a package.json to a package-lock.json that names no
@@ -37,7 +38,7 @@ func Lockfile(ctx context.Context, manifest []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return os.ReadFile(filepath.Join(dir, "package-lock.json"))
+	return limit.Upstream.ReadFile(filepath.Join(dir, "package-lock.json"))
 }
 
 // Install returns a folder that holds the manifest, the lockfile and the

@@ -100,8 +100,12 @@ func emptyLike(v hujson.Value) hujson.Value {
 
 func (e editor) mergeArray(list *container, old, new []hujson.Value) {
 	origins := pair(old, new)
+	kept := map[int]bool{}
+	for _, origin := range origins {
+		kept[origin] = true
+	}
 	for i := range old {
-		if !slices.Contains(origins, i) {
+		if !kept[i] {
 			list.passCommentsOn(i)
 		}
 	}

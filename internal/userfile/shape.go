@@ -83,7 +83,7 @@ func (c *shapeChecker) members(v hujson.Value) []hujson.ObjectMember {
 	first := map[string]int{}
 	for _, m := range v.Value.(*hujson.Object).Members {
 		if offset, repeated := first[keyOf(m)]; repeated {
-			c.report(m.Name, "key %q is repeated (first on line %d); keep one", keyOf(m), lineAt(c.file.text, offset))
+			c.report(m.Name, "key %q is repeated (first on line %d); keep one", keyOf(m), c.file.lineAt(offset))
 			continue
 		}
 		first[keyOf(m)] = m.Name.StartOffset

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/tailscale/hujson"
@@ -13,10 +15,8 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/charset"
+	"github.com/ocsnap/ocsnap/internal/userfile/limit"
 )
-
-// maxDepth keeps the recursive parser off the end of the stack.
-const maxDepth = 1000
 
 // spelling is how a file's text is stored.
 type spelling struct {
@@ -59,18 +59,22 @@ func decode(name string, data []byte) ([]byte, spelling, error) {
 	if bytes.IndexByte(text, 0) >= 0 {
 		return nil, s, badinput.Errorf("%s: not UTF-8 or UTF-16 text; save the file as UTF-8", name)
 	}
-	if first := lineBreak.Find(text); first != nil {
-		s.newline = string(first)
+	if bytes.IndexByte(text, '\r') >= 0 {
+		s.newline = string(lineBreak.Find(text[bytes.IndexAny(text, "\r\n"):]))
+		text = []byte(toLF.Replace(string(text)))
 	}
-	text = lineBreak.ReplaceAll(text, []byte("\n"))
 	// The parser wants a line break after a last comment.
 	if s.unended = !bytes.HasSuffix(text, []byte("\n")); s.unended {
-		text = append(text, '\n')
+		text = append(slices.Clip(text), '\n')
 	}
 	return text, s, nil
 }
 
-var lineBreak = regexp.MustCompile(`\r*\n|\r`)
+// A file that was converted to CRLF twice has two CRs before each LF.
+var (
+	lineBreak = regexp.MustCompile(`^(\r{0,2}\n|\r)`)
+	toLF      = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n")
+)
 
 func (s spelling) encode(text []byte) ([]byte, error) {
 	if s.unended {
@@ -91,6 +95,9 @@ func firstInvalid(data []byte) int {
 }
 
 func parse(name string, data []byte) (*File, error) {
+	if err := limit.Edited.Check(len(data), 0); err != nil {
+		return nil, badinput.Errorf("%s: %w", name, err)
+	}
 	text, s, err := decode(name, data)
 	if err != nil {
 		return nil, err
@@ -98,33 +105,14 @@ func parse(name string, data []byte) (*File, error) {
 	if len(bytes.TrimSpace(text)) == 0 {
 		return nil, badinput.Errorf("%s: the file is empty; restore it from version control", name)
 	}
-	if nesting(text) > maxDepth {
-		return nil, badinput.Errorf("%s: nested more than %d deep", name, maxDepth)
+	if err := limit.Edited.CheckJSON(text); err != nil {
+		return nil, badinput.Errorf("%s: %w", name, err)
 	}
 	tree, err := hujson.Parse(text)
 	if err != nil {
 		return nil, syntaxError(name, text, err)
 	}
-	return &File{name: name, raw: data, spelling: s, text: text, tree: tree}, nil
-}
-
-var stringOrComment = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"|//.*|(?s:/\*.*?\*/)`)
-
-func nesting(text []byte) int {
-	if len(text) <= maxDepth || bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) <= maxDepth {
-		return 0
-	}
-	var depth, deepest int
-	for _, c := range stringOrComment.ReplaceAll(text, nil) {
-		switch c {
-		case '[', '{':
-			depth++
-			deepest = max(deepest, depth)
-		case ']', '}':
-			depth--
-		}
-	}
-	return deepest
+	return &File{name: name, raw: data, spelling: s, text: text, tree: tree, breaks: sync.OnceValue(func() []int { return breaksOf(text) })}, nil
 }
 
 var (

@@ -13,13 +13,14 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"os"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/tailscale/hujson"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
+	"github.com/ocsnap/ocsnap/internal/userfile/limit"
 )
 
 // A Kind is one format of file.
@@ -36,7 +37,9 @@ type File struct {
 	raw      []byte
 	spelling spelling
 	text     []byte // UTF-8 with LF
-	tree     hujson.Value
+	// breaks gives the offsets of its line breaks.
+	breaks func() []int
+	tree   hujson.Value
 	// decoded is the caller's value as it was read. An edit touches only what
 	// differs from it.
 	decoded hujson.Value
@@ -45,7 +48,7 @@ type File struct {
 // Read decodes the file at path into the struct that v points to. Errors are
 // bad input; that of a missing file wraps fs.ErrNotExist.
 func (k Kind) Read(path string, v any) (*File, error) {
-	data, err := os.ReadFile(path)
+	data, err := limit.Edited.ReadFile(path)
 	if err != nil {
 		return nil, badinput.Mark(err)
 	}
@@ -114,11 +117,11 @@ func (f *File) Name() string { return f.name }
 func (f *File) Line(pointer string) int {
 	for pointer != "" {
 		if v := f.tree.Find(pointer); v != nil {
-			return lineAt(f.text, v.StartOffset)
+			return f.lineAt(v.StartOffset)
 		}
 		pointer = pointer[:max(strings.LastIndexByte(pointer, '/'), 0)]
 	}
-	return lineAt(f.text, f.tree.StartOffset)
+	return f.lineAt(f.tree.StartOffset)
 }
 
 // Errorf returns bad input that names the file and the line of a JSON pointer.
@@ -127,7 +130,7 @@ func (f *File) Errorf(pointer, format string, args ...any) error {
 }
 
 func (f *File) errorAt(v hujson.Value, format string, args ...any) error {
-	return badinput.Errorf("%s:%d: %w", f.name, lineAt(f.text, v.StartOffset), fmt.Errorf(format, args...))
+	return badinput.Errorf("%s:%d: %w", f.name, f.lineAt(v.StartOffset), fmt.Errorf(format, args...))
 }
 
 func (f *File) checkHeader(k Kind) error {
@@ -152,6 +155,21 @@ func (f *File) checkHeader(k Kind) error {
 			version, k.format(), k.Version)
 	}
 	return nil
+}
+
+// lineAt uses an index, since a file can have as many faults as lines.
+func (f *File) lineAt(offset int) int {
+	before, _ := slices.BinarySearch(f.breaks(), offset)
+	return 1 + before
+}
+
+func breaksOf(text []byte) (offsets []int) {
+	for i, c := range text {
+		if c == '\n' {
+			offsets = append(offsets, i)
+		}
+	}
+	return offsets
 }
 
 func lineAt(text []byte, offset int) int {

@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
+	"github.com/ocsnap/ocsnap/internal/userfile/limit"
 )
 
 var kind = Kind{Name: "list", Version: 1}
@@ -88,29 +89,29 @@ func TestEverySpellingReadsTheSameAndSurvivesAnEdit(t *testing.T) {
 
 func TestBadFiles(t *testing.T) {
 	for text, want := range map[string]string{
-		"{\n\"rwos\": []}":                            `f:2: unknown key "rwos"; did you mean "rows"?`,
-		"{\"rows\": [\n{\"ID\": \"a\"}]}":             `f:2: unknown key "ID"; did you mean "id"?`,
-		`{"zebra": 1}`:                                `known here: $schema, count,`,
-		"{\"count\": 1,\n\"count\": 2}":               `f:2: key "count" is repeated (first on line 1)`,
-		`{"count": "1"}`:                              `"count" must be a whole number, got "1"`,
-		`{"tags": "x"}`:                               `"tags" must be a list`,
-		`{"tags": [null]}`:                            `each entry of "tags" must be a string`,
-		`{"rows": [{}]}`:                              `needs the key "id"`,
-		`{"rows": [{"id": " "}]}`:                     `"id" must not be blank`,
-		`{"rows": [{"id": "a", "state": "opne"}]}`:    `unknown state "opne"; did you mean "open"?`,
-		`{"formatVersion": 2, "future": 1}`:           `formatVersion 2 of ocsnap/list is newer than this ocsnap reads`,
-		`{"formatVersion": "1"}`:                      `must be a whole number`,
-		`{"format": "ocsnap/other"}`:                  `this file must be "ocsnap/list"`,
-		`[]`:                                          `want an object`,
-		" \n":                                         `the file is empty`,
-		"{\n\"count\": 1\n\"title\": \"\"}":           `f:3:1: not JSON`,
-		"{\n\"title\": \"caf\xe9\"}":                  `f:2: byte 0xe9 is not UTF-8`,
-		"{\n<<<<<<< HEAD\n}":                          `f:2: unresolved merge conflict`,
-		`{'count': 1}`:                                `straight double quotes`,
-		`{“count”: 1}`:                                `straight double quotes`,
-		"# note\n{}":                                  `start a comment with //`,
-		`{"title": "a\path"}`:                         `write a backslash as \\`,
-		`{"tags": ` + strings.Repeat("[", 2*maxDepth): `nested more than`,
+		"{\n\"rwos\": []}":                         `f:2: unknown key "rwos"; did you mean "rows"?`,
+		"{\"rows\": [\n{\"ID\": \"a\"}]}":          `f:2: unknown key "ID"; did you mean "id"?`,
+		`{"zebra": 1}`:                             `known here: $schema, count,`,
+		"{\"count\": 1,\n\"count\": 2}":            `f:2: key "count" is repeated (first on line 1)`,
+		`{"count": "1"}`:                           `"count" must be a whole number, got "1"`,
+		`{"tags": "x"}`:                            `"tags" must be a list`,
+		`{"tags": [null]}`:                         `each entry of "tags" must be a string`,
+		`{"rows": [{}]}`:                           `needs the key "id"`,
+		`{"rows": [{"id": " "}]}`:                  `"id" must not be blank`,
+		`{"rows": [{"id": "a", "state": "opne"}]}`: `unknown state "opne"; did you mean "open"?`,
+		`{"formatVersion": 2, "future": 1}`:        `formatVersion 2 of ocsnap/list is newer than this ocsnap reads`,
+		`{"formatVersion": "1"}`:                   `must be a whole number`,
+		`{"format": "ocsnap/other"}`:               `this file must be "ocsnap/list"`,
+		`[]`:                                       `want an object`,
+		" \n":                                      `the file is empty`,
+		"{\n\"count\": 1\n\"title\": \"\"}":        `f:3:1: not JSON`,
+		"{\n\"title\": \"caf\xe9\"}":               `f:2: byte 0xe9 is not UTF-8`,
+		"{\n<<<<<<< HEAD\n}":                       `f:2: unresolved merge conflict`,
+		`{'count': 1}`:                             `straight double quotes`,
+		`{“count”: 1}`:                             `straight double quotes`,
+		"# note\n{}":                               `start a comment with //`,
+		`{"title": "a\path"}`:                      `write a backslash as \\`,
+		`{"tags": ` + strings.Repeat("[", 2*limit.Depth): `nested more than`,
 	} {
 		_, err := kind.Parse("f", []byte(text), &list{})
 		if !badinput.Is(err) || !strings.Contains(err.Error(), want) {

@@ -3,9 +3,9 @@ package runfile
 import (
 	"encoding/json"
 	"io"
-	"os"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
+	"github.com/ocsnap/ocsnap/internal/userfile/limit"
 )
 
 // Write writes r as run.json.
@@ -18,9 +18,12 @@ func Write(w io.Writer, r *Run) error {
 
 // Read reads a saved run. Its errors are bad input.
 func Read(path string) (*Run, error) {
-	data, err := os.ReadFile(path)
+	data, err := limit.Run.ReadFile(path)
 	if err != nil {
 		return nil, badinput.Mark(err)
+	}
+	if err := limit.Run.CheckJSON(data); err != nil {
+		return nil, badinput.Errorf("%s: %w", path, err)
 	}
 	const remedy = "write one with 'ocsnap conform --out DIR'"
 	var head struct {

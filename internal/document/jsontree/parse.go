@@ -11,11 +11,13 @@ import (
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/ocsnap/ocsnap/internal/userfile/limit"
 )
 
 const (
-	// MaxDepth bounds nesting. opencode's documents stay under 30.
-	MaxDepth = 500
+	// MaxDepth bounds nesting.
+	MaxDepth = limit.Depth
 	// maxDigits bounds a number's length and its exponent, because validators
 	// expand numbers exactly and 1e999999999 would take gigabytes.
 	maxDigits = 1000
@@ -60,6 +62,7 @@ type parser struct {
 	// exact size.
 	items   []*Value
 	members []Member
+	values  int
 }
 
 func (p *parser) placeOf(offset int) Place {
@@ -87,6 +90,10 @@ func (p *parser) value(depth int) (*Value, error) {
 	v := &Value{Place: p.next()}
 	if depth > MaxDepth {
 		return nil, TooDeep(v.Place)
+	}
+	// A server's answer comes here uncounted.
+	if p.values++; p.values > limit.Message.Values {
+		return nil, Errorf(v.Place, "%v", limit.Message.Check(0, p.values))
 	}
 	token, err := p.dec.ReadToken()
 	if err != nil {

@@ -13,9 +13,10 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/charset"
 	"github.com/ocsnap/ocsnap/internal/document/jsontree"
+	"github.com/ocsnap/ocsnap/internal/userfile/limit"
 )
 
-// maxAliasCost bounds what YAML aliases may add to a file: a value costs
+// maxAliasCost bounds what YAML aliases may add to a document: a value costs
 // valueCost, and text costs its length.
 const (
 	maxAliasCost = 32 << 20
@@ -24,8 +25,23 @@ const (
 
 var start = jsontree.Place{Line: 1, Column: 1}
 
+// A decoder reads the files of one document, which share its limits.
+type decoder struct {
+	left      limit.Limit
+	aliasCost int
+	alias     *yaml.Node // the outermost alias being copied
+}
+
+func (d *decoder) spend(bytes, values int) error {
+	d.left = d.left.After(bytes, values)
+	return d.left.Check(0, 0)
+}
+
 // decode reads JSON or YAML, going by the content and not by the file's name.
-func decode(data []byte) (*jsontree.Value, error) {
+func (d *decoder) decode(data []byte) (*jsontree.Value, error) {
+	if err := d.spend(len(data), 0); err != nil {
+		return nil, err
+	}
 	data, err := charset.ToUTF8(data)
 	if err != nil {
 		return nil, err
@@ -37,16 +53,23 @@ func decode(data []byte) (*jsontree.Value, error) {
 	case text[0] == '<':
 		return nil, jsontree.Errorf(start, "this looks like an HTML page, not an OpenAPI document; check where it was downloaded from")
 	case text[0] == '[', text[0] == '{' && !flowYAML.Match(text):
+		values, _ := limit.CountJSON(data)
+		if err := d.spend(0, values); err != nil {
+			return nil, err
+		}
 		return jsontree.Parse(data)
 	default:
-		return decodeYAML(data)
+		if err := d.spend(0, limit.CountYAML(data)); err != nil {
+			return nil, err
+		}
+		return d.decodeYAML(data)
 	}
 }
 
 // flowYAML tells {openapi: ...} from JSON, whose first key is quoted.
 var flowYAML = regexp.MustCompile(`^\{\s*[\w'#$]`)
 
-func decodeYAML(data []byte) (*jsontree.Value, error) {
+func (d *decoder) decodeYAML(data []byte) (*jsontree.Value, error) {
 	dec := yaml.NewDecoder(bytes.NewReader(data))
 	var doc yaml.Node
 	if err := dec.Decode(&doc); errors.Is(err, io.EOF) {
@@ -65,7 +88,7 @@ func decodeYAML(data []byte) (*jsontree.Value, error) {
 			return nil, jsontree.Errorf(placeOf(&more), "a second YAML document starts here; keep one to a file")
 		}
 	}
-	return new(converter).value(doc.Content[0], 0)
+	return d.value(doc.Content[0], 0)
 }
 
 var yamlLine = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
@@ -85,34 +108,29 @@ func placeOf(n *yaml.Node) jsontree.Place {
 	return jsontree.Place{Line: int32(n.Line), Column: int32(n.Column)}
 }
 
-// A converter turns YAML into a JSON tree, copying what aliases name.
-type converter struct {
-	alias     *yaml.Node // the outermost alias being copied
-	aliasCost int
-}
-
-func (c *converter) value(n *yaml.Node, depth int) (*jsontree.Value, error) {
+// value turns YAML into a JSON tree, copying what aliases name.
+func (d *decoder) value(n *yaml.Node, depth int) (*jsontree.Value, error) {
 	v := &jsontree.Value{Place: placeOf(n)}
 	if depth > jsontree.MaxDepth {
 		return nil, jsontree.TooDeep(v.Place)
 	}
-	if err := c.charge(n); err != nil {
+	if err := d.charge(n); err != nil {
 		return nil, err
 	}
 	switch n.Kind {
 	case yaml.AliasNode:
-		if c.alias == nil {
-			c.alias = n
-			defer func() { c.alias = nil }()
+		if d.alias == nil {
+			d.alias = n
+			defer func() { d.alias = nil }()
 		}
-		return c.value(n.Alias, depth+1)
+		return d.value(n.Alias, depth+1)
 	case yaml.MappingNode:
 		v.Kind = jsontree.Object
-		return v, c.members(v, n, depth)
+		return v, d.members(v, n, depth)
 	case yaml.SequenceNode:
 		v.Kind = jsontree.Array
 		for _, child := range n.Content {
-			item, err := c.value(child, depth+1)
+			item, err := d.value(child, depth+1)
 			if err != nil {
 				return nil, err
 			}
@@ -124,17 +142,17 @@ func (c *converter) value(n *yaml.Node, depth int) (*jsontree.Value, error) {
 	}
 }
 
-func (c *converter) charge(n *yaml.Node) error {
-	if c.alias == nil {
+func (d *decoder) charge(n *yaml.Node) error {
+	if d.alias == nil {
 		return nil
 	}
-	if c.aliasCost += valueCost + len(n.Value); c.aliasCost > maxAliasCost {
-		return jsontree.Errorf(placeOf(c.alias), "YAML aliases expand past the limit of %d MiB", maxAliasCost>>20)
+	if d.aliasCost += valueCost + len(n.Value); d.aliasCost > maxAliasCost {
+		return jsontree.Errorf(placeOf(d.alias), "YAML aliases expand past the limit of %d MiB", maxAliasCost>>20)
 	}
 	return nil
 }
 
-func (c *converter) members(v *jsontree.Value, n *yaml.Node, depth int) error {
+func (d *decoder) members(v *jsontree.Value, n *yaml.Node, depth int) error {
 	seen := make(map[string]bool, len(n.Content)/2)
 	var merged []*jsontree.Value
 	for i := 0; i < len(n.Content); i += 2 {
@@ -142,10 +160,10 @@ func (c *converter) members(v *jsontree.Value, n *yaml.Node, depth int) error {
 		if key.Kind != yaml.ScalarNode {
 			return jsontree.Errorf(placeOf(key), "a key must be plain text")
 		}
-		if err := c.charge(key); err != nil {
+		if err := d.charge(key); err != nil {
 			return err
 		}
-		value, err := c.value(n.Content[i+1], depth+1)
+		value, err := d.value(n.Content[i+1], depth+1)
 		switch {
 		case err != nil:
 			return err

@@ -5,7 +5,6 @@ package openapi
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -14,15 +13,12 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/document/jsontree"
+	"github.com/ocsnap/ocsnap/internal/userfile/limit"
 )
 
-const (
-	// maxBytes bounds a document with all its files. opencode's are under 1 MiB.
-	maxBytes = 64 << 20
-	// FilesKey is the root member under which referenced files are bundled, by
-	// their paths from the document's folder.
-	FilesKey = "x-ocsnap-files"
-)
+// FilesKey is the root member under which referenced files are bundled, by
+// their paths from the document's folder.
+const FilesKey = "x-ocsnap-files"
 
 // Tree is a loaded document.
 type Tree struct {
@@ -34,22 +30,15 @@ type Tree struct {
 
 // Load reads a file, and the files in or below its folder that it refers to.
 func Load(name string) (Tree, error) {
-	f, err := os.Open(name)
+	data, err := limit.Document.ReadFile(name)
 	if err != nil {
-		return Tree{}, unreadable(name, err)
-	}
-	data, err := readAll(f, maxBytes)
-	if err != nil {
-		return Tree{}, unreadable(name, err)
+		return Tree{}, badinput.Errorf("%s: %w", name, cause(err))
 	}
 	return parse(name, filepath.Dir(name), data)
 }
 
 // Parse reads a document that is one file; name is for errors.
 func Parse(name string, data []byte) (Tree, error) {
-	if len(data) > maxBytes {
-		return Tree{}, unreadable(name, errTooLarge)
-	}
 	return parse(name, "", data)
 }
 
@@ -74,15 +63,16 @@ func (f *file) locate(err error) error {
 
 func parse(name, folder string, data []byte) (Tree, error) {
 	main := &file{name: name, path: filepath.Base(name)}
+	d := &decoder{left: limit.Document}
 	var err error
-	if main.root, err = decode(data); err != nil {
+	if main.root, err = d.decode(data); err != nil {
 		return Tree{}, main.locate(err)
 	}
 	legacy, err := checkVersion(main)
 	if err != nil {
 		return Tree{}, err
 	}
-	w := newWalker(main, folder, maxBytes-len(data), legacy)
+	w := newWalker(main, folder, d, legacy)
 	if err := w.run(); err != nil {
 		return Tree{}, err
 	}
@@ -131,13 +121,12 @@ func (w *walker) open(name string) (*file, error) {
 	case path.IsAbs(name) || !filepath.IsLocal(name):
 		return nil, errors.New("it leaves the document's folder; move that file into it")
 	}
-	data, err := readInFolder(w.folder, name, w.budget)
+	data, err := readInFolder(w.folder, name, w.decoder.left)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", name, cause(err))
 	}
-	w.budget -= len(data)
 	f := &file{name: filepath.Join(w.folder, name), path: name}
-	if f.root, err = decode(data); err != nil {
+	if f.root, err = w.decoder.decode(data); err != nil {
 		return nil, f.locate(err)
 	}
 	w.files, w.byPath[name] = append(w.files, f), f
@@ -145,7 +134,7 @@ func (w *walker) open(name string) (*file, error) {
 }
 
 // readInFolder goes through os.Root so that a symbolic link cannot lead out.
-func readInFolder(folder, name string, limit int) ([]byte, error) {
+func readInFolder(folder, name string, left limit.Limit) ([]byte, error) {
 	root, err := os.OpenRoot(folder)
 	if err != nil {
 		return nil, err
@@ -154,30 +143,7 @@ func readInFolder(folder, name string, limit int) ([]byte, error) {
 	if info, err := root.Stat(name); err == nil && !info.Mode().IsRegular() {
 		return nil, errors.New("not a regular file")
 	}
-	f, err := root.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	return readAll(f, limit)
-}
-
-var errTooLarge = fmt.Errorf("the document is larger than the limit of %d MiB", maxBytes>>20)
-
-// readAll reads and closes f.
-func readAll(f *os.File, limit int) ([]byte, error) {
-	defer func() { _ = f.Close() }()
-	if info, err := f.Stat(); err == nil && info.Size() > int64(limit) {
-		return nil, errTooLarge
-	}
-	data, err := io.ReadAll(io.LimitReader(f, int64(limit)+1))
-	if err == nil && len(data) > limit {
-		return nil, errTooLarge
-	}
-	return data, err
-}
-
-func unreadable(name string, err error) error {
-	return badinput.Errorf("%s: %w", name, cause(err))
+	return left.ReadFS(root.FS(), name)
 }
 
 func cause(err error) error {

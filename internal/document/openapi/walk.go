@@ -13,9 +13,9 @@ import (
 // Going by role is what tells a reference from an example, or a property, that
 // happens to be named "$ref".
 type walker struct {
-	folder string // empty when other files are out of bounds
-	budget int    // bytes left for them
-	legacy bool
+	folder  string // empty when other files are out of bounds
+	decoder *decoder
+	legacy  bool
 
 	files  []*file
 	byPath map[string]*file
@@ -36,9 +36,9 @@ type visit struct {
 	role  role
 }
 
-func newWalker(main *file, folder string, budget int, legacy bool) *walker {
+func newWalker(main *file, folder string, d *decoder, legacy bool) *walker {
 	return &walker{
-		folder: folder, budget: budget, legacy: legacy,
+		folder: folder, decoder: d, legacy: legacy,
 		files:     []*file{main},
 		byPath:    map[string]*file{main.path: main},
 		seen:      map[visit]struct{}{},

@@ -17,6 +17,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/generate/restore"
 	"github.com/ocsnap/ocsnap/internal/sandbox/seal"
 	"github.com/ocsnap/ocsnap/internal/upstream"
+	"github.com/ocsnap/ocsnap/internal/userfile/limit"
 )
 
 func (r *Recipe) openGit(ctx context.Context, w *workspace, extra []string) error {
@@ -27,13 +28,13 @@ func (r *Recipe) openGit(ctx context.Context, w *workspace, extra []string) erro
 		return err
 	}
 	// Told to freeze a lockfile that is not there, bun resolves afresh and succeeds.
-	lockfile, err := w.tree.ReadFile(g.Lockfile)
+	lockfile, err := limit.Upstream.ReadFS(w.tree.FS(), g.Lockfile)
 	if err != nil {
 		return refusef("no-lockfile", w.revision(), "upstream has no lockfile %s, so its dependencies are not pinned; "+
 			"choose another revision, or set git.lockfile in %s", g.Lockfile, shown(configPath))
 	}
 	w.provenance.LockfileSHA256 = restore.Hash(lockfile)
-	if committed, err := w.tree.ReadFile(g.Document); err == nil {
+	if committed, err := limit.Document.ReadFS(w.tree.FS(), g.Document); err == nil {
 		w.provenance.CommittedDocumentSHA256 = restore.Hash(committed)
 	}
 	bun, err := w.fetchBun(ctx, root.PackageManager, g.Bun)
@@ -157,7 +158,7 @@ func (w *workspace) runScript(ctx context.Context, g gitConfig, bun upstream.Bun
 	if _, err := w.exec(ctx, command); err != nil {
 		return nil, err
 	}
-	document, err := w.tree.ReadFile(g.Document)
+	document, err := limit.Document.ReadFS(w.tree.FS(), g.Document)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, refusef("no-document", w.revision(), "`%s` succeeded but wrote no %s; set git.command or git.document in %s",
 			strings.Join(g.Command, " "), g.Document, shown(configPath))

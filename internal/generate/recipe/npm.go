@@ -21,6 +21,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/generate/restore"
 	"github.com/ocsnap/ocsnap/internal/sandbox/seal"
 	"github.com/ocsnap/ocsnap/internal/upstream"
+	"github.com/ocsnap/ocsnap/internal/userfile/limit"
 )
 
 const protocolPackage = "@opencode/protocol"
@@ -177,7 +178,7 @@ func linkTree(from, to string) error {
 		if os.Link(source, target) == nil {
 			return nil
 		}
-		content, err := os.ReadFile(source)
+		content, err := limit.Upstream.ReadFile(source)
 		if err != nil {
 			return err
 		}

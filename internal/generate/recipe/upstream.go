@@ -11,6 +11,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/upstream"
+	"github.com/ocsnap/ocsnap/internal/userfile/limit"
 )
 
 // ReadUpstream returns upstream's unpatched files at the recipe's revision. A
@@ -41,7 +42,7 @@ func (r *Recipe) ReadUpstream(ctx context.Context, paths []string) (map[string][
 		case err != nil || info.IsDir():
 			continue
 		}
-		if files[name], err = fs.ReadFile(folder, inside); err != nil {
+		if files[name], err = limit.Upstream.ReadFS(folder, inside); err != nil {
 			return nil, err
 		}
 	}

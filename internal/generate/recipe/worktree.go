@@ -16,6 +16,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/generate/restore"
 	"github.com/ocsnap/ocsnap/internal/upstream"
+	"github.com/ocsnap/ocsnap/internal/userfile/limit"
 )
 
 // revisionFile says which version or commit a work tree holds.
@@ -84,7 +85,7 @@ type workTree struct {
 // readWorkTree takes one from Checkout, or a git clone with uncommitted edits.
 func (r *Recipe) readWorkTree(ctx context.Context, dir string) (t workTree, err error) {
 	t.dir = dir
-	if revision, err := os.ReadFile(filepath.Join(dir, revisionFile)); err == nil {
+	if revision, err := limit.Edited.ReadFile(filepath.Join(dir, revisionFile)); err == nil {
 		t.revision, t.whole = strings.TrimSpace(string(revision)), true
 		t.paths, err = r.config.editableFiles(os.DirFS(dir))
 		return t, err

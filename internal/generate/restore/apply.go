@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
+
+	"github.com/ocsnap/ocsnap/internal/userfile/limit"
 )
 
 // A Conflict is the error of a diff that does not fit a tree.
@@ -103,7 +105,7 @@ func ReadFile(tree *os.Root, name string) (content []byte, found bool, err error
 			return nil, false, &Conflict{name, prefix + " is not a folder"}
 		}
 	}
-	content, err = tree.ReadFile(name)
+	content, err = limit.Upstream.ReadFS(tree.FS(), name)
 	return content, err == nil, err
 }
 

@@ -16,6 +16,8 @@ import (
 	"strings"
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
+
+	"github.com/ocsnap/ocsnap/internal/userfile/limit"
 )
 
 // A Diff is a parsed patch that edits only text files inside a tree.
@@ -25,6 +27,9 @@ type Diff struct {
 
 // ParseDiff reads the output of git diff.
 func ParseDiff(patch []byte) (Diff, error) {
+	if err := limit.Edited.Check(len(patch), bytes.Count(patch, []byte("\n"))); err != nil {
+		return Diff{}, err
+	}
 	files, _, err := gitdiff.Parse(bytes.NewReader(patch))
 	if err != nil {
 		return Diff{}, errors.New(strings.TrimPrefix(err.Error(), "gitdiff: "))

@@ -40,8 +40,9 @@ func Parse(name string, data []byte) (*List, error) {
 		return nil, err
 	}
 	var problems []error
+	watched := map[string]int{}
 	for i := range l.Sources {
-		problems = append(problems, l.validate(i))
+		problems = append(problems, l.validate(i, watched))
 	}
 	if err := errors.Join(problems...); err != nil {
 		return nil, err
@@ -49,24 +50,27 @@ func Parse(name string, data []byte) (*List, error) {
 	return l, nil
 }
 
-func (l *List) validate(i int) error {
+func (l *List) validate(i int, watched map[string]int) error {
 	s, at := &l.Sources[i], fmt.Sprintf("/sources/%d", i)
 	// PowerShell prints hashes in capitals.
 	s.SHA256 = strings.ToLower(s.SHA256)
 	if err := checkPath(s.Path); err != nil {
 		return l.file.Errorf(at+"/path", "%w", err)
 	}
-	if first := l.index(s.Path); first != i {
+	if first, twice := watched[s.Path]; twice {
 		return l.file.Errorf(at+"/path", "%s is watched twice (first on line %d); put its anchors in one entry",
 			s.Path, l.file.Line(fmt.Sprintf("/sources/%d/path", first)))
 	}
+	watched[s.Path] = i
 	if len(s.Anchors) == 0 {
 		return l.file.Errorf(at+"/anchors", "%s has no anchor; add one or remove the entry", s.Path)
 	}
+	anchored := map[string]bool{}
 	for j, a := range s.Anchors {
-		if anchorIndex(*s, a.Text) != j {
+		if anchored[a.Text] {
 			return l.file.Errorf(fmt.Sprintf("%s/anchors/%d", at, j), "%s has the anchor %q twice; keep one", s.Path, a.Text)
 		}
+		anchored[a.Text] = true
 	}
 	return nil
 }

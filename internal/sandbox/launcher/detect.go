@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"mime"
 	"net/http"
 	"net/url"
@@ -13,6 +12,7 @@ import (
 	"time"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
+	"github.com/ocsnap/ocsnap/internal/userfile/limit"
 )
 
 // Identity is what a running server says it is.
@@ -29,10 +29,7 @@ var (
 	documentPaths = map[Runtime]string{V2: "/openapi.json", V1: "/doc"}
 )
 
-const (
-	answerTimeout = time.Minute
-	answerLimit   = 64 << 20
-)
+const answerTimeout = time.Minute
 
 // Detect tells the runtimes apart by the content of their answers. A status
 // says nothing: each answers the other's routes with 200 and its web page, and
@@ -144,7 +141,7 @@ func get(ctx context.Context, client *http.Client, base, path, password string) 
 	defer func() { _ = response.Body.Close() }()
 	a.status = response.StatusCode
 	a.mediaType, _, _ = mime.ParseMediaType(response.Header.Get("Content-Type"))
-	if a.body, err = io.ReadAll(http.MaxBytesReader(nil, response.Body, answerLimit)); err != nil {
+	if a.body, err = limit.Document.Read(response.Body); err != nil {
 		return answer{}, fmt.Errorf("GET %s: %w", a.url, err)
 	}
 	return a, nil

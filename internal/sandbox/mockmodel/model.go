@@ -16,9 +16,12 @@ import (
 	"sync"
 )
 
-// maxRecorded bounds the memory of a mock that runs for long. A whole
-// conformance run makes a few hundred requests.
-const maxRecorded = 4096
+// These bound the memory of a mock that runs for long, which forgets its oldest
+// requests. A whole conformance run makes a few hundred.
+const (
+	maxRecorded      = 4096
+	maxRecordedBytes = 256 << 20
+)
 
 // Model is the provider. It is safe for concurrent use.
 type Model struct {
@@ -29,6 +32,7 @@ type Model struct {
 	mu       sync.Mutex
 	scripts  []*script
 	requests []Request
+	recorded int // the bytes of their bodies
 	serial   int
 	// arrived is closed and replaced whenever a request is recorded.
 	arrived chan struct{}
@@ -119,10 +123,11 @@ func (m *Model) take(req Request) (Reply, int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.serial++
-	if len(m.requests) == maxRecorded {
-		m.requests = slices.Delete(m.requests, 0, maxRecorded/4)
+	m.requests, m.recorded = append(m.requests, req), m.recorded+len(req.Body)
+	for len(m.requests) > maxRecorded || m.recorded > maxRecordedBytes {
+		m.recorded -= len(m.requests[0].Body)
+		m.requests[0], m.requests = Request{}, m.requests[1:]
 	}
-	m.requests = append(m.requests, req)
 	close(m.arrived)
 	m.arrived = make(chan struct{})
 	return m.replyTo(req), m.serial

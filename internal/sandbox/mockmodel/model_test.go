@@ -13,6 +13,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/ocsnap/ocsnap/internal/userfile/limit"
 )
 
 func serve(t *testing.T, m *Model) string {
@@ -222,6 +224,25 @@ func TestRecordIsBounded(t *testing.T) {
 	kept := m.Requests(Match{})
 	if len(kept) > maxRecorded || kept[len(kept)-1].Model != fmt.Sprint(2*maxRecorded-1) {
 		t.Errorf("kept %d requests, the last being %s", len(kept), kept[len(kept)-1].Model)
+	}
+}
+
+func TestLargeRequestsAreForgottenSooner(t *testing.T) {
+	m, body := New(), make([]byte, 1<<20)
+	for range 300 {
+		m.take(Request{Kind: Chat, Body: body})
+	}
+	if kept := len(m.Requests(Match{})); kept != maxRecordedBytes/len(body) {
+		t.Errorf("kept %d requests of 1 MiB", kept)
+	}
+}
+
+func TestARequestOfTooManyValuesIsRefused(t *testing.T) {
+	body := `{"messages":[` + strings.Repeat("{},", limit.Prompt.Values) + "{}]}"
+	got := httptest.NewRecorder()
+	New().ServeHTTP(got, httptest.NewRequest(http.MethodPost, "/v1/chat/completions", strings.NewReader(body)))
+	if got.Code != http.StatusBadRequest || !strings.Contains(got.Body.String(), "more values than the limit") {
+		t.Errorf("got %d %.200s", got.Code, got.Body)
 	}
 }
 

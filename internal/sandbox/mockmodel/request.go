@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
 	"slices"
 	"strings"
+
+	"github.com/ocsnap/ocsnap/internal/userfile/limit"
 )
 
 // Kind is what a request is for.
@@ -140,12 +141,12 @@ func (m Match) String() string {
 	return strings.Join(words, ", ")
 }
 
-// maxBody leaves room for a history with a few attached pictures.
-const maxBody = 32 << 20
-
 // readRequest decodes the body into wire, or answers 400 and returns false.
 func readRequest[T any](w http.ResponseWriter, r *http.Request, wire *T) (Request, bool) {
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
+	body, err := limit.Prompt.Read(r.Body)
+	if err == nil {
+		err = limit.Prompt.CheckJSON(body)
+	}
 	if err == nil {
 		err = json.Unmarshal(body, wire)
 	}

@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/ocsnap/ocsnap/internal/userfile/limit"
 )
 
 // removeDaemonSockets removes the one thing that opencode puts outside its
@@ -49,7 +51,7 @@ func registeredSocket(path string) string {
 	var registration struct {
 		Socket string `json:"socket"`
 	}
-	data, err := os.ReadFile(path)
+	data, err := limit.Upstream.ReadFile(path)
 	if err != nil || json.Unmarshal(data, &registration) != nil {
 		return ""
 	}

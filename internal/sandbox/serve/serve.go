@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"os"
 	"strconv"
 	"time"
 
@@ -23,6 +22,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/sandbox/mockmodel"
 	"github.com/ocsnap/ocsnap/internal/sandbox/seal"
 	"github.com/ocsnap/ocsnap/internal/terminal/progress"
+	"github.com/ocsnap/ocsnap/internal/userfile/limit"
 )
 
 // Options says what to serve.
@@ -143,12 +143,15 @@ func readConfig(path string) (string, error) {
 	if path == "" {
 		return "", nil
 	}
-	data, err := os.ReadFile(path)
+	data, err := limit.Edited.ReadFile(path)
 	if err == nil {
 		data, err = charset.ToUTF8(data)
 	}
 	if err != nil {
 		return "", badinput.Errorf("--config: %w", err)
+	}
+	if err := limit.Edited.CheckJSON(data); err != nil {
+		return "", badinput.Errorf("%s: %w", path, err)
 	}
 	value, err := hujson.Parse(data)
 	if err != nil {

@@ -6,13 +6,18 @@ import (
 	"github.com/ocsnap/ocsnap/internal/badinput"
 )
 
-// CheckJSON counts the values in JSON text, which may have comments, and
-// refuses too many bytes, values or levels. It leaves syntax to the parser.
-// The caller names the input.
-func (l Limit) CheckJSON(text []byte) (values int, err error) {
-	if err := l.CheckSize(len(text)); err != nil {
-		return 0, err
+// CheckJSON refuses JSON text of too many bytes, values or levels. It leaves
+// syntax to the parser. The caller names the input.
+func (l Limit) CheckJSON(text []byte) error {
+	values, depth := CountJSON(text)
+	if depth > Depth {
+		return badinput.Errorf("nested more than the limit of %d levels deep", Depth)
 	}
+	return l.Check(len(text), values)
+}
+
+// CountJSON measures JSON text, which may have comments.
+func CountJSON(text []byte) (values, deepest int) {
 	// A value starts the text, or follows a comma or an opening bracket.
 	depth, due := 0, true
 	for i := 0; i < len(text); i++ {
@@ -20,10 +25,10 @@ func (l Limit) CheckJSON(text []byte) (values int, err error) {
 		switch {
 		case c <= ' ':
 			continue
-		case bytes.HasPrefix(text[i:], []byte("//")):
+		case c == '/' && bytes.HasPrefix(text[i:], []byte("//")):
 			i = endOf(text, i+2, "\n")
 			continue
-		case bytes.HasPrefix(text[i:], []byte("/*")):
+		case c == '/' && bytes.HasPrefix(text[i:], []byte("/*")):
 			i = endOf(text, i+2, "*/")
 			continue
 		case c == ']' || c == '}':
@@ -41,13 +46,11 @@ func (l Limit) CheckJSON(text []byte) (values int, err error) {
 		opens := c == '[' || c == '{'
 		if opens {
 			depth++
-		}
-		if depth > Depth {
-			return 0, badinput.Errorf("nesting goes past the limit of %d levels on line %d", Depth, 1+bytes.Count(text[:i], []byte("\n")))
+			deepest = max(deepest, depth)
 		}
 		due = opens || c == ','
 	}
-	return values, l.CheckValues(values)
+	return values, deepest
 }
 
 // endOf returns the index of the last byte of the first closer from start on.
@@ -58,13 +61,10 @@ func endOf(text []byte, start int, closer string) int {
 	return len(text)
 }
 
-// CheckYAML is CheckJSON for YAML, whose parser bounds nesting itself. Only a
-// parser can tell where a string ends, so it counts every mark that may start
-// an entry or a comment, in prose too.
-func (l Limit) CheckYAML(text []byte) (values int, err error) {
-	if err := l.CheckSize(len(text)); err != nil {
-		return 0, err
-	}
+// CountYAML estimates the values in YAML text from above. Only a parser can
+// tell where a string ends, so it counts every mark that may start an entry or
+// a comment, in prose too.
+func CountYAML(text []byte) (values int) {
 	for i, c := range text {
 		switch c {
 		case ',', '[', '{', '#':
@@ -76,13 +76,5 @@ func (l Limit) CheckYAML(text []byte) (values int, err error) {
 			}
 		}
 	}
-	return values, l.CheckValues(values)
-}
-
-// CheckValues refuses an input of too many values.
-func (l Limit) CheckValues(values int) error {
-	if values > l.Values-l.spentValues {
-		return badinput.Errorf("more values than the limit of %d for %s", l.Values, l.Of)
-	}
-	return nil
+	return values
 }

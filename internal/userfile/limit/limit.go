@@ -30,7 +30,8 @@ var (
 	Run      = Limit{Of: "a saved run", Bytes: 256 << 20, Values: 2_000_000}
 	Project  = Limit{Of: "all files of a snapshot", Bytes: 512 << 20}
 	Upstream = Limit{Of: "a file of upstream's", Bytes: 256 << 20}
-	Message  = Limit{Of: "a request or an answer", Bytes: 32 << 20, Values: 1_000_000}
+	Message  = Limit{Of: "a server's answer", Bytes: 32 << 20, Values: Document.Values}
+	Prompt   = Limit{Of: "a request to the mock model", Bytes: 32 << 20, Values: 500_000}
 )
 
 // Depth bounds the nesting of any input, which parsers follow by recursion.
@@ -43,10 +44,13 @@ func (l Limit) After(bytes, values int) Limit {
 	return l
 }
 
-// CheckSize refuses an input of too many bytes. The caller names the input.
-func (l Limit) CheckSize(size int) error {
-	if size > l.Bytes-l.spentBytes {
+// Check refuses an input of too many bytes or values. The caller names the input.
+func (l Limit) Check(bytes, values int) error {
+	switch {
+	case bytes > l.Bytes-l.spentBytes:
 		return badinput.Errorf("larger than the limit of %d MiB for %s", l.Bytes>>20, l.Of)
+	case values > l.Values-l.spentValues:
+		return badinput.Errorf("more values than the limit of %d for %s", l.Values, l.Of)
 	}
 	return nil
 }
@@ -88,7 +92,7 @@ func (l Limit) readOpened(name string, f fs.File) ([]byte, error) {
 // read trusts the expected size only to refuse early: a pipe has none, and a
 // file may grow. It gathers chunks, so that a refusal never copies what it read.
 func (l Limit) read(r io.Reader, expected int) ([]byte, error) {
-	if err := l.CheckSize(expected); err != nil {
+	if err := l.Check(expected, 0); err != nil {
 		return nil, err
 	}
 	var chunks [][]byte
@@ -97,7 +101,7 @@ func (l Limit) read(r io.Reader, expected int) ([]byte, error) {
 		n, err := chunk.ReadFrom(io.LimitReader(r, int64(room)))
 		chunks, total = append(chunks, chunk.Bytes()), total+int(n)
 		if err == nil {
-			err = l.CheckSize(total)
+			err = l.Check(total, 0)
 		}
 		switch ended := int(n) < room; {
 		case err != nil:

@@ -62,11 +62,11 @@ func TestAStreamIsRefusedOrFailsButIsNeverCut(t *testing.T) {
 
 func TestFilesShareALimit(t *testing.T) {
 	left := small.After(small.Bytes-4, 1).After(1, 2)
-	if _, err := left.CheckJSON([]byte("[1]")); err != nil {
+	if err := left.CheckJSON([]byte("[1]")); err != nil {
 		t.Error(err)
 	}
-	wantRefusal(t, left.CheckSize(4), "limit of 1 MiB")
-	wantRefusal(t, left.CheckValues(3), "limit of 5 for a test")
+	wantRefusal(t, left.Check(4, 0), "limit of 1 MiB")
+	wantRefusal(t, left.Check(0, 3), "limit of 5 for a test")
 }
 
 func TestCountsValues(t *testing.T) {
@@ -74,20 +74,19 @@ func TestCountsValues(t *testing.T) {
 		``: 0, `1`: 1, `[]`: 1, `[{}, [], 0]`: 4, `{"a": {"b": null}, "c": [true,],}`: 5,
 		`["a,[\",{", "\\", 1]`: 4, "[ // a, \"b\n1 /* , \" */, 2]": 3, `["cut`: 2, `[/* cut`: 1,
 	} {
-		if got, err := small.CheckJSON([]byte(text)); got != want || err != nil {
-			t.Errorf("%s has %d values, %v; want %d", text, got, err, want)
+		if got, _ := CountJSON([]byte(text)); got != want {
+			t.Errorf("%s has %d values, want %d", text, got, want)
 		}
 	}
-	_, err := small.CheckJSON([]byte(`[1,2,3,4,5]`))
-	wantRefusal(t, err, "more values than the limit of 5")
-	_, err = Edited.CheckJSON([]byte("\n" + strings.Repeat("[", Depth+1)))
-	wantRefusal(t, err, "limit of 500 levels on line 2")
+	wantRefusal(t, small.CheckJSON([]byte(`[1,2,3,4,5]`)), "more values than the limit of 5")
+	wantRefusal(t, Edited.CheckJSON([]byte(strings.Repeat("[", Depth+1))), "limit of 500 levels")
 
-	if got, err := small.CheckYAML([]byte("a-b: [c]\nd:\n- http://e\n")); got != 4 || err != nil {
-		t.Errorf("YAML has %d values, %v", got, err)
+	if got := CountYAML([]byte("a-b: [c]\nd:\n- http://e\n")); got != 4 {
+		t.Errorf("the YAML has %d values, want 4", got)
 	}
 	for _, entry := range []string{"-\n", "-\u2028", "a:\n", "? a\n", "[],", "#\n\n", "---\n"} {
-		_, err := small.CheckYAML([]byte(strings.Repeat(entry, 6)))
-		wantRefusal(t, err, "more values")
+		if got := CountYAML([]byte(strings.Repeat(entry, 6))); got < 6 {
+			t.Errorf("six times %q count as %d", entry, got)
+		}
 	}
 }
