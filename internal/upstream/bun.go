@@ -8,13 +8,11 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
-	"golang.org/x/sys/cpu"
+	"golang.org/x/mod/semver"
 
 	"github.com/ocsnap/ocsnap/internal/terminal/progress"
 	"github.com/ocsnap/ocsnap/internal/upstream/cache"
@@ -29,32 +27,32 @@ type Bun string
 
 // FetchBun returns an exact version of bun for this machine, from npm.
 func FetchBun(ctx context.Context, version string) (Bun, error) {
-	arch, known := map[string]string{"amd64": "x64", "arm64": "aarch64"}[runtime.GOARCH]
-	if !known {
-		return "", fmt.Errorf("bun is not published for %s/%s", runtime.GOOS, runtime.GOARCH)
-	}
-	name := "@oven/bun-" + runtime.GOOS + "-" + arch
-	musl, _ := filepath.Glob("/lib/ld-musl-*")
-	if glibc, _ := filepath.Glob("/lib*/ld-linux-*"); len(musl) > 0 && len(glibc) == 0 {
-		name += "-musl"
-	}
-	if arch == "x64" && !cpu.X86.HasAVX2 {
-		name += "-baseline"
+	name, err := bunPackageFor(version, thisMachine())
+	if err != nil {
+		return "", err
 	}
 	release, err := FetchPackage(ctx, name, version)
 	if err != nil {
 		return "", err
 	}
-	for _, program := range []string{"bun", "bun.exe"} {
-		path := filepath.Join(release.Dir, "bin", program)
-		if info, err := os.Stat(path); err == nil {
-			if info.Mode()&0o100 == 0 {
-				err = os.Chmod(path, 0o755)
-			}
-			return Bun(path), err
-		}
+	path, err := release.program("bun")
+	return Bun(path), err
+}
+
+func bunPackageFor(version string, m machine) (string, error) {
+	arch, known := map[string]string{"amd64": "x64", "arm64": "aarch64"}[m.arch]
+	if !known {
+		return "", fmt.Errorf("bun is not published for %s/%s", m.os, m.arch)
 	}
-	return "", fmt.Errorf("%s@%s has no bin/bun; if the cached copy is damaged, delete %s", name, version, filepath.Dir(release.Dir))
+	name := "@oven/bun-" + m.os + "-" + arch
+	if m.musl {
+		name += "-musl"
+	}
+	// From 1.4 there is one x64 build, which runs without AVX2.
+	if arch == "x64" && !m.avx2 && semver.Compare("v"+version, "v1.4.0") < 0 {
+		name += "-baseline"
+	}
+	return name, nil
 }
 
 // Install runs bun install in a tree, with scripts off and the flags given.
@@ -76,7 +74,11 @@ func (b Bun) Install(ctx context.Context, tree string, flags ...string) error {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(home) }()
-	if err := copyNPMSettings(ctx, home); err != nil {
+	settings, err := readNPMSettings(ctx, home)
+	if err != nil {
+		return fmt.Errorf("cannot read npm's settings: %w", err)
+	}
+	if err := settings.writeTo(home); err != nil {
 		return err
 	}
 	bunfig := filepath.Join(home, "bunfig.toml")
@@ -94,15 +96,16 @@ func (b Bun) Install(ctx context.Context, tree string, flags ...string) error {
 	cmd.WaitDelay = time.Second
 	var out strings.Builder
 	cmd.Stdout, cmd.Stderr = &out, &out
-	switch err := runTethered(cmd); {
+	err = runTethered(cmd)
+	switch said := LastLines(settings.conceal(out.String())); {
 	case err == nil:
 		return nil
 	case ctx.Err() != nil:
 		return fmt.Errorf("bun install did not finish: %w", ctx.Err())
 	case strings.Contains(out.String(), "lockfile is frozen"):
-		return fmt.Errorf("%w; bun says: %s", ErrStaleLockfile, LastLines(out.String()))
+		return fmt.Errorf("%w; bun says: %s", ErrStaleLockfile, said)
 	default:
-		return fmt.Errorf("bun install failed (%w); what is not in the cache needs the npm registry. bun says: %s", err, LastLines(out.String()))
+		return fmt.Errorf("bun install failed (%w); what is not in the cache needs the npm registry. bun says: %s", err, said)
 	}
 }
 
@@ -123,47 +126,4 @@ func networkEnvironment() []string {
 		name, _, _ := strings.Cut(pair, "=")
 		return !slices.Contains(kept, strings.ToUpper(name))
 	})
-}
-
-var npmrcVariable = regexp.MustCompile(`\$\{(\w+)\??\}`)
-
-// copyNPMSettings gives a home folder the user's .npmrc with its variables
-// filled in, and the registry that npm would use. Told of that registry in a
-// variable instead, bun would not send it the file's token.
-func copyNPMSettings(ctx context.Context, home string) error {
-	settings, err := npmSettings(ctx, home)
-	if err != nil {
-		return err
-	}
-	npmrc, _ := os.ReadFile(settings["userconfig"]) // most users have none
-	npmrc = npmrcVariable.ReplaceAllFunc(npmrc, func(variable []byte) []byte {
-		return []byte(os.Getenv(string(npmrcVariable.FindSubmatch(variable)[1])))
-	})
-	npmrc = fmt.Appendf(npmrc, "\nregistry=%s\n", settings["registry"])
-	return os.WriteFile(filepath.Join(home, ".npmrc"), npmrc, 0o600)
-}
-
-// knownSettings holds npm's answer by environment; asking costs more than a warm install.
-var knownSettings sync.Map
-
-func npmSettings(ctx context.Context, scratch string) (map[string]string, error) {
-	environment := strings.Join(os.Environ(), "\x00")
-	if known, ok := knownSettings.Load(environment); ok {
-		return known.(map[string]string), nil
-	}
-	// Alone, or npm would take the settings of a project in some parent folder.
-	out, err := npmAlone(ctx, scratch, "config", "get", "registry", "userconfig")
-	if err != nil {
-		return nil, fmt.Errorf("cannot read npm's settings: %w", err)
-	}
-	settings := map[string]string{}
-	for line := range strings.Lines(string(out)) {
-		key, value, _ := strings.Cut(strings.TrimSpace(line), "=")
-		settings[key] = value
-	}
-	if settings["registry"] == "" {
-		return nil, fmt.Errorf("`npm config get registry userconfig` names no registry; it printed: %s", LastLines(string(out)))
-	}
-	knownSettings.Store(environment, settings)
-	return settings, nil
 }

@@ -49,8 +49,18 @@ func TestBunInstallUsesTheUsersRegistryAndNoOtherSecret(t *testing.T) {
 			t.Errorf("got %v", err)
 		}
 	}
+	protected := "http://me:hunter2@" + strings.TrimPrefix(mirror.URL, "http://") + "/0f8fad5b-d9cb-469f-a165-70867728950e/"
+	t.Setenv("npm_config_registry", protected)
+	t.Setenv("NPM_CONFIG_REGISTRY", protected)
+	tree.Write("package.json", `{"dependencies": {"a": "1.0.0"}}`)
+	if err := bun.Install(t.Context(), tree.Dir); err == nil || !strings.Contains(err.Error(), "404") || strings.Contains(err.Error(), "hunter2") || strings.Contains(err.Error(), "0f8fad5b") {
+		t.Errorf("with a credential in the registry's address: %v", err)
+	}
 	mu.Lock()
 	defer mu.Unlock()
+	if got := credentials["/0f8fad5b-d9cb-469f-a165-70867728950e/a"]; got != "Basic bWU6aHVudGVyMg==" {
+		t.Errorf("the address's credential was sent as %q", got)
+	}
 	theirs, asked := credentials["/theirs/@up/b"]
 	if credentials["/mine/a"] != "Bearer for-the-mirror" || !asked || strings.Contains(theirs, "for-") {
 		t.Errorf("got %q", credentials)

@@ -57,23 +57,39 @@ func checkPackage(name string) error {
 
 // Latest asks the registry for the version of a package that is tagged latest.
 func Latest(ctx context.Context, name string) (string, error) {
-	if err := checkPackage(name); err != nil {
+	versions, err := view(ctx, name, "dist-tags.latest", "look up the newest version of")
+	if err != nil {
 		return "", err
+	}
+	if len(versions) != 1 || !IsVersion(versions[0]) {
+		return "", fmt.Errorf("the npm registry names no latest version of %s; give a version", name)
+	}
+	return versions[0], nil
+}
+
+// view returns the values of one field of a package's entry in the registry.
+func view(ctx context.Context, name, field, action string) ([]string, error) {
+	if err := checkPackage(name); err != nil {
+		return nil, err
 	}
 	dir, err := os.MkdirTemp("", "ocsnap-npm-")
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	out, err := npmAlone(ctx, dir, "view", name, "dist-tags.latest")
+	out, err := npmAlone(ctx, dir, "view", name, field)
 	if err != nil {
-		return "", explainNPM(err, "look up the newest version of", name)
+		return nil, explainNPM(err, action, name)
 	}
-	var version string
-	if json.Unmarshal(out, &version) != nil || !IsVersion(version) {
-		return "", fmt.Errorf("the npm registry names no latest version of %s; give a version", name)
+	// Before npm 12, a single value is printed without its list, and none as nothing.
+	if out = bytes.TrimSpace(out); !bytes.HasPrefix(out, []byte("[")) {
+		out = fmt.Appendf(nil, "[%s]", out)
 	}
-	return version, nil
+	var values []string
+	if err := json.Unmarshal(out, &values); err != nil {
+		return nil, fmt.Errorf("cannot %s %s: `npm view` printed %s", action, name, LastLines(string(out)))
+	}
+	return values, nil
 }
 
 // npmAlone runs npm in a scratch folder, which also takes npm's own cache.

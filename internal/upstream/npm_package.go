@@ -50,6 +50,22 @@ func FetchPackage(ctx context.Context, name, version string) (Package, error) {
 	return Package{Name: name, Version: version, Dir: filepath.Join(dir, "package"), Integrity: string(integrity)}, nil
 }
 
+// program returns the first of the named executables in the package's bin folder.
+func (p Package) program(names ...string) (string, error) {
+	for _, name := range names {
+		for _, file := range []string{name, name + ".exe"} {
+			path := filepath.Join(p.Dir, "bin", file)
+			if info, err := os.Stat(path); err == nil {
+				if info.Mode()&0o100 == 0 {
+					err = os.Chmod(path, 0o755)
+				}
+				return path, err
+			}
+		}
+	}
+	return "", fmt.Errorf("%s@%s has no bin/%s; if the cached copy is damaged, delete %s", p.Name, p.Version, names[0], filepath.Dir(p.Dir))
+}
+
 func downloadPackage(ctx context.Context, release, dir string) error {
 	scratch := filepath.Join(dir, "download")
 	if err := os.Mkdir(scratch, 0o755); err != nil {

@@ -4,12 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
-	"runtime"
 	"strings"
-
-	"golang.org/x/sys/cpu"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
 )
@@ -34,17 +29,8 @@ func FetchServer(ctx context.Context, version string) (Server, error) {
 	if err != nil {
 		return Server{}, err
 	}
-	for _, program := range []string{"opencode", "opencode2", "opencode.exe", "opencode2.exe"} {
-		path := filepath.Join(release.Dir, "bin", program)
-		if info, err := os.Stat(path); err == nil {
-			if info.Mode()&0o100 == 0 {
-				err = os.Chmod(path, 0o755)
-			}
-			return Server{Package: release, Path: path}, err
-		}
-	}
-	return Server{}, fmt.Errorf("%s@%s has no bin/opencode; if the cached copy is damaged, delete %s",
-		name, version, filepath.Dir(release.Dir))
+	path, err := release.program("opencode", "opencode2")
+	return Server{Package: release, Path: path}, err
 }
 
 // IsV1 reports whether a release is of the 1.x runtime, as those numbered 0.x are too.
@@ -54,16 +40,7 @@ func IsV1(version string) bool {
 
 // ServerPackage names the npm package that holds a version's server for this machine.
 func ServerPackage(version string) (string, error) {
-	musl, _ := filepath.Glob("/lib/ld-musl-*")
-	glibc, _ := filepath.Glob("/lib*/ld-linux-*")
-	return serverPackageFor(version, machine{
-		os: runtime.GOOS, arch: runtime.GOARCH, avx2: cpu.X86.HasAVX2, musl: len(musl) > 0 && len(glibc) == 0,
-	})
-}
-
-type machine struct {
-	os, arch   string
-	avx2, musl bool
+	return serverPackageFor(version, thisMachine())
 }
 
 func serverPackageFor(version string, m machine) (string, error) {

@@ -60,8 +60,62 @@ func registryOfOne(t *testing.T) (registry *httptest.Server, integrity string) {
 	return registry, integrity
 }
 
-func TestNPMFromColdToWarm(t *testing.T) {
+// useNPM puts a release of npm first on PATH.
+func useNPM(t *testing.T, version string) {
+	t.Helper()
+	npm, err := FetchPackage(t.Context(), "npm", version)
+	if err != nil {
+		t.Fatal(err)
+	}
+	bin := t.TempDir()
+	script := fmt.Sprintf("#!/bin/sh\nexec node '%s/bin/npm-cli.js' \"$@\"\n", npm.Dir)
+	if err := os.WriteFile(filepath.Join(bin, "npm"), []byte(script), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH"))
+}
+
+// The other tests run the machine's own npm.
+func TestTheOldestAndNewestNPM(t *testing.T) {
 	testenv.Live(t)
+	testenv.Program(t, "sh")
+	for _, version := range []string{"10.9.11", "12.2.3"} {
+		t.Run(version, func(t *testing.T) {
+			useNPM(t, version)
+			t.Run("a protected registry", protectedRegistry)
+			t.Run("from cold to warm", fromColdToWarm)
+		})
+	}
+}
+
+// npm will not print such an address, and company mirrors often have one.
+func protectedRegistry(t *testing.T) {
+	const registry = "http://me:secret@127.0.0.1:9/0f8fad5b-d9cb-469f-a165-70867728950e/"
+	userconfig, home := filepath.Join(t.TempDir(), "npmrc"), t.TempDir()
+	if err := os.WriteFile(userconfig, []byte("fund=false\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for name, value := range map[string]string{"npm_config_userconfig": userconfig, "npm_config_registry": registry} {
+		t.Setenv(name, value)
+		t.Setenv(strings.ToUpper(name), value)
+	}
+	settings, err := readNPMSettings(t.Context(), t.TempDir())
+	err = errors.Join(err, settings.writeTo(home))
+	if got, _ := os.ReadFile(filepath.Join(home, ".npmrc")); string(got) != "fund=false\n\nregistry="+registry+"\n" {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestBunPackageFor(t *testing.T) {
+	old := machine{os: "linux", arch: "amd64"}
+	for version, want := range map[string]string{"1.3.14": "@oven/bun-linux-x64-baseline", "1.4.0": "@oven/bun-linux-x64", "1.5.0": "@oven/bun-linux-x64"} {
+		if got, err := bunPackageFor(version, old); got != want {
+			t.Errorf("%s without AVX2: %q, %v", version, got, err)
+		}
+	}
+}
+
+func fromColdToWarm(t *testing.T) {
 	registry, integrity := registryOfOne(t)
 	ctx := t.Context()
 	manifest := []byte(`{"private":true,"dependencies":{"left":"1.0.0"}}`)
