@@ -48,6 +48,30 @@ func TestNoJobRunsOcsnapWithAWriteTokenOrAccepts(t *testing.T) {
 	}
 }
 
+// The stand-in for sysctl answers as Ubuntu 24.04 does.
+func TestTheActionLiftsUbuntusRestrictionOnlyWhereItMay(t *testing.T) {
+	bash := testenv.Program(t, "bash")
+	script, _ := filepath.Abs(root + "/.github/full-seal.sh")
+	const lifted = "sysctl -w kernel.apparmor_restrict_unprivileged_userns=0\n"
+	for given, want := range map[[2]string]string{
+		{"auto", "github-hosted"}:  lifted,
+		{"auto", "self-hosted"}:    "",
+		{"false", "github-hosted"}: "",
+		{"true", "self-hosted"}:    "OCSNAP_SEAL=namespace\n" + lifted,
+	} {
+		dir := t.TempDir()
+		write(t, filepath.Join(dir, "sysctl"), "#!/bin/sh\necho 1\n")
+		write(t, filepath.Join(dir, "sudo"), "#!/bin/sh\necho \"$@\" >> done\n")
+		succeed(t, dir, []string{"PATH=" + dir, "RUNNER_ENVIRONMENT=" + given[1], "GITHUB_ENV=done"}, bash, script, given[0])
+		if got, _ := os.ReadFile(filepath.Join(dir, "done")); string(got) != want {
+			t.Errorf("%s: %q", given, got)
+		}
+	}
+	if out, code := command(t, t.TempDir(), nil, bash, script, "yes"); code != 2 {
+		t.Errorf("an unknown value: exit %d, %s", code, out)
+	}
+}
+
 // The stand-in for gh lists a pull request once one was created.
 const fakeGH = `#!/bin/sh
 case $2 in
