@@ -53,7 +53,7 @@ and 3 if the server did not start or died, or a case could not be set up.`,
 		RunE:        func(cmd *cobra.Command, _ []string) error { return a.conform(cmd.Context(), f) },
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&f.Server, "server", "", "launch this `VERSION|PATH` (default: the snapshot's version)")
+	flags.StringVar(&f.Server, "server", "", "launch this `VERSION|PATH` (default: the snapshot's server)")
 	flags.StringVar(&f.URL, "url", "", "attach to the running server at `URL`, which may have a base path")
 	flags.BoolVar(&f.Writes, "allow-writes", false, "with --url, also run cases that change the server's state")
 	flags.StringVar(&f.spec, "spec", "", "check against this `FILE|served` (default: the accepted snapshot)")

@@ -17,9 +17,9 @@ func (a *app) doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor [URL]",
 		Short: "Say what this machine has, and what serves a URL",
-		Long: `Say whether git, npm, node, rg and the network seal are available, and which
-opencode programs are installed. It downloads nothing, and runs each opencode
-only in a seal.
+		Long: `Say whether git, npm, node, rg and the network seal are available, which
+opencode programs are installed, and which server is the default here. It
+downloads nothing, and runs each opencode only in a seal.
 
 Given a URL, also say which runtime and version answers there. That takes at
 most two GET requests, with the password from OPENCODE_PASSWORD or
@@ -48,6 +48,9 @@ func (a *app) doctor(ctx context.Context, urls []string) error {
 	found, err := doctor.Examine(ctx)
 	if err != nil {
 		return err
+	}
+	if found.Default.Server, err = a.defaultServer(ctx); err != nil {
+		found.Default.Problem = err.Error()
 	}
 	var unknown error
 	for _, url := range urls {

@@ -52,7 +52,7 @@ the accepted snapshot.`,
 	flags.StringVar(&f.candidate, "candidate", "", "gate `CANDIDATE`, by default the one prepared last")
 	flags.Lookup("candidate").NoOptDefVal = newest
 	flags.StringVar(&f.out, "out", "", outUsage)
-	flags.StringVar(&f.Server, "server", "", "run the cases against `VERSION|PATH` (default: the snapshot's version)")
+	flags.StringVar(&f.Server, "server", "", "run the cases against `VERSION|PATH` (default: the snapshot's server)")
 	flags.StringSliceVar(&f.Run, "run", nil, "run only the cases that match `PATTERN`; repeatable")
 	flags.BoolVar(&f.Slow, "slow", false, "also run the cases that wait out real timers")
 	return cmd

@@ -39,7 +39,7 @@ Exits 3 if the server does not start, or ends by itself.`,
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.serve(cmd.Context(), f, cmd.InOrStdin()) },
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&f.server, "server", "", "launch this `VERSION|PATH` (default: the snapshot's version)")
+	flags.StringVar(&f.server, "server", "", "launch this `VERSION|PATH` (default: the snapshot's server)")
 	flags.StringVar(&f.script, "script", "", "have the mock model answer as the rules in `FILE` say")
 	flags.Uint16Var(&f.port, "port", 0, "listen on this `PORT` of 127.0.0.1 (default: a free one)")
 	flags.StringVar(&f.config, "config", "", "give the server a copy of `FILE` as its global configuration")

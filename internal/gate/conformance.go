@@ -4,12 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
 	"github.com/ocsnap/ocsnap/internal/conform/suite"
-	"github.com/ocsnap/ocsnap/internal/generate/recipe"
 	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/project/snapshot"
@@ -18,7 +16,7 @@ import (
 
 // conform takes the project's tolerances for a candidate too, so that they can
 // be written before it is accepted.
-func conform(ctx context.Context, p snapshot.Project, s, accepted *snapshot.Snapshot, o Options) (*runfile.Run, error) {
+func conform(ctx context.Context, s, accepted *snapshot.Snapshot, o Options) (*runfile.Run, error) {
 	document, err := s.Document()
 	if err != nil {
 		return nil, err
@@ -28,10 +26,9 @@ func conform(ctx context.Context, p snapshot.Project, s, accepted *snapshot.Snap
 		return nil, err
 	}
 	if o.Server == "" {
-		o.Server = serverOf(p, s)
-	}
-	if o.Server == "" {
-		return nil, errors.New("the snapshot is of no release, so it has no server; name one with --server VERSION|PATH")
+		if o.Server, err = s.Server(); err != nil {
+			return nil, err
+		}
 	}
 	run, err := runner.Run(ctx, runner.Options{
 		Server: o.Server, Document: runner.NewDocument(document, "openapi.json of "+s.Label(), s.DocumentBytes()),
@@ -41,19 +38,6 @@ func conform(ctx context.Context, p snapshot.Project, s, accepted *snapshot.Snap
 		err = fmt.Errorf("%w; name another with --server VERSION|PATH", err)
 	}
 	return run, err
-}
-
-// serverOf prefers the very binary that a snapshot was taken from.
-func serverOf(p snapshot.Project, s *snapshot.Snapshot) string {
-	r, err := s.Recipe()
-	if err != nil || r.Origin().Source != recipe.Server || upstream.IsVersion(r.Origin().Ref) {
-		return s.Receipt.Version
-	}
-	path := filepath.FromSlash(r.Origin().Ref)
-	if filepath.IsAbs(path) || filepath.Base(path) == path {
-		return path
-	}
-	return filepath.Join(string(p.Dir), path)
 }
 
 func conformanceStage(run *runfile.Run, err error) checks.Stage {

@@ -38,7 +38,7 @@ func Accepted(ctx context.Context, p snapshot.Project, o Options) (Result, error
 	if err != nil {
 		return Result{}, err
 	}
-	return stages(ctx, p, accepted, accepted, o)
+	return stages(ctx, accepted, accepted, o)
 }
 
 // Candidate gates a candidate, and keeps its conformance run for the review
@@ -48,7 +48,7 @@ func Candidate(ctx context.Context, p snapshot.Project, c *snapshot.Candidate, o
 	if err != nil {
 		return Result{}, err
 	}
-	result, err := stages(ctx, p, c.Snapshot, accepted, o)
+	result, err := stages(ctx, c.Snapshot, accepted, o)
 	if err != nil {
 		return Result{}, err
 	}
@@ -59,7 +59,7 @@ func Candidate(ctx context.Context, p snapshot.Project, c *snapshot.Candidate, o
 	if result.Run != nil {
 		progress.Printf(ctx, "running the same cases on the accepted snapshot, %s", accepted.Label())
 		o.Server = ""
-		if before, err = conform(ctx, p, accepted, accepted, o); err != nil {
+		if before, err = conform(ctx, accepted, accepted, o); err != nil {
 			result.leaveOpen("the accepted snapshot", "its conformance, for the review to compare with: %v", err)
 		}
 	}
@@ -69,9 +69,9 @@ func Candidate(ctx context.Context, p snapshot.Project, c *snapshot.Candidate, o
 	return result, p.SaveRuns(c, before, result.Run)
 }
 
-func stages(ctx context.Context, p snapshot.Project, s, accepted *snapshot.Snapshot, o Options) (Result, error) {
+func stages(ctx context.Context, s, accepted *snapshot.Snapshot, o Options) (Result, error) {
 	done := []checks.Stage{s.Reproduce(ctx), s.CheckReceipt(ctx), s.CheckCuration(), s.CheckWatches(ctx)}
-	run, err := conform(ctx, p, s, accepted, o)
+	run, err := conform(ctx, s, accepted, o)
 	if ctx.Err() != nil {
 		return Result{}, ctx.Err()
 	}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -38,6 +39,7 @@ func DoctorText(w io.Writer, r doctor.Report) error {
 			row("opencode", "%s, runtime %s (%s)", p.Version, p.Runtime, p.Path)
 		}
 	}
+	row("default", "%s", cmp.Or(r.Default.Server, "none: "+r.Default.Problem))
 	if s := r.Server; s != nil && s.Problem != "" {
 		row("url", "%s is UNKNOWN: %s", s.URL, s.Problem)
 	} else if s != nil {

@@ -2,6 +2,7 @@ package suite
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
 	"slices"
 
@@ -12,7 +13,6 @@ import (
 	"github.com/ocsnap/ocsnap/internal/project/snapshot"
 	"github.com/ocsnap/ocsnap/internal/project/tolerance"
 	"github.com/ocsnap/ocsnap/internal/userfile/limit"
-	"github.com/ocsnap/ocsnap/receipt"
 	"github.com/ocsnap/ocsnap/spec"
 )
 
@@ -125,24 +125,18 @@ func (s Sources) tolerances() ([]tolerance.Tolerance, error) {
 	return tolerance.Read(s.path(s.Tolerances))
 }
 
-// Server returns the version of the project's accepted snapshot, or outside a
-// project that of the built-in one.
+// Server returns the version or path of the server of the project's accepted
+// snapshot, or outside a project of the built-in one.
 func (s Sources) Server() (string, error) {
-	const remedy = "name a server with --server VERSION|PATH"
-	name, data := project.Shown(project.Receipt), spec.Receipt()
-	if s.inProject() {
-		if data = s.files[project.Receipt]; data == nil {
-			return "", badinput.Errorf("%s is missing; %s", name, remedy)
-		}
+	files := s.files
+	if !s.inProject() {
+		files = project.Files{project.Receipt: spec.Receipt()}
 	}
-	r, err := receipt.Parse(name, data)
+	accepted, err := snapshot.Project{Dir: s.dir}.Open(files)
 	if err != nil {
-		return "", err
+		return "", fmt.Errorf("%w; or name a server with --server VERSION|PATH", err)
 	}
-	if r.Version == "" {
-		return "", badinput.Errorf("%s: the snapshot is of no release; %s", name, remedy)
-	}
-	return r.Version, nil
+	return accepted.Server()
 }
 
 func embeddedDocument() (*runner.Document, error) {

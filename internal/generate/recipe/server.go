@@ -35,25 +35,32 @@ func aimServer(ctx context.Context, project, ref string) (*serverConfig, error) 
 		ref = "./" + relative
 	}
 	c := &serverConfig{Path: filepath.ToSlash(ref)}
-	program, err := c.program(ctx, project)
+	program, err := launcher.Resolve(ctx, c.program(project))
 	c.Version = program.Version
 	return c, err
 }
 
 // program looks for a path in the project first; a bare name may be on PATH.
-func (c serverConfig) program(ctx context.Context, project string) (launcher.Program, error) {
-	if c.Path != "" {
-		path := absolute(project, c.Path)
-		if _, err := os.Stat(path); err == nil || strings.Contains(c.Path, "/") {
-			return launcher.Resolve(ctx, path)
-		}
+func (c serverConfig) program(project string) string {
+	path := absolute(project, c.Path)
+	if info, err := os.Stat(path); err == nil && !info.IsDir() || strings.Contains(c.Path, "/") {
+		return path
 	}
-	return launcher.Resolve(ctx, cmp.Or(c.Path, c.Version))
+	return cmp.Or(c.Path, c.Version)
+}
+
+// Server returns the version or path of the opencode that goes with the
+// recipe's document, or "" if that is of no release.
+func (r *Recipe) Server() string {
+	if r.config.Source == Server {
+		return r.config.Server.program(r.project)
+	}
+	return r.config.version()
 }
 
 func (r *Recipe) openServer(ctx context.Context, w *workspace) error {
 	c := r.config.Server
-	program, err := c.program(ctx, r.project)
+	program, err := launcher.Resolve(ctx, r.Server())
 	if err != nil {
 		return err
 	}

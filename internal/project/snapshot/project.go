@@ -28,10 +28,11 @@ func (p Project) Accepted(ctx context.Context) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	return p.accepted(files)
+	return p.Open(files)
 }
 
-func (p Project) accepted(files project.Files) (*Snapshot, error) {
+// Open is Accepted for files that are already read.
+func (p Project) Open(files project.Files) (*Snapshot, error) {
 	if _, ok := files[project.Receipt]; !ok {
 		return nil, badinput.Errorf("%s has no %s; run `ocsnap init --npm VERSION` to make a snapshot, "+
 			"or name the project with -C", p.Dir, project.Shown(project.Receipt))
@@ -50,7 +51,7 @@ func (p Project) edit(ctx context.Context, decide func(*Snapshot) (project.Edit,
 		return err
 	}
 	return p.Update(ctx, func(files project.Files) (project.Edit, error) {
-		accepted, err := p.accepted(files)
+		accepted, err := p.Open(files)
 		if err != nil {
 			return project.Edit{}, err
 		}

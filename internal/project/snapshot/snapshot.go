@@ -64,6 +64,21 @@ func DocumentOf(f project.Files) (*contract.Document, error) {
 	return document, badinput.Mark(err)
 }
 
+// Server returns the version or path of the opencode that the snapshot runs.
+func (s *Snapshot) Server() (string, error) {
+	if s.Receipt.Source == recipe.Server { // a program of the user's may share its version with a release
+		r, err := s.Recipe()
+		if err != nil {
+			return "", err
+		}
+		return r.Server(), nil
+	}
+	if s.Receipt.Version == "" {
+		return "", badinput.Errorf("%s is of no release, so it has no server; name one with --server VERSION|PATH", s.Label())
+	}
+	return s.Receipt.Version, nil
+}
+
 func findingsOf(refusals []recipe.Refusal) (findings []checks.Finding) {
 	for _, refusal := range refusals {
 		message := strings.TrimPrefix(refusal.Message, refusal.Subject+": ")

@@ -31,7 +31,7 @@ func (p Project) Verify(ctx context.Context, reproduce bool) (checks.Verdict, er
 	if dotnet.IsReceipt(files[project.Receipt]) {
 		return p.verifyForeign(ctx, files, reproduce)
 	}
-	s, err := p.accepted(files)
+	s, err := p.Open(files)
 	if err != nil {
 		return checks.Verdict{}, err
 	}

@@ -31,6 +31,14 @@ type Report struct {
 	Programs []Program `json:"programs"`
 	Cache    string    `json:"cache"`
 	Server   *Server   `json:"server,omitempty"`
+	// Default is the caller's to fill in.
+	Default Default `json:"default"`
+}
+
+// Default is the server that gate, conform and serve run unless given another.
+type Default struct {
+	Server  string `json:"server,omitempty"` // a version or a path
+	Problem string `json:"problem,omitempty"`
 }
 
 // Tool is a program that ocsnap or a server runs.
