@@ -33,13 +33,13 @@ func (a *app) candidate(args []string) (*snapshot.Candidate, error) {
 }
 
 // intactCandidate is candidate for commands that go on to read it. It reports
-// an edited one as a finding.
+// an unusable one as a finding.
 func (a *app) intactCandidate(args []string) (*snapshot.Candidate, error) {
 	c, err := a.candidate(args)
-	if err != nil || len(c.Edits) == 0 {
+	if err != nil || len(c.Unusable) == 0 {
 		return c, err
 	}
-	return nil, a.showChange(snapshot.Change{Status: snapshot.Refused, Candidate: c.ID, Refusals: c.Edits})
+	return nil, a.showChange(snapshot.Change{Status: snapshot.Refused, Candidate: c.ID, Refusals: c.Unusable})
 }
 
 // showChange fails if no snapshot was produced or accepted.

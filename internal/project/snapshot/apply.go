@@ -21,8 +21,8 @@ type Acknowledgements struct {
 // Apply makes a candidate the accepted snapshot, or changes nothing. It never
 // stages or commits.
 func (p Project) Apply(ctx context.Context, c *Candidate, acks Acknowledgements) (change Change, err error) {
-	if len(c.Edits) > 0 {
-		return c.refused(c.Edits), nil
+	if len(c.Unusable) > 0 {
+		return c.refused(c.Unusable), nil
 	}
 	open, err := acks.leaveOpen(c.record.Dossier.Acknowledge)
 	if err != nil {

@@ -153,3 +153,33 @@ func TestApplyLine(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOlderCandidateIsNeverTheDefault(t *testing.T) {
+	w := tinyWorld(t)
+	w.release("v1.1.0")
+	older := w.prepare("v1.1.0").Candidate
+	refuses := func(later string) {
+		t.Helper()
+		w.wantFinding(w.apply("", everything).Refusals, later, older, "v1.1.0")
+	}
+
+	w.release("v1.2.0")
+	deleted := w.prepare("v1.2.0").Candidate
+	w.check(os.RemoveAll(w.project.Work(candidatesFolder, deleted)))
+	refuses(deleted)
+
+	w.upstream.Remove("bun.lock")
+	w.upstream.Release("v1.3.0")
+	w.wantStatus(w.prepare("v1.3.0"), Refused)
+	refuses("v1.3.0")
+
+	if _, err := w.project.Prepare(t.Context(), "v9.9.9", ""); err == nil {
+		t.Fatal("prepared a release that does not exist")
+	}
+	refuses("v9.9.9")
+	if w.candidate("1.1.0").Snapshot == nil {
+		t.Error("the older candidate cannot be named")
+	}
+	w.prepare("v1.1.0")
+	w.wantStatus(w.apply("", everything), Accepted)
+}

@@ -1,7 +1,6 @@
 package snapshot
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,18 +8,16 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/internal/project/checks"
-	"github.com/ocsnap/ocsnap/internal/userfile"
+	"github.com/ocsnap/ocsnap/internal/userfile/limit"
 	"github.com/ocsnap/ocsnap/receipt"
 )
 
 const (
 	candidatesFolder = "candidates"
-	newestFile       = "newest"
 	recordFile       = "candidate.json"
 	recordFormat     = "ocsnap/candidate"
 	idLength         = 16
@@ -31,10 +28,11 @@ const (
 // other files.
 type Candidate struct {
 	ID string
-	// Snapshot is nil if the candidate was edited.
+	// Snapshot is nil if the candidate is unusable.
 	*Snapshot
-	// Edits names the files that are not as prepare wrote them.
-	Edits []checks.Finding
+	// Unusable names the files that are not as prepare wrote them, or says
+	// that this may not be the candidate that was meant.
+	Unusable []checks.Finding
 
 	record candidateRecord
 }
@@ -68,13 +66,10 @@ func (p Project) storeCandidate(snapshot project.Files, record candidateRecord) 
 	all := maps.Clone(snapshot)
 	all[recordFile] = append(data, '\n')
 	id := project.Sum(all[recordFile])[:idLength]
-	if c, err := p.readCandidate(id); err != nil || len(c.Edits) > 0 {
+	if c, err := p.readCandidate(id); err != nil || len(c.Unusable) > 0 {
 		if err := p.writeCandidate(id, all); err != nil {
 			return nil, fmt.Errorf("store the candidate: %w", err)
 		}
-	}
-	if err := userfile.Write(p.Work(newestFile), []byte(id+"\n")); err != nil {
-		return nil, err
 	}
 	return p.readCandidate(id)
 }
@@ -101,58 +96,14 @@ func (p Project) writeCandidate(id string, all project.Files) error {
 	return nil
 }
 
-// Candidate finds a candidate by its ID, the start of it, its folder or its
-// release. With no name it takes the one prepared last.
-func (p Project) Candidate(name string) (*Candidate, error) {
-	newest, _ := os.ReadFile(p.Work(newestFile))
-	last := string(bytes.TrimSpace(newest))
-	entries, err := os.ReadDir(p.Work(candidatesFolder))
-	if err != nil && !isMissing(err) {
-		return nil, err
-	}
-	var all, matches []string
-	for _, entry := range entries {
-		id := entry.Name()
-		if !entry.IsDir() {
-			continue
-		}
-		tag := p.tagOfCandidate(id)
-		all = append(all, strings.TrimSpace(id+" "+tag))
-		byRelease := name != "" && (name == tag || "v"+name == tag)
-		if id == last && (name == "" || byRelease) {
-			return p.readCandidate(id)
-		}
-		if name == "" || byRelease || strings.HasPrefix(id, filepath.Base(name)) {
-			matches = append(matches, id)
-		}
-	}
-	switch {
-	case len(all) == 0:
-		return nil, badinput.Errorf("there is no candidate; run `ocsnap prepare REF` first")
-	case len(matches) == 1:
-		return p.readCandidate(matches[0])
-	case len(matches) == 0:
-		return nil, badinput.Errorf("there is no candidate %q; prepared are: %s", name, strings.Join(all, ", "))
-	}
-	return nil, badinput.Errorf("name one of these candidates: %s", strings.Join(matches, ", "))
-}
-
-func (p Project) tagOfCandidate(id string) string {
-	data, _ := os.ReadFile(p.Work(candidatesFolder, id, project.Receipt))
-	if r, err := receipt.Parse(project.Receipt, data); err == nil {
-		return r.ReleaseTag
-	}
-	return ""
-}
-
 func (p Project) readCandidate(id string) (*Candidate, error) {
 	dir := p.Work(candidatesFolder, id)
 	c := &Candidate{ID: id}
 	edited := func(name string) {
-		c.Edits = append(c.Edits, findingf(path.Join(project.WorkName, candidatesFolder, id, name),
+		c.Unusable = append(c.Unusable, findingf(path.Join(project.WorkName, candidatesFolder, id, name),
 			"the candidate was edited after it was prepared; run `ocsnap prepare` again"))
 	}
-	data, err := os.ReadFile(filepath.Join(dir, recordFile))
+	data, err := limit.Document.ReadFile(filepath.Join(dir, recordFile))
 	if err != nil && !isMissing(err) {
 		return nil, err
 	}
@@ -170,7 +121,7 @@ func (p Project) readCandidate(id string) (*Candidate, error) {
 	for _, name := range differingPaths(c.record.Files, hashes(files)) {
 		edited(name)
 	}
-	if len(c.Edits) > 0 {
+	if len(c.Unusable) > 0 {
 		return c, nil
 	}
 	if c.Snapshot, err = newSnapshot(p, files); err != nil {

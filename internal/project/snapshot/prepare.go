@@ -22,6 +22,10 @@ import (
 // the accepted revision, which is how an edited recipe gets into the receipt.
 // A bun that is not empty overrides the one that upstream names.
 func (p Project) Prepare(ctx context.Context, ref, bun string) (Change, error) {
+	return p.attempt(ref, func() (Change, error) { return p.prepare(ctx, ref, bun) })
+}
+
+func (p Project) prepare(ctx context.Context, ref, bun string) (Change, error) {
 	accepted, err := p.Accepted(ctx)
 	if err != nil {
 		return Change{}, err
