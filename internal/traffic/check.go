@@ -1,85 +1,123 @@
 package traffic
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/json"
-	"fmt"
-	"regexp"
+	"net/http"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/document/api"
 )
 
-// maxViolations is how many of one value's violations are worth reading.
-const maxViolations = 5
+const (
+	jsonType = "application/json"
+	// maxError bounds a body that is held against each of the document's errors in turn.
+	maxError = 1 << 20
+)
 
-var arrayIndex = regexp.MustCompile(`/\d+(/|$)`)
-
-// violations validates JSON text, and words each violation without array
-// positions, so that a defect reads the same in every item of a list.
-func (s *Spec) violations(schema *contract.Node, value []byte) []string {
-	switch {
-	case !utf8.Valid(value):
-		return []string{"is not UTF-8"}
-	case !json.Valid(value):
-		return []string{"is not JSON"}
-	case schema == nil:
-		return nil
-	}
-	found, err := s.Document.Validate(schema.Pointer(), value)
-	if err != nil {
-		return []string{"cannot be checked: " + err.Error()}
-	}
-	var lines []string
-	for _, v := range found {
-		line := v.Message
-		if v.Pointer != "" {
-			line = arrayIndex.ReplaceAllString(v.Pointer, "/*$1") + ": " + line
-		}
-		if line = cutAtRune(line, 300); len(lines) < maxViolations && !slices.Contains(lines, line) {
-			lines = append(lines, line)
-		}
-	}
-	return lines
-}
-
-// checkResponse fills in how an answer differs from the document.
-func (s *Spec) checkResponse(op *api.Operation, res *Response) {
-	declared := op.Response(res.Status)
+// checkAnswer says how an answer differs from the document. Each of its status,
+// headers and body is judged whatever is wrong with the others, since a
+// tolerance for one must not excuse the rest.
+func (s *Spec) checkAnswer(op *api.Operation, a Answer) []Finding {
+	at := Finding{Side: ServerSide, Operation: op.String(), Status: a.Status, In: InContent}
+	declared := op.Response(a.Status)
 	if declared == nil {
-		res.Undeclared = true
-		return
+		return append([]Finding{at.in(InStatus, "").about(RuleUndeclared, "is not declared")}, s.checkUndeclared(at, op, a)...)
 	}
-	content := declared.Get("content")
-	got := res.MediaType()
-	media := api.Media(content, res.Header.Get("Content-Type"))
-	mismatch := func(format string, args ...any) {
-		res.Mismatches = append(res.Mismatches, fmt.Sprintf("status %d ", res.Status)+fmt.Sprintf(format, args...))
-	}
-	switch {
-	case op.Method == "HEAD":
-	case content.Len() == 0:
-		if len(res.Body) > 0 {
-			mismatch("has a body of type %s, the document declares none", orNone(got))
-		}
-	case len(res.Body) == 0 && (media == nil || api.IsJSON(got)):
-		mismatch("has an empty body, the document declares %s", mediaTypes(content))
-	case media == nil && got == "text/html" && api.Media(content, "application/json") != nil:
-		mismatch("is text/html, which looks like the web page fallback; the document declares %s", mediaTypes(content))
-	case media == nil:
-		mismatch("has media type %s, the document declares %s", orNone(got), mediaTypes(content))
-	case api.IsJSON(got):
-		for _, line := range s.violations(media.Get("schema"), res.Body) {
-			mismatch("body %s", line)
-		}
+	var found []Finding
+	if op.Method != http.MethodHead {
+		found = s.checkContent(at, declared.Get("content"), a)
 	}
 	for name, header := range declared.Get("headers").Members() {
-		if header.Resolve().Get("required").IsTrue() && res.Header.Get(name) == "" {
-			mismatch("lacks the required header %s", name)
+		if header.Resolve().Get("required").IsTrue() && a.Header.Get(name) == "" {
+			found = append(found, at.in(InHeader, name).about(RuleRequired, "lacks the required header %s", name))
 		}
 	}
+	return found
+}
+
+func (s *Spec) checkContent(at Finding, content *contract.Node, a Answer) []Finding {
+	got := a.MediaType()
+	media, declaredJSON := api.Media(content, a.Header.Get("Content-Type")), api.Media(content, jsonType)
+	var found []Finding
+	switch {
+	case content.Len() == 0 && a.empty():
+		return nil
+	case content.Len() == 0:
+		found = append(found, at.about(RuleUndeclared, "has a body of type %s, the document declares none", orNone(got)))
+	case a.empty() && (media == nil || api.IsJSON(got)):
+		return []Finding{at.about(RuleRequired, "has an empty body, the document declares %s", mediaTypes(content))}
+	case media == nil && got == "text/html" && declaredJSON != nil:
+		found = append(found, at.about(RuleMediaType, "is text/html, which looks like the web page fallback; the document declares %s", mediaTypes(content)))
+	case media == nil:
+		found = append(found, at.about(RuleMediaType, "has media type %s, the document declares %s", orNone(got), mediaTypes(content)))
+	}
+	isJSON := api.IsJSON(got)
+	if media == nil {
+		// JSON under another name still has to keep the schema.
+		media, isJSON = declaredJSON, isJSON || declaredJSON != nil && json.Valid(a.Body)
+	}
+	if isJSON && a.Status != http.StatusPartialContent {
+		found = append(found, s.checkValue(at.in(InBody, ""), media.Get("schema"), a.Body)...)
+	}
+	return found
+}
+
+// checkUndeclared judges a body for which the document has no response. A
+// success is held to the operation's own, and anything else to the errors of the whole document.
+func (s *Spec) checkUndeclared(at Finding, op *api.Operation, a Answer) []Finding {
+	if a.empty() {
+		return nil
+	}
+	if success := cmp.Or(op.Response(http.StatusOK), op.Response(http.StatusCreated), op.Response(http.StatusNoContent)); a.Status/100 == 2 {
+		return s.checkContent(at, success.Get("content"), a)
+	}
+	got := a.MediaType()
+	// This is how a framework refuses a request before any handler sees it.
+	if a.Status/100 == 4 && got == "text/plain" && !bytes.ContainsAny(bytes.TrimSpace(a.Body), "\r\n") {
+		return nil
+	}
+	if !api.IsJSON(got) {
+		return []Finding{at.about(RuleErrorShape, "has a body of type %s, unlike the errors that the document declares", orNone(got))}
+	}
+	at = at.in(InBody, "")
+	found := s.checkValue(at, nil, a.Body)
+	fits := func(schema *contract.Node) bool {
+		return len(a.Body) <= maxError && s.checkValue(at, schema, a.Body) == nil
+	}
+	if errors := s.errors(); found == nil && len(errors) > 0 && !slices.ContainsFunc(errors, fits) {
+		return []Finding{at.about(RuleErrorShape, "is none of the errors that the document declares")}
+	}
+	return found
+}
+
+// errorSchemas returns each error of the document, once: those that an operation
+// answers with, and those that it only names so, as 1.x does the body of its 500.
+func errorSchemas(model *api.Model) []*contract.Node {
+	var all []*contract.Node
+	add := func(schema *contract.Node) {
+		for _, arm := range api.Arms(schema) {
+			if !slices.Contains(all, arm) {
+				all = append(all, arm)
+			}
+		}
+	}
+	for _, op := range model.Operations() {
+		for status, response := range op.Responses() {
+			if status >= "4" {
+				add(api.Media(response.Get("content"), jsonType).Get("schema"))
+			}
+		}
+	}
+	for name, schema := range model.Document.At("/components/schemas").Members() {
+		if strings.HasSuffix(name, "Error") && schema.Get("required").Len() > 0 {
+			add(schema)
+		}
+	}
+	return all
 }
 
 func mediaTypes(content *contract.Node) string {

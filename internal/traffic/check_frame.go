@@ -1,17 +1,16 @@
 package traffic
 
 import (
-	"cmp"
-	"fmt"
+	"slices"
 
 	"github.com/ocsnap/ocsnap/internal/document/api"
 )
 
 // frameVerdict is the judgement of one frame.
 type frameVerdict struct {
-	variant    string // what the frame is counted under
-	checked    bool
-	mismatches []string
+	variant  string // what the frame is counted under
+	checked  bool
+	findings []Finding
 }
 
 func (s *Spec) checkFrame(op *api.Operation, e *Event) frameVerdict {
@@ -20,13 +19,16 @@ func (s *Spec) checkFrame(op *api.Operation, e *Event) frameVerdict {
 	if !variant.Declared {
 		variant.Name = short(variant.Name)
 	}
-	verdict := frameVerdict{variant: variant.Name, checked: variant.Schema != nil}
-	found := s.violations(variant.Schema, e.Raw)
-	if len(found) > 0 && !variant.Declared && e.Type != "" && variant.Schema == events.Payload && len(events.Variants) > 0 {
-		found = []string{"the document has no such event type on " + op.String()}
+	at := eventAt(op, variant.Name)
+	found := s.checkValue(at, variant.Schema, e.Raw)
+	ofSchema := func(f Finding) bool { return f.Rule == RuleSchema }
+	// No variant applies to an unknown type, so how it differs from the nearest says nothing.
+	if slices.ContainsFunc(found, ofSchema) && !variant.Declared && e.Type != "" && variant.Schema == events.Payload && len(events.Variants) > 0 {
+		found = append(slices.DeleteFunc(found, ofSchema), at.about(RuleUndeclared, "the document has no such event type on %s", op))
 	}
-	for _, line := range found {
-		verdict.mismatches = append(verdict.mismatches, fmt.Sprintf("event %s: %s", cmp.Or(variant.Name, "without a type"), line))
-	}
-	return verdict
+	return frameVerdict{variant: variant.Name, checked: variant.Schema != nil, findings: found}
+}
+
+func eventAt(op *api.Operation, eventType string) Finding {
+	return Finding{Side: ServerSide, Operation: op.String(), In: InEvent, Name: eventType}
 }

@@ -2,7 +2,6 @@ package traffic
 
 import (
 	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -13,8 +12,9 @@ import (
 
 // CheckRequest says how a request breaks the document. It judges the bytes that
 // are sent: the number 0 in a query is also the string "0".
-func (s *Spec) CheckRequest(req *Request) []string {
-	var problems []string
+func (s *Spec) CheckRequest(req *Request) []Finding {
+	at := Finding{Side: ClientSide, Operation: req.Operation.String()}
+	var found []Finding
 	unknown := maps.Clone(req.Query)
 	for _, p := range req.Operation.Parameters() {
 		name, in := p.Get("name").Text(), p.Get("in").Text()
@@ -36,34 +36,30 @@ func (s *Spec) CheckRequest(req *Request) []string {
 				readings = append(readings, takeDeepObject(unknown, name)...)
 			}
 		}
-		if problem := s.checkParameter(p, readings); problem != "" {
-			problems = append(problems, fmt.Sprintf("%s parameter %s %s", in, name, problem))
-		}
+		found = append(found, s.checkParameter(at.in(Part(in), name), p, readings)...)
 	}
 	for _, name := range slices.Sorted(maps.Keys(unknown)) {
-		problems = append(problems, fmt.Sprintf("query parameter %s is not declared", name))
+		found = append(found, at.in(InQuery, short(name)).about(RuleUndeclared, "is not declared"))
 	}
-	return append(problems, s.checkRequestBody(req)...)
+	return append(found, s.checkRequestBody(at.in(InContent, ""), req)...)
 }
 
-func (s *Spec) checkParameter(p *contract.Node, readings [][]byte) string {
-	if len(readings) == 0 {
-		if p.Get("required").IsTrue() {
-			return "is required"
-		}
-		return ""
+// checkParameter passes a parameter if any reading of it is valid, and else judges the first.
+func (s *Spec) checkParameter(at Finding, p *contract.Node, readings [][]byte) []Finding {
+	if len(readings) == 0 && p.Get("required").IsTrue() {
+		return []Finding{at.about(RuleRequired, "is required")}
 	}
-	var first []string
+	var first []Finding
 	for _, reading := range readings {
-		found := s.violations(p.Get("schema"), reading)
+		found := s.checkValue(at, p.Get("schema"), reading)
 		if len(found) == 0 {
-			return ""
+			return nil
 		}
 		if first == nil {
 			first = found
 		}
 	}
-	return "is invalid: " + first[0]
+	return first
 }
 
 // readingsOf returns each JSON value that a parameter's texts can stand for.
@@ -103,25 +99,21 @@ func takeDeepObject(query map[string][]string, name string) [][]byte {
 	return [][]byte{object}
 }
 
-func (s *Spec) checkRequestBody(req *Request) []string {
+func (s *Spec) checkRequestBody(at Finding, req *Request) []Finding {
 	declared := req.Operation.RequestBody()
 	sent := api.Essence(req.MediaType)
 	media := api.Media(declared.Get("content"), req.MediaType)
 	switch {
 	case req.MediaType == "" && len(req.Body) == 0:
 		if declared.Get("required").IsTrue() {
-			return []string{"a body is required"}
+			return []Finding{at.about(RuleRequired, "a body is required")}
 		}
 	case declared == nil:
-		return []string{"no body is declared"}
+		return []Finding{at.about(RuleUndeclared, "no body is declared")}
 	case media == nil:
-		return []string{fmt.Sprintf("the body is %s, not %s", orNone(sent), mediaTypes(declared.Get("content")))}
+		return []Finding{at.about(RuleMediaType, "the body is %s, not %s", orNone(sent), mediaTypes(declared.Get("content")))}
 	case api.IsJSON(sent):
-		problems := s.violations(media.Get("schema"), req.Body)
-		for i, line := range problems {
-			problems[i] = "body " + line
-		}
-		return problems
+		return s.checkValue(at.in(InBody, ""), media.Get("schema"), req.Body)
 	}
 	return nil
 }

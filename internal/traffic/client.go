@@ -37,21 +37,23 @@ type Client struct {
 	ReadOnly bool
 }
 
-// Response is an answer, with how it differs from the document.
-type Response struct {
+// Answer is what a server answered. The Body of a stream or a socket is empty.
+type Answer struct {
 	Status int
 	Header http.Header
 	Body   []byte
-	// Undeclared is set when the operation does not declare Status. That is left
-	// out of Mismatches, since the caller knows what it expected instead.
-	Undeclared bool
-	Mismatches []string
-	Record     *Record
 }
 
 // MediaType returns the Content-Type without its parameters.
-func (r *Response) MediaType() string {
-	return api.Essence(r.Header.Get("Content-Type"))
+func (a Answer) MediaType() string { return api.Essence(a.Header.Get("Content-Type")) }
+
+func (a Answer) empty() bool { return len(a.Body) == 0 && a.MediaType() != api.EventStream }
+
+// Response is an answer, with how it differs from the document.
+type Response struct {
+	Answer
+	Findings []Finding
+	Record   *Record
 }
 
 // NoAnswer is the error for a request that got no whole answer.
@@ -109,8 +111,8 @@ func (c *Client) prepare(req *Request) (*Record, error) {
 		return nil, err
 	}
 	if req.Operation != nil && !req.Invalid {
-		if problems := c.Ledger.Spec.CheckRequest(req); len(problems) > 0 {
-			return nil, fmt.Errorf("our request to %s breaks the document: %s", req.Operation, strings.Join(problems, "; "))
+		if found := c.Ledger.Spec.CheckRequest(req); len(found) > 0 {
+			return nil, fmt.Errorf("our request to %s breaks the document: %s", req.Operation, messages(found))
 		}
 	}
 	record := &Record{
@@ -147,9 +149,9 @@ func (c *Client) finish(ctx context.Context, req *Request, res *http.Response, r
 	if record.method != http.MethodGet {
 		c.Ledger.Redactor.learn(record.uri, record.received.head)
 	}
-	answer := &Response{Status: res.StatusCode, Header: res.Header, Body: body, Record: record}
+	answer := &Response{Answer: Answer{res.StatusCode, res.Header, body}, Record: record}
 	if req.Operation != nil {
-		c.Ledger.Spec.checkResponse(req.Operation, answer)
+		answer.Findings = c.Ledger.Spec.checkAnswer(req.Operation, answer.Answer)
 		// Only an upgrade or an open stream is a success for the other transports.
 		c.Ledger.answered(req, answer, req.Operation.Transport == api.HTTP && answer.Status/100 == 2)
 	}

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -75,7 +76,7 @@ func TestOurOwnRequestsAreChecked(t *testing.T) {
 	} {
 		spec := specOf(t, test.document)
 		test.req.Operation = spec.Find(test.operation)
-		got := strings.Join(spec.CheckRequest(&test.req), "; ")
+		got := messages(spec.CheckRequest(&test.req))
 		if !strings.HasPrefix(got, test.want) || test.want == "" && got != "" {
 			t.Errorf("%s %v: got %q, want %q", test.operation, test.req.Query, got, test.want)
 		}
@@ -103,12 +104,31 @@ func TestOnlyAnAgreeingAnswerIsASuccess(t *testing.T) {
 	booked := func() runfile.Operation {
 		return client.Ledger.Operations()[slices.Index(client.Ledger.Spec.Operations(), op)]
 	}
-	if res := do(t, client, &Request{Operation: op}); len(res.Mismatches) != 1 || booked().Succeeded {
-		t.Errorf("mismatches %q, booked as %+v", res.Mismatches, booked())
+	if res := do(t, client, &Request{Operation: op}); len(res.Findings) != 1 || booked().Succeeded {
+		t.Errorf("findings %+v, booked as %+v", res.Findings, booked())
 	}
 	body = `{"data":[]}`
-	if res := do(t, client, &Request{Operation: op}); res.Mismatches != nil || !booked().Succeeded || booked().Examples[0].Response.Body.Text != body {
-		t.Errorf("mismatches %q, booked as %+v", res.Mismatches, booked())
+	if res := do(t, client, &Request{Operation: op}); res.Findings != nil || !booked().Succeeded || booked().Examples[0].Response.Body.Text != body {
+		t.Errorf("findings %+v, booked as %+v", res.Findings, booked())
+	}
+}
+
+func TestEveryAbsentPropertyIsJudged(t *testing.T) {
+	source := regexp.MustCompile(`(?s)("Session\.Info":.*?"required": ?\[)(\s*"id")`).
+		ReplaceAll(testdocs.Read(t, "npm-2.1.2-restored"), []byte(`$1"a","b","c","d","e","f","g","h",$2`))
+	doc, err := contract.Parse("stricter", source)
+	if err != nil {
+		t.Fatal(err)
+	}
+	client := clientOf(t, func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = io.WriteString(w, `{"data":{"id":"ses_1","projectID":"p","cost":0,"time":{"created":1,"updated":1},"location":{"directory":"/a"},
+			"tokens":{"input":0,"output":0,"reasoning":0,"cache":{"read":0,"write":0}}}}`)
+	})
+	client.Ledger = NewLedger(NewSpec(doc), &Redactor{})
+	res := do(t, client, &Request{Operation: client.Ledger.Spec.Find("GET /api/session/{}"), Values: []string{"ses_1"}})
+	if len(res.Findings) != 8 {
+		t.Errorf("got %+v", res.Findings)
 	}
 }
 
@@ -156,9 +176,9 @@ func TestFramesAreCheckedAsTheyArrive(t *testing.T) {
 	if diff := cmp.Diff(want, seenEvents(checked)); diff != "" {
 		t.Errorf("validated, invalid and unchecked (-want +got):\n%s", diff)
 	}
-	messages := slices.Collect(maps.Keys(checked.FrameMismatches()))
-	if len(messages) != 1 || !strings.HasPrefix(messages[0], "event session.renamed: /data/title: ") || len(messages[0]) > 100 {
-		t.Errorf("one wrong field gives %q", messages)
+	found := slices.Collect(maps.Keys(checked.FrameFindings()))
+	if messages(found) != "event session.renamed: /data/title: got number, want string" {
+		t.Errorf("one wrong field gives %+v", found)
 	}
 
 	opaque := follow(t, "served-2.1.2", "GET /api/event", frames[:3]...)
@@ -173,7 +193,7 @@ func TestWrappedFramesOfTheFirstRuntime(t *testing.T) {
 		`data: {"directory":"/a","payload":{"id":"evt_1","type":"session.idle","properties":{"sessionID":"ses_1"}}}`,
 		`data: {"directory":"/a","payload":{"id":"evt_2","type":"session.idle","properties":{"sessionID":1}}}`)
 	if got := seenEvents(ledger)["session.idle"]; got != [3]int{1, 1} {
-		t.Errorf("got %v and %v", got, ledger.FrameMismatches())
+		t.Errorf("got %v and %v", got, ledger.FrameFindings())
 	}
 }
 

@@ -3,7 +3,6 @@ package traffic
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"strings"
 )
 
@@ -75,13 +74,13 @@ type order struct {
 	seqs map[string]int64
 }
 
-func (o *order) check(e *Event) []string {
+func (o *order) check(at Finding, e *Event) []Finding {
 	if o.ids == nil || len(o.ids)+len(o.seqs) > maxRemembered {
 		o.ids, o.seqs = map[[2]string]bool{}, map[string]int64{}
 	}
 	if id := [2]string{short(e.Type), short(e.ID)}; e.ID != "" {
 		if o.ids[id] {
-			return []string{fmt.Sprintf("event %s: repeated, with the same id", short(e.Type))}
+			return []Finding{at.about(RuleOrder, "repeated, with the same id")}
 		}
 		o.ids[id] = true
 	}
@@ -96,12 +95,12 @@ func (o *order) check(e *Event) []string {
 		delete(o.seqs, aggregate)
 	}
 	if known && e.Durable.Seq <= last {
-		return []string{fmt.Sprintf("event %s: out of order, its durable sequence does not rise", short(e.Type))}
+		return []Finding{at.about(RuleOrder, "out of order, its durable sequence does not rise")}
 	}
 	return nil
 }
 
 // short bounds a name that a server chose.
 func short(name string) string {
-	return strings.Clone(cutAtRune(name, 120))
+	return Abridge(name, 120)
 }

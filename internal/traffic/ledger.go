@@ -11,8 +11,8 @@ import (
 
 // A faulty server can invent event types and defects without end.
 const (
-	maxEventTypes      = 1000
-	maxFrameMismatches = 200
+	maxEventTypes    = 1000
+	maxFrameFindings = 500
 )
 
 // Ledger gathers what the clients of one run have seen. It is safe for concurrent use.
@@ -23,7 +23,7 @@ type Ledger struct {
 	mu         sync.Mutex
 	operations map[*api.Operation]*operationEntry
 	events     map[string]*eventEntry
-	mismatches map[string]*Record // of frames, by message
+	frames     map[Finding]*Record
 }
 
 type operationEntry struct {
@@ -45,7 +45,7 @@ type eventEntry struct {
 func NewLedger(spec *Spec, redactor *Redactor) *Ledger {
 	l := &Ledger{
 		Spec: spec, Redactor: redactor,
-		operations: map[*api.Operation]*operationEntry{}, events: map[string]*eventEntry{}, mismatches: map[string]*Record{},
+		operations: map[*api.Operation]*operationEntry{}, events: map[string]*eventEntry{}, frames: map[Finding]*Record{},
 	}
 	for _, op := range spec.Operations() {
 		l.operations[op] = &operationEntry{examples: map[int]example{}}
@@ -60,7 +60,7 @@ func (l *Ledger) answered(req *Request, res *Response, success bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	entry := l.operations[req.Operation]
-	agrees := !res.Undeclared && len(res.Mismatches) == 0
+	agrees := len(res.Findings) == 0
 	entry.succeeded = entry.succeeded || success && agrees
 	next := example{record: res.Record, clean: agrees && !req.Invalid}
 	old, ok := entry.examples[res.Status]
@@ -82,7 +82,7 @@ func (l *Ledger) received(e *Event, v frameVerdict) {
 	}
 	entry.Seen++
 	switch {
-	case len(v.mismatches) > 0:
+	case len(v.findings) > 0:
 		entry.Invalid++
 	case v.checked:
 		entry.Validated++
@@ -90,26 +90,30 @@ func (l *Ledger) received(e *Event, v frameVerdict) {
 		entry.Unchecked++
 	}
 	// A sample is never cut, so that it stays JSON.
-	if len(v.mismatches) == 0 && len(e.Raw) <= shownBody && (entry.sample == nil || len(entry.sample) > shownFrame && len(e.Raw) < len(entry.sample)) {
+	if len(v.findings) == 0 && len(e.Raw) <= shownBody && (entry.sample == nil || len(entry.sample) > shownFrame && len(e.Raw) < len(entry.sample)) {
 		entry.sample = e.Raw
 	}
 }
 
-func (l *Ledger) frameMismatch(message string, stream *Record, e *Event) {
+func (l *Ledger) frameFinding(f Finding, stream *Record, e *Event) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.mismatches[message] == nil && len(l.mismatches) < maxFrameMismatches {
-		l.mismatches[message] = stream.withOnly(e.Frame, e.Raw)
+	if l.frames[f] == nil && len(l.frames) >= maxFrameFindings {
+		f = Finding{Side: f.Side, Operation: f.Operation, In: InFrame}.
+			about(RuleUnchecked, "frames differ in more than %d ways, and the rest are unchecked", maxFrameFindings)
+	}
+	if l.frames[f] == nil {
+		l.frames[f] = stream.withOnly(e.Frame, e.Raw)
 	}
 }
 
-// FrameMismatches returns what was wrong with the frames of all streams so
+// FrameFindings returns what was wrong with the frames of all streams so
 // far, each with a record of the first such frame. Frames are not charged to
 // the case that reads them, since a shared server's stream carries every case's events.
-func (l *Ledger) FrameMismatches() map[string]*Record {
+func (l *Ledger) FrameFindings() map[Finding]*Record {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return maps.Clone(l.mismatches)
+	return maps.Clone(l.frames)
 }
 
 // Operations returns what was seen of every operation of the document.

@@ -59,7 +59,7 @@ func (c *Client) Dial(ctx context.Context, req *Request) (*Socket, *Response, er
 		return nil, nil, noAnswer(ctx, record, "no valid answer to the upgrade", err)
 	}
 	record.answered(res.StatusCode, res.Header, nil)
-	answer := &Response{Status: res.StatusCode, Header: res.Header, Record: record}
+	answer := &Response{Answer: Answer{Status: res.StatusCode, Header: res.Header}, Record: record}
 	if req.Operation != nil {
 		c.Ledger.answered(req, answer, true)
 	}

@@ -50,8 +50,8 @@ func (c *Client) Subscribe(ctx context.Context, req *Request) (*Stream, *Respons
 		return nil, answer, err
 	}
 	record.answered(res.StatusCode, res.Header, nil)
-	answer := &Response{Status: res.StatusCode, Header: res.Header, Record: record}
-	c.Ledger.Spec.checkResponse(req.Operation, answer)
+	answer := &Response{Answer: Answer{Status: res.StatusCode, Header: res.Header}, Record: record}
+	answer.Findings = c.Ledger.Spec.checkAnswer(req.Operation, answer.Answer)
 	c.Ledger.answered(req, answer, true)
 
 	resumed := make(chan struct{})
@@ -80,7 +80,7 @@ func (s *Stream) read(body io.Reader) error {
 	for {
 		item, err := parser.next()
 		if errors.Is(err, errCutFrame) || errors.Is(err, errFrameTooLarge) {
-			s.ledger.frameMismatch(s.op.String()+": "+err.Error(), s.record, &Event{})
+			s.ledger.frameFinding(eventAt(s.op, "").in(InFrame, "").about(RuleFraming, "%v", err), s.record, &Event{})
 		}
 		if err != nil {
 			return err
@@ -93,8 +93,8 @@ func (s *Stream) read(body io.Reader) error {
 		e := parseEvent(item)
 		verdict := s.ledger.Spec.checkFrame(s.op, e)
 		s.ledger.received(e, verdict)
-		for _, message := range append(verdict.mismatches, order.check(e)...) {
-			s.ledger.frameMismatch(message, s.record, e)
+		for _, f := range append(verdict.findings, order.check(eventAt(s.op, short(e.Type)), e)...) {
+			s.ledger.frameFinding(f, s.record, e)
 		}
 		s.add(e, len(e.Raw)+len(e.Data)+len(e.Frame.Event)+len(e.Frame.ID))
 	}

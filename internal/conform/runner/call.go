@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/document/api"
@@ -21,9 +22,7 @@ const anyStatus = 0
 
 // Response is an answer that has been checked against the document.
 type Response struct {
-	Status int
-	Header http.Header
-	Body   []byte
+	traffic.Answer
 
 	t      *T
 	prefix string // names the request in a mismatch
@@ -73,7 +72,7 @@ func Data[V any](t *T, operation string, opts ...Option) V {
 // Decode decodes the body into what v points to, or ends the case.
 func (r *Response) Decode(v any) {
 	if err := json.Unmarshal(r.Body, v); err != nil {
-		r.t.stop(mismatch{r.prefix + "the case cannot read the body", err.Error(), r.record})
+		r.t.stop(mismatch{message: r.prefix + "the case cannot read the body", detail: err.Error(), record: r.record})
 	}
 }
 
@@ -85,11 +84,6 @@ func (r *Response) Tag() string {
 	}
 	_ = json.Unmarshal(r.Body, &body)
 	return cmp.Or(body.Tag, body.Name)
-}
-
-// MediaType returns the Content-Type without its parameters.
-func (r *Response) MediaType() string {
-	return (&traffic.Response{Header: r.Header}).MediaType()
 }
 
 func (t *T) newRequest(opts []Option) *request {
@@ -160,27 +154,30 @@ func (t *T) connected() *traffic.Client {
 	return t.client
 }
 
+// prefix names a request in a mismatch, unless the case is about its operation.
+func (t *T) prefix(req *request) string {
+	switch req.Operation {
+	case nil:
+		return req.Method + " " + req.Path + ": "
+	case t.run.spec.Find(t.c.Subject):
+		return ""
+	}
+	return req.Operation.String() + ": "
+}
+
 // settle books the outcome of a request, and ends the case unless it is the expected one.
 func (t *T) settle(req *request, want int, res *traffic.Response, err error) *Response {
-	prefix := req.Method + " " + req.Path + ": "
-	if req.Operation != nil {
-		prefix = req.Operation.String() + ": "
-		if req.Operation == t.run.spec.Find(t.c.Subject) {
-			prefix = ""
-		}
-	}
+	prefix := t.prefix(req)
 	t.requireAnswer(prefix, err)
 	t.addStep(step{record: res.Record})
 	if want != anyStatus && res.Status != want {
-		t.stop(mismatch{fmt.Sprintf("%s%s, want %d", prefix, describe(res), want), bodyDetail(res), res.Record})
+		all := unexpected(prefix, res, strconv.Itoa(want))
+		t.stop(all[0], all[1:]...)
 	}
-	if res.Undeclared {
-		t.mismatch(mismatch{fmt.Sprintf("%sstatus %d is not declared", prefix, res.Status), "", res.Record})
+	for _, f := range res.Findings {
+		t.mismatch(mismatchOf(prefix, f, res.Record))
 	}
-	for _, line := range res.Mismatches {
-		t.mismatch(mismatch{prefix + line, "", res.Record})
-	}
-	return &Response{Status: res.Status, Header: res.Header, Body: res.Body, t: t, prefix: prefix, record: res.Record}
+	return &Response{Answer: res.Answer, t: t, prefix: prefix, record: res.Record}
 }
 
 func (t *T) requireAnswer(prefix string, err error) {
@@ -189,7 +186,7 @@ func (t *T) requireAnswer(prefix string, err error) {
 		t.mu.Lock()
 		t.unanswered = true
 		t.mu.Unlock()
-		t.stop(mismatch{prefix + silence.Summary, silence.Err.Error(), silence.Record})
+		t.stop(mismatch{message: prefix + silence.Summary, detail: silence.Err.Error(), record: silence.Record})
 	}
 	if errors.Is(err, traffic.ErrReadOnly) {
 		t.Skipf("%s", needsWrites)
@@ -200,19 +197,32 @@ func (t *T) requireAnswer(prefix string, err error) {
 	}
 }
 
+// unexpected returns the mismatch of an answer that is not the wanted one, then those of its headers and body.
+func unexpected(prefix string, res *traffic.Response, want string) []mismatch {
+	all := []mismatch{{message: fmt.Sprintf("%s%s, want %s", prefix, describe(res), want), detail: bodyDetail(res), record: res.Record}}
+	for _, f := range res.Findings {
+		if !ofStatus(f) {
+			all = append(all, mismatchOf(prefix, f, res.Record))
+		}
+	}
+	return all
+}
+
+func ofStatus(f traffic.Finding) bool { return f.In == traffic.InStatus }
+
 // describe words an unexpected answer.
 func describe(res *traffic.Response) string {
 	var notes []string
-	if res.Undeclared {
+	if slices.ContainsFunc(res.Findings, ofStatus) {
 		notes = append(notes, "not declared")
 	}
-	switch tag := (&Response{Body: res.Body}).Tag(); {
+	switch tag := (&Response{Answer: res.Answer}).Tag(); {
 	case res.Status == http.StatusNotFound && len(res.Body) == 0:
 		notes = append(notes, "empty body, as for a route not served")
 	case res.Status >= 400 && len(res.Body) == 0:
 		notes = append(notes, "empty body")
 	case res.Status >= 400 && tag != "":
-		notes = append(notes, clip(tag, 80))
+		notes = append(notes, traffic.Abridge(tag, 80))
 	case res.Status == http.StatusOK && res.MediaType() == "text/html":
 		notes = append(notes, "text/html, like the web page fallback")
 	}

@@ -1,12 +1,13 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
+	"github.com/ocsnap/ocsnap/internal/traffic"
 )
 
 // FramesCase is the id of the case that answers for the frames of every event
@@ -20,18 +21,49 @@ var framesCase = Case{
 	Run: func(*T) {}, // judged from the ledger, when all other cases have ended
 }
 
-// judgeLive notes a shared server's live stream that did not last.
+// subscribe opens the live stream unless that has been tried, and reports
+// whether this call did. It waits for the greeting, after which no event is missed.
+func (s *site) subscribe(ctx context.Context) (fresh bool) {
+	s.subscribing.Do(func() {
+		fresh = true
+		prefix := s.run.liveOperation() + ": "
+		op := s.run.spec.Find(s.run.liveOperation())
+		if op == nil {
+			s.liveProblems = []mismatch{{message: prefix + "not in the document"}}
+			return
+		}
+		ctx, cancel := context.WithTimeoutCause(ctx, s.run.patience, fmt.Errorf("waited %s", s.run.patience))
+		defer cancel()
+		stream, res, err := s.client.Subscribe(ctx, &traffic.Request{Operation: op, Case: FramesCase})
+		switch {
+		case err != nil:
+			s.liveProblems = []mismatch{{message: prefix + "the live stream did not open", detail: err.Error()}}
+		case stream == nil:
+			s.liveProblems = unexpected(prefix, res, "an event stream")
+		default:
+			for _, f := range res.Findings {
+				s.liveProblems = append(s.liveProblems, mismatchOf(prefix, f, res.Record))
+			}
+			s.atClose(stream.Close)
+			stream.Resume()
+			s.live = stream
+			_, _ = stream.At(ctx, 0) // a case that awaits events will say so if none come
+		}
+	})
+	return fresh
+}
+
+// judgeLive notes a shared server's live stream that did not open well, or did not last.
 func (r *run) judgeLive(s *site) {
-	problem := s.liveProblem
+	problems := s.liveProblems
 	switch {
-	case r.spec.Find(r.liveOperation()) == nil:
-		return
-	case problem != nil:
+	case s.live == nil:
 	case s.live.End() != nil:
-		problem = &mismatch{r.liveOperation() + ": the live stream ended by itself", s.live.End().Error(), s.live.Record()}
+		problems = append(problems, mismatch{message: r.liveOperation() + ": the live stream ended by itself", detail: s.live.End().Error(), record: s.live.Record()})
 	case s.live.Len() == 0:
-		problem = &mismatch{r.liveOperation() + ": the live stream sent no event", "", s.live.Record()}
-	default:
+		problems = append(problems, mismatch{message: r.liveOperation() + ": the live stream sent no event", record: s.live.Record()})
+	}
+	if len(problems) == 0 || r.spec.Find(r.liveOperation()) == nil {
 		return
 	}
 	if err := s.loss(r.ctx, context.Cause(r.ctx) == nil); err != nil {
@@ -40,18 +72,23 @@ func (r *run) judgeLive(s *site) {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.liveProblems = append(r.liveProblems, *problem)
+	r.liveProblems = append(r.liveProblems, problems...)
 }
 
 // judgeFrames returns the attempt that stands for FramesCase, or nil if there is nothing to report.
 func (r *run) judgeFrames(events []runfile.Event) *attempt {
 	t := &T{attempt: &attempt{run: r, c: &framesCase}}
-	found := r.ledger.FrameMismatches()
-	for _, message := range slices.Sorted(maps.Keys(found)) {
-		t.mismatch(mismatch{message: message, record: found[message]})
+	var found []mismatch
+	for f, record := range r.ledger.FrameFindings() {
+		prefix := f.Operation + ": "
+		if f.In == traffic.InEvent {
+			prefix = "" // an event reads the same on every stream
+		}
+		found = append(found, mismatchOf(prefix, f, record))
 	}
-	for _, problem := range r.liveProblems {
-		t.mismatch(problem)
+	slices.SortFunc(found, func(a, b mismatch) int { return cmp.Compare(a.message, b.message) })
+	for _, m := range append(found, r.liveProblems...) {
+		t.mismatch(m)
 	}
 	for _, m := range t.mismatches {
 		if m.record != nil {

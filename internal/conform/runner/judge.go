@@ -11,10 +11,12 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/ocsnap/ocsnap/internal/terminal/plain"
+	"github.com/ocsnap/ocsnap/internal/traffic"
 )
 
 const (
 	maxShownValue = 400
+	maxDetail     = 4000
 	maxKey        = 1000
 )
 
@@ -32,7 +34,7 @@ func (t *T) Equal(what string, got, want any) bool {
 	}
 	m := mismatch{message: fmt.Sprintf("%s: got %s, want %s", what, g, w)}
 	if len(g) > maxShownValue || len(w) > maxShownValue {
-		m.detail = clip(cmp.Diff(want, got, comparison), 4000)
+		m.detail = clip(cmp.Diff(want, got, comparison), maxDetail)
 	}
 	t.mismatch(m)
 	return false
@@ -60,23 +62,23 @@ func (t *T) TrueOfProcess(ok bool, format string, args ...any) bool {
 func (t *T) Contains(what, text, part string) bool {
 	ok := strings.Contains(text, part)
 	if !ok {
-		t.mismatch(mismatch{message: fmt.Sprintf("%s: lacks %s", what, showValue(part)), detail: "it is " + showValue(text)})
+		t.mismatch(mismatch{message: fmt.Sprintf("%s: lacks %s", what, showValue(part)), detail: "it is " + clip(showValue(text), maxShownValue)})
 	}
 	return ok
 }
 
 func showValue(v any) string {
 	if raw, ok := v.([]byte); ok {
-		return clip(fmt.Sprintf("%q", raw), maxShownValue)
+		return fmt.Sprintf("%q", raw)
 	}
 	var b strings.Builder
 	enc := json.NewEncoder(&b)
 	enc.SetEscapeHTML(false)
 	// A struct without exported fields would show as {}.
 	if err := enc.Encode(v); err != nil || b.String() == "{}\n" && reflect.TypeOf(v).Kind() == reflect.Struct {
-		return clip(fmt.Sprintf("%+v", v), maxShownValue)
+		return fmt.Sprintf("%+v", v)
 	}
-	return clip(strings.TrimSuffix(b.String(), "\n"), maxShownValue)
+	return strings.TrimSuffix(b.String(), "\n")
 }
 
 func clip(s string, limit int) string {
@@ -111,5 +113,5 @@ func (r *run) key(message string) string {
 	for _, mask := range masks {
 		message = mask.pattern.ReplaceAllString(message, mask.with)
 	}
-	return clip(plain.Line(message), maxKey)
+	return traffic.Abridge(plain.Line(message), maxKey)
 }

@@ -26,7 +26,8 @@ type site struct {
 
 	subscribing sync.Once
 	live        *traffic.Stream
-	liveProblem *mismatch
+	// liveProblems is what was wrong with the answer to the live stream's request.
+	liveProblems []mismatch
 
 	mu   sync.Mutex
 	lost error
@@ -145,41 +146,6 @@ func (r *run) openSite(ctx context.Context, profile *Profile, sharing Sharing) (
 		g.close()
 	}
 	return s, err
-}
-
-// subscribe opens the live stream unless that has been tried, and reports
-// whether this call did. It waits for the greeting, after which no event is missed.
-func (s *site) subscribe(ctx context.Context) (fresh bool) {
-	s.subscribing.Do(func() {
-		fresh = true
-		name := s.run.liveOperation()
-		problem := func(message string, err error, record *traffic.Record) {
-			s.liveProblem = &mismatch{message: name + ": " + message, record: record}
-			if err != nil {
-				s.liveProblem.detail = err.Error()
-			}
-		}
-		op := s.run.spec.Find(name)
-		if op == nil {
-			problem("not in the document", nil, nil)
-			return
-		}
-		ctx, cancel := context.WithTimeoutCause(ctx, s.run.patience, fmt.Errorf("waited %s", s.run.patience))
-		defer cancel()
-		stream, res, err := s.client.Subscribe(ctx, &traffic.Request{Operation: op, Case: FramesCase})
-		switch {
-		case err != nil:
-			problem("the live stream did not open", err, nil)
-		case stream == nil:
-			problem(describe(res)+", want an event stream", nil, res.Record)
-		default:
-			s.atClose(stream.Close)
-			stream.Resume()
-			s.live = stream
-			_, _ = stream.At(ctx, 0) // a case that awaits events will say so if none come
-		}
-	})
-	return fresh
 }
 
 // exitNotice is how long after a broken connection a server's exit is waited for.

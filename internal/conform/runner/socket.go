@@ -54,8 +54,10 @@ func (t *T) dial(want int, operation string, opts []Option) (*Socket, *Response)
 	ctx, cancel := t.Bounded()
 	defer cancel()
 	source, answer, err := t.connected().Dial(ctx, &req.Request)
+	var socket *Socket
 	if source != nil {
-		t.Cleanup(func() { hangUp(source) })
+		socket = &Socket{t: t, source: source, prefix: t.prefix(req), record: answer.Record}
+		t.Cleanup(socket.hangUp)
 	}
 	res := t.settle(req, want, answer, err)
 	if source == nil {
@@ -64,16 +66,28 @@ func (t *T) dial(want int, operation string, opts []Option) (*Socket, *Response)
 	if !req.paused {
 		source.Resume()
 	}
-	return &Socket{t: t, source: source, prefix: res.prefix, record: res.record}, res
+	return socket, res
 }
 
-func hangUp(socket *traffic.Socket) {
-	if socket.End() == nil {
-		impatient := time.AfterFunc(closeGrace, socket.Drop)
+// hangUp ends the connection, and records a breach of the protocol that came after the case's last read.
+func (s *Socket) hangUp() {
+	if s.source.End() == nil {
+		impatient := time.AfterFunc(closeGrace, s.source.Drop)
 		defer impatient.Stop()
-		_ = socket.Close(1000)
+		_ = s.source.Close(1000) // how a socket closes is for the cases that await it
 	}
-	socket.Drop()
+	s.source.Drop()
+	if _, closed := errors.AsType[*traffic.Closed](s.source.End()); !closed {
+		s.t.mismatch(s.fault(s.source.End()))
+	}
+}
+
+func (s *Socket) fault(err error) mismatch {
+	m := mismatch{message: s.prefix + err.Error(), record: s.record, rule: traffic.RuleFraming}
+	if errors.Is(err, traffic.ErrForgotten) {
+		m.rule = traffic.RuleUnchecked
+	}
+	return m
 }
 
 // Next returns the next message, and ends the case if the socket closes first.
@@ -102,7 +116,7 @@ func (s *Socket) read(ctx context.Context, timeout string) (Message, bool) {
 		s.stop(timeout, context.Cause(ctx).Error())
 	}
 	if err != nil {
-		s.stop(err.Error(), "")
+		s.t.stop(s.fault(err))
 	}
 	s.position++
 	return m, true
@@ -183,5 +197,5 @@ func (s *Socket) Close(code int) {
 func (s *Socket) Drop() { s.source.Drop() }
 
 func (s *Socket) stop(message, detail string) {
-	s.t.stop(mismatch{fmt.Sprint(s.prefix, message), detail, s.record})
+	s.t.stop(mismatch{message: s.prefix + message, detail: detail, record: s.record})
 }

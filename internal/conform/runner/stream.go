@@ -63,7 +63,7 @@ func (t *T) Events() *Stream {
 	}
 	if view.source == nil {
 		t.operation(t.run.liveOperation())
-		t.stop(*t.site.liveProblem)
+		t.stop(t.site.liveProblems[0], t.site.liveProblems[1:]...)
 	}
 	mine := *view
 	mine.t = t
@@ -110,7 +110,7 @@ func (t *T) openStream(want int, operation string, opts []Option) (*Stream, *Res
 	res := t.settle(req, want, answer, err)
 	if source == nil {
 		if res.Status == http.StatusOK {
-			t.stop(mismatch{res.prefix + "status 200 is no event stream", "", res.record})
+			t.stop(mismatch{message: res.prefix + "status 200 is no event stream", record: res.record})
 		}
 		return nil, res
 	}
@@ -127,7 +127,7 @@ func (s *Stream) Await(eventType string, filters ...Filter) Event {
 	ctx, cancel := s.t.Bounded()
 	defer cancel()
 	for position := s.start; ; position++ {
-		e, err := s.source.At(ctx, position)
+		e, err := s.at(ctx, position)
 		if err = cmp.Or(context.Cause(ctx), err); err != nil {
 			s.missed(eventType, filters, err)
 		}
@@ -139,6 +139,16 @@ func (s *Stream) Await(eventType string, filters ...Filter) Event {
 			return *e
 		}
 	}
+}
+
+// at ends the case if the event is no longer held, since a claim that some event
+// did not come would otherwise pass.
+func (s *Stream) at(ctx context.Context, position int) (*Event, error) {
+	e, err := s.source.At(ctx, position)
+	if errors.Is(err, traffic.ErrForgotten) {
+		s.t.stop(mismatch{message: "events: " + err.Error(), record: s.source.Record(), rule: traffic.RuleUnchecked})
+	}
+	return e, err
 }
 
 // Next returns the oldest event that was not returned before.
@@ -186,7 +196,8 @@ func (t *T) sessionPicked(filters []Filter) string {
 func (s *Stream) Seen(filters ...Filter) []Event {
 	var seen []Event
 	for position, end := s.start, s.source.Len(); position < end; position++ {
-		if e, err := s.source.At(s.t.Context(), position); err == nil && passes(*e, filters) {
+		// The event has arrived, so there is no other error.
+		if e, _ := s.at(s.t.Context(), position); passes(*e, filters) {
 			seen = append(seen, *e)
 		}
 	}
@@ -200,7 +211,7 @@ func (s *Stream) AwaitEnd() (clean bool) {
 	defer cancel()
 	for !s.Ended() {
 		if _, _ = s.source.At(ctx, s.source.Len()); ctx.Err() != nil {
-			s.t.stop(mismatch{"the stream did not end", context.Cause(ctx).Error(), s.source.Record()})
+			s.t.stop(mismatch{message: "the stream did not end", detail: context.Cause(ctx).Error(), record: s.source.Record()})
 		}
 	}
 	return errors.Is(s.source.End(), io.EOF)

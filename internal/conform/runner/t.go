@@ -12,8 +12,14 @@ import (
 	"github.com/ocsnap/ocsnap/internal/traffic"
 )
 
-// keptSteps bounds a transcript, whose oldest steps are dropped.
-const keptSteps = 60
+const (
+	// keptSteps bounds a transcript, whose oldest steps are dropped.
+	keptSteps = 60
+	// maxMismatches bounds those of one case. The most seen on a real server is 22.
+	maxMismatches = 1000
+	// maxCitations is how many mismatches repeat one exchange. The transcript has it too.
+	maxCitations = 10
+)
 
 // T is a running case, aimed at one server. As with testing.T, a method that
 // ends the case must be called from the case's goroutine or from Parallel.
@@ -54,6 +60,12 @@ type attempt struct {
 type mismatch struct {
 	message, detail string
 	record          *traffic.Record
+	rule            traffic.Rule
+}
+
+// mismatchOf words a finding, after a prefix that names its request.
+func mismatchOf(prefix string, f traffic.Finding, record *traffic.Record) mismatch {
+	return mismatch{message: prefix + f.Message(), record: record, rule: f.Rule}
 }
 
 type step struct {
@@ -190,20 +202,45 @@ func (t *T) addStep(s step) {
 	}
 }
 
+// mismatch records a mismatch, once. One that leaves something unchecked never
+// lets the case pass: if it is tolerated, the case is an error.
 func (t *T) mismatch(m mismatch) (key string) {
 	key = t.key(m.message)
 	if m.detail == "" && key != m.message {
-		m.detail = m.message
+		m.detail = clip(m.message, maxDetail)
 	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if !slices.ContainsFunc(t.mismatches, func(old mismatch) bool { return old.message == key }) {
-		t.mismatches = append(t.mismatches, mismatch{key, m.detail, cmp.Or(m.record, t.last)})
+	m.message = key
+	if m, added := t.add(m); added && m.rule == traffic.RuleUnchecked {
+		t.derailed("no tolerance excuses what was not checked: " + m.message)
 	}
 	return key
 }
 
-func (t *T) stop(m mismatch) {
+func (t *T) add(m mismatch) (_ mismatch, added bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if len(t.mismatches) >= maxMismatches && !t.hit(m.message) {
+		m = mismatch{message: fmt.Sprintf("more than %d mismatches, and the rest are unchecked", maxMismatches), rule: traffic.RuleUnchecked}
+	}
+	if t.hit(m.message) {
+		return m, false
+	}
+	m.record = cmp.Or(m.record, t.last)
+	citations := 0
+	for _, old := range t.mismatches {
+		if old.record == m.record {
+			citations++
+		}
+	}
+	if citations >= maxCitations {
+		m.record = nil
+	}
+	t.mismatches = append(t.mismatches, m)
+	return m, true
+}
+
+// stop ends the case at a mismatch. It records the others that the same answer has.
+func (t *T) stop(m mismatch, others ...mismatch) {
 	t.mu.Lock()
 	settingUp := t.settingUp > 0
 	t.mu.Unlock()
@@ -211,6 +248,9 @@ func (t *T) stop(m mismatch) {
 		t.giveUp("set-up: " + withDetail(m.message, m.detail))
 	}
 	key := t.mismatch(m)
+	for _, other := range others {
+		t.mismatch(other)
+	}
 	t.mu.Lock()
 	t.cutShort = cmp.Or(t.cutShort, key)
 	t.mu.Unlock()

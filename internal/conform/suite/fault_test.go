@@ -185,6 +185,27 @@ func TestHistoryUnreadableAfterAcceptedPrompt(t *testing.T) {
 	requireCaught(t, f, run(t, launchedBehind(t, f.route, f.apply, options(t, f.caseID))))
 }
 
+// Each of these cases has a tolerance for the status of the answer that is changed.
+func TestAToleratedStatusExcusesNoBody(t *testing.T) {
+	testenv.Live(t)
+	for _, f := range []fault{{
+		route: "POST /api/experimental/session/*/terminal", apply: replaceInBody(`"pid":\d+`, `"pid":"none"`),
+		caseID: "persistent-pty/missing-folder", mismatch: `terminal: status 200 body /data/pid: got string`,
+	}, {
+		route: "POST /api/integration/*/connect/oauth/*/complete",
+		apply: tamper(func(res *httptest.ResponseRecorder) {
+			res.Header().Set("Content-Type", "text/html")
+			res.Body.WriteString("<html><pre>Error: rejected\n    at complete (oauth.ts:1)</pre></html>")
+		}),
+		caseID: "integration/oauth/wrong-code", mismatch: `complete: status 500 has a body of type text/html`,
+	}} {
+		t.Run(f.caseID, func(t *testing.T) {
+			t.Parallel()
+			requireCaught(t, f, run(t, launchedBehind(t, f.route, f.apply, options(t, f.caseID))))
+		})
+	}
+}
+
 func TestServerLostMidRun(t *testing.T) {
 	testenv.Live(t)
 	var hung atomic.Bool

@@ -105,7 +105,7 @@ func TestGeneratedBodiesAreValid(t *testing.T) {
 					req.MediaType = jsonType
 				}
 				if problems := spec.CheckRequest(req); problems != nil {
-					t.Errorf("%s: %s with %q %s: %q", name, op, d.path, d.body, problems)
+					t.Errorf("%s: %s with %q %s: %+v", name, op, d.path, d.body, problems)
 				}
 			}
 		}
