@@ -1,5 +1,5 @@
 // Package plain keeps text from a server or a document from acting on the
-// terminal that shows it.
+// terminal or the CI runner that shows it.
 package plain
 
 import (
@@ -39,5 +39,5 @@ func escape(s string, keep func(rune) bool) string {
 }
 
 func acts(r rune) bool {
-	return unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+	return unicode.IsControl(r) || r > unicode.MaxASCII && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
