@@ -42,18 +42,21 @@ func main() {
 }
 
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) (code int) {
-	complain := func(message string) { _, _ = fmt.Fprintf(stderr, "ocsnap: %s\n", plain.Text(message)) }
+	a := &app{stdout: plain.NewWriter(stdout), stderr: plain.NewWriter(stderr)}
+	complain := func(message string) { _, _ = fmt.Fprintf(a.stderr, "ocsnap: %s\n", message) }
 	defer func() {
 		if p := recover(); p != nil {
 			complain(fmt.Sprintf("internal error, please report it: %v", p))
 			code = exitUndecided
 		}
 	}()
-	a := &app{stdout: stdout, stderr: stderr}
 	root := a.root()
 	root.SetArgs(args)
-	cmd, err := root.ExecuteContextC(progress.To(ctx, stderr))
-	switch {
+	cmd, err := root.ExecuteContextC(progress.To(ctx, a.stderr))
+	switch unwritten := a.stdout.Flush(); {
+	case unwritten != nil:
+		complain("the output is incomplete: " + unwritten.Error())
+		return exitUndecided
 	case err == nil:
 		return exitHolds
 	case ctx.Err() != nil:

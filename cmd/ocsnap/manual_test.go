@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -24,7 +23,7 @@ func eachCommand(cmd *cobra.Command, visit func(*cobra.Command)) {
 	}
 }
 
-func newRoot() *cobra.Command { return (&app{stdout: io.Discard, stderr: io.Discard}).root() }
+func newRoot() *cobra.Command { return (&app{}).root() }
 
 // The reference is the help text below the page's own introduction.
 func TestCommandReferenceIsCurrent(t *testing.T) {

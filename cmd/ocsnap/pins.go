@@ -195,9 +195,8 @@ func (a *app) pinsFormCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return show(a, form{subtree.Fingerprint(), json.RawMessage(subtree.Form())}, func(w io.Writer, f form) error {
-				_, err := w.Write(f.Form)
-				return err
+			return show(a, form{subtree.Fingerprint(), json.RawMessage(subtree.Form())}, func(_ io.Writer, f form) error {
+				return a.stdout.Verbatim(string(f.Form)) // these are the bytes to hash
 			})
 		},
 	}

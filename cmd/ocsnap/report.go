@@ -53,7 +53,7 @@ It exits 0 whatever the runs found.`,
 			if len(runs) > 1 {
 				return a.showMatrix(report.NewMatrix(runs, args), out)
 			}
-			return showResult(a, report.Result{Run: runs[0]}, out, runs[0], report.RunText)
+			return showResult(a, report.Saved(runs[0]), out, runs[0], report.RunText)
 		},
 	}
 	cmd.Flags().StringVar(&out, "out", "", outUsage+"; for a matrix, report.html and report.md")

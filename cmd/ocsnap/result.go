@@ -5,9 +5,11 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/report"
+	"github.com/ocsnap/ocsnap/internal/terminal/plain"
 )
 
 // resultFormats are those of gate, conform and report.
@@ -31,7 +33,11 @@ func (a *app) makeOut(dir string) error {
 // showResult is show for a command with resultFormats. It also fills the
 // folder out, if one is named.
 func showResult[T any](a *app, result report.Result, out string, own T, text func(io.Writer, T) error) error {
-	var shown error
+	// The folder comes first, since a closed pipe ends the program.
+	var saved, shown error
+	if out != "" {
+		saved = report.WriteFolder(a.path(out), result)
+	}
 	switch a.format {
 	case "markdown":
 		shown = report.ResultMarkdown(a.stdout, result)
@@ -46,10 +52,7 @@ func showResult[T any](a *app, result report.Result, out string, own T, text fun
 	default:
 		shown = show(a, own, text)
 	}
-	if out == "" {
-		return shown
-	}
-	return cmp.Or(report.WriteFolder(a.path(out), result), shown)
+	return cmp.Or(saved, shown)
 }
 
 // tellGitHub writes annotations, and the step summary if there is one.
@@ -58,7 +61,8 @@ func (a *app) tellGitHub(result report.Result) error {
 	if err != nil {
 		dir = "."
 	}
-	if err := report.ResultAnnotations(a.stdout, dir, result); err != nil {
+	var commands strings.Builder
+	if err := cmp.Or(report.ResultAnnotations(&commands, dir, result), a.stdout.Verbatim(commands.String())); err != nil {
 		return err
 	}
 	return appendTo(os.Getenv("GITHUB_STEP_SUMMARY"), func(w io.Writer) error { return report.ResultMarkdown(w, result) })
@@ -73,5 +77,12 @@ func appendTo(path string, write func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	return cmp.Or(write(f), f.Close())
+	before, err := f.Stat()
+	if err == nil {
+		text := plain.NewWriter(f)
+		if err = cmp.Or(write(text), text.Flush()); err != nil {
+			_ = f.Truncate(before.Size()) // half a summary would pass for a whole one
+		}
+	}
+	return cmp.Or(err, f.Close())
 }

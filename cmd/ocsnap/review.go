@@ -1,12 +1,17 @@
 package main
 
 import (
+	"cmp"
+	"io"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/ocsnap/ocsnap/internal/project/snapshot"
 	"github.com/ocsnap/ocsnap/internal/report"
+	"github.com/ocsnap/ocsnap/internal/terminal/plain"
 )
 
 func (a *app) reviewCommand() *cobra.Command {
@@ -39,9 +44,15 @@ everything. Text has colour on a terminal, unless NO_COLOR is set.`,
 				return report.ReviewMarkdown(a.stdout, review)
 			case "html":
 				return report.ReviewHTML(a.stdout, review)
-			default:
-				return show(a, review, report.TextOptions{All: all, Colour: a.colour()}.Review)
 			}
+			return show(a, review, func(_ io.Writer, review snapshot.Review) error {
+				var text strings.Builder
+				err := report.TextOptions{All: all, Colour: a.colour()}.Review(&text, review)
+				if !a.colour() {
+					return cmp.Or(err, a.stdout.Verbatim(plain.Output(text.String())))
+				}
+				return cmp.Or(err, a.stdout.Verbatim(text.String()))
+			})
 		},
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "in text, also show harmless changes and whole lists")
@@ -49,6 +60,5 @@ everything. Text has colour on a terminal, unless NO_COLOR is set.`,
 }
 
 func (a *app) colour() bool {
-	out, ok := a.stdout.(*os.File)
-	return ok && term.IsTerminal(int(out.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	return term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 }

@@ -2,17 +2,19 @@ package main
 
 import (
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/ocsnap/ocsnap/internal/terminal/plain"
 )
 
 // app is what every command shares.
 type app struct {
-	stdout, stderr io.Writer
+	// Whatever a command prints goes through these, and so stays text.
+	stdout, stderr *plain.Writer
 
 	dir    string // -C, absolute once started
 	format string

@@ -2,8 +2,6 @@ package report
 
 import (
 	"io"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
@@ -19,25 +17,14 @@ type Fixtures struct {
 // WriteFixtures exports a run for SDK tests: its exchanges as exchanges.har,
 // and one event of each type seen as events/TYPE.json.
 func WriteFixtures(dir, toolVersion string, run *runfile.Run) (Fixtures, error) {
-	written := Fixtures{Dir: dir}
-	if err := os.MkdirAll(filepath.Join(dir, "events"), 0o755); err != nil {
-		return written, err
-	}
 	har := newHAR(toolVersion, run)
-	written.Exchanges = len(har.Log.Entries)
-	if err := writeFile(filepath.Join(dir, "exchanges.har"), har, writeJSON); err != nil {
-		return written, err
-	}
+	files := folder{"exchanges.har": of(har, writeJSON)}
 	for _, e := range run.Events {
-		if e.Sample == "" {
-			continue
+		if e.Sample != "" {
+			files["events/"+FileName(e.Type)+".json"] = of(e.Sample, writeSample)
 		}
-		if err := writeFile(filepath.Join(dir, "events", FileName(e.Type)+".json"), e.Sample, writeSample); err != nil {
-			return written, err
-		}
-		written.Events++
 	}
-	return written, nil
+	return Fixtures{dir, len(har.Log.Entries), len(files) - 1}, files.write(dir)
 }
 
 func writeSample(w io.Writer, sample string) error {

@@ -22,9 +22,11 @@ type Matrix struct {
 
 // MatrixRun is one column.
 type MatrixRun struct {
-	Label   string          `json:"label"`
-	Version string          `json:"version"`
+	Label   string `json:"label"`
+	Version string `json:"version"`
+	// Verdict is the gate's for a gate's run, unless Gate is "unrecorded".
 	Verdict runfile.Outcome `json:"verdict"`
+	Gate    string          `json:"gate,omitempty"`
 	Summary runfile.Summary `json:"summary"`
 	Cases   string          `json:"-"`
 }
@@ -70,7 +72,16 @@ func NewMatrix(runs []*runfile.Run, labels []string) Matrix {
 		if slices.ContainsFunc(runs, func(other *runfile.Run) bool { return other != run && other.Server.Version == label }) {
 			label = fmt.Sprintf("%s (%s)", label, labels[i])
 		}
-		m.Runs = append(m.Runs, MatrixRun{label, run.Server.Version, run.Verdict(), run.Count(), view.CaseCounts()})
+		column := MatrixRun{label, run.Server.Version, outcome(run), "", run.Count(), view.CaseCounts()}
+		if run.Gate != nil {
+			column.Gate = string(run.Gate.Outcome)
+		} else if run.GateUnrecorded() {
+			column.Gate = "unrecorded"
+		}
+		if column.Gate != "" {
+			column.Cases += "; gate: " + column.Gate
+		}
+		m.Runs = append(m.Runs, column)
 		for _, c := range view.CaseRows {
 			cases.set(c.ID, c.ID, c.Claim, i, caseCell(c))
 		}

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"fmt"
 	"io"
-	"path/filepath"
 	"strings"
 	"text/tabwriter"
 
@@ -104,8 +103,5 @@ func (t matrixTable) markdown(notes bool) string {
 
 // WriteMatrixFolder writes report.html and report.md into dir, which must exist.
 func WriteMatrixFolder(dir string, m Matrix) error {
-	if err := writeFile(filepath.Join(dir, "report.html"), m, MatrixHTML); err != nil {
-		return err
-	}
-	return writeFile(filepath.Join(dir, "report.md"), m, MatrixMarkdown)
+	return folder{"report.html": of(m, MatrixHTML), "report.md": of(m, MatrixMarkdown)}.write(dir)
 }

@@ -3,8 +3,6 @@ package report
 import (
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 
 	"github.com/ocsnap/ocsnap/internal/gate"
 	"github.com/ocsnap/ocsnap/internal/project/checks"
@@ -15,18 +13,20 @@ import (
 // WriteProposal writes a pull request's title.txt and body.md into dir, and
 // for a candidate also review.html and the gate's reports.
 func WriteProposal(dir string, p gate.Proposal) error {
-	if err := os.WriteFile(filepath.Join(dir, "title.txt"), []byte(plain.Line(p.Title)+"\n"), 0o644); err != nil {
+	files := Result{}.folder()
+	for name := range files {
+		files[name] = nil
+	}
+	if files["review.html"] = nil; p.Review != nil {
+		files = Result{Gate: &p.Gate.Verdict, Run: p.Gate.Run}.folder()
+		files["review.html"] = of(*p.Review, ReviewHTML)
+	}
+	files["body.md"] = proposalOutline(p).writeMarkdown
+	files["title.txt"] = func(w io.Writer) error {
+		_, err := fmt.Fprintln(w, plain.Line(p.Title))
 		return err
 	}
-	o := proposalOutline(p)
-	err := writeFile(filepath.Join(dir, "body.md"), o, func(w io.Writer, o outline) error { return o.writeMarkdown(w) })
-	if err != nil || p.Review == nil {
-		return err
-	}
-	if err := writeFile(filepath.Join(dir, "review.html"), *p.Review, ReviewHTML); err != nil {
-		return err
-	}
-	return WriteFolder(dir, Result{Gate: &p.Gate.Verdict, Run: p.Gate.Run})
+	return files.write(dir)
 }
 
 func proposalOutline(p gate.Proposal) outline {

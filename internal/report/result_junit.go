@@ -80,6 +80,9 @@ func ResultJUnit(w io.Writer, r Result) error {
 
 func runCases(run *runfile.Run) []junitCase {
 	var cases []junitCase
+	if run.GateUnrecorded() {
+		cases = append(cases, junitCase{Name: "stages", Class: "gate", Skipped: newJUnitMessage(gateUnrecorded)})
+	}
 	if run.Verdict() == runfile.Error {
 		cases = append(cases, junitCase{Name: "run", Class: "conformance", Error: newJUnitMessage(newRunView(run).Headline())})
 	}

@@ -15,7 +15,7 @@ func ResultMarkdown(w io.Writer, r Result) error {
 		sections = gateSections(r)
 	}
 	if r.Run != nil {
-		sections = append(sections, runSections(newRunView(r.Run))...)
+		sections = append(sections, runSections(newRunView(r.Run), r.verdict().Label)...)
 	}
 	return writeFitted(w, stepSummaryLimit, sections)
 }
@@ -52,8 +52,8 @@ func findingItems(findings []checks.Finding) []string {
 	return items
 }
 
-func runSections(v *runView) []mdSection {
-	head := fmt.Sprintf("# What opencode %s really does\n\n**%s**\n\n", mdText(v.Server.Version), mdText(clip(v.Headline(), 2000)))
+func runSections(v *runView, verdict string) []mdSection {
+	head := fmt.Sprintf("# What opencode %s really does\n\n**%s**\n\n", mdText(v.Server.Version), mdText(clip(verdict, 2000)))
 	if scope := v.Scope(); scope != "" {
 		head += fmt.Sprintf("A partial run: %s.\n\n", mdText(scope))
 	}

@@ -59,6 +59,11 @@ func runProblems(v *runView) []problem {
 		document = name
 	}
 	var problems []problem
+	if v.GateUnrecorded() {
+		problems = append(problems, problem{
+			Rule: "gate/unrecorded", RuleText: "A gate's run has all its stages.", Level: levelWarning, Message: gateUnrecorded, File: document,
+		})
+	}
 	if v.Verdict() == runfile.Error || len(v.Errors) > 0 {
 		message := v.Headline()
 		if v.Aborted == "" && len(v.Errors) > 0 {
@@ -108,7 +113,7 @@ func ResultAnnotations(w io.Writer, dir string, r Result) error {
 		if p.Level != levelNote {
 			file := filepath.ToSlash(filepath.Join(dir, p.File))
 			fmt.Fprintf(out, "::%s file=%s,title=%s::%s\n", p.Level,
-				commandProperty.Replace(plain.Line(file)), commandProperty.Replace("ocsnap "+p.Rule), commandData.Replace(plain.Text(p.Message)))
+				commandProperty.Replace(plain.Output(plain.Line(file))), commandProperty.Replace(plain.Output(plain.Line("ocsnap "+p.Rule))), commandData.Replace(plain.Output(p.Message)))
 		}
 	}
 	return out.Flush()

@@ -206,7 +206,13 @@ func (t *runText) counts(run *runfile.Run) {
 	if len(run.Refused) > 0 {
 		t.line(0, "refused:     the server tried to reach %s", strings.Join(run.Refused, ", "))
 	}
-	verdict := string(run.Verdict())
+	if run.Gate != nil {
+		t.line(0, "")
+		_ = VerdictText(t, *run.Gate) // a strings.Builder takes everything
+	} else if run.GateUnrecorded() {
+		t.line(0, "gate:        %s", gateUnrecorded)
+	}
+	verdict := string(outcome(run))
 	if s.Skipped == len(run.Cases) && run.Aborted == "" {
 		verdict += ", since every case was skipped; -v says why"
 	}

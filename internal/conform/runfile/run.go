@@ -10,6 +10,7 @@ package runfile
 import (
 	"time"
 
+	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/project/tolerance"
 )
 
@@ -33,6 +34,8 @@ type Run struct {
 	// Refused lists the outbound requests that a refusing proxy stopped.
 	Refused   []string  `json:"refused,omitempty"`
 	Selection Selection `json:"selection"`
+	// Gate is the verdict of the gate whose last stage this run was, if any.
+	Gate *checks.Verdict `json:"gate,omitempty"`
 	// Aborted says why the run could not decide as a whole, such as a server that died.
 	Aborted    string      `json:"aborted,omitempty"`
 	Summary    Summary     `json:"summary"`

@@ -1,5 +1,7 @@
 package runfile
 
+import "strings"
+
 // Summary counts a run.
 type Summary struct {
 	Pass      int `json:"pass"`
@@ -59,4 +61,10 @@ func (r *Run) Verdict() Outcome {
 		return Error
 	}
 	return Pass
+}
+
+// GateUnrecorded reports whether the run was a gate's, saved by a release that
+// left out the other stages. Only a gate names its document in this way.
+func (r *Run) GateUnrecorded() bool {
+	return r.Gate == nil && strings.HasPrefix(r.Document.Name, "openapi.json of ")
 }
