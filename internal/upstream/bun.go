@@ -16,6 +16,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/terminal/progress"
 	"github.com/ocsnap/ocsnap/internal/upstream/cache"
+	"github.com/ocsnap/ocsnap/internal/userfile/limit"
 )
 
 // ErrStaleLockfile is wrapped by the error of an install whose lockfile does
@@ -113,7 +114,7 @@ var linkerSetting = regexp.MustCompile(`(?m)^\s*linker\s*=\s*["'](hoisted|isolat
 
 // linkerOf returns a bunfig.toml that lays node_modules out as the tree's does.
 func linkerOf(tree string) []byte {
-	bunfig, _ := os.ReadFile(filepath.Join(tree, "bunfig.toml")) // it is optional
+	bunfig, _ := limit.Upstream.ReadFile(filepath.Join(tree, "bunfig.toml")) // it is optional
 	if match := linkerSetting.FindSubmatch(bunfig); match != nil {
 		return fmt.Appendf(nil, "[install]\nlinker = %q\n", match[1])
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/terminal/progress"
 	"github.com/ocsnap/ocsnap/internal/upstream/cache"
+	"github.com/ocsnap/ocsnap/internal/userfile/limit"
 )
 
 // A Package is one npm release, unpacked without its dependencies.
@@ -43,7 +44,7 @@ func FetchPackage(ctx context.Context, name, version string) (Package, error) {
 	if err != nil {
 		return Package{}, err
 	}
-	integrity, err := os.ReadFile(filepath.Join(dir, "integrity"))
+	integrity, err := limit.Upstream.ReadFile(filepath.Join(dir, "integrity"))
 	if err != nil {
 		return Package{}, fmt.Errorf("the cached %s is damaged: %w; delete %s", release, err, dir)
 	}
