@@ -29,7 +29,7 @@ func Crosscheck(ctx context.Context, p snapshot.Project, other recipe.Origin) (c
 	}
 	other.NoPatches, other.AllowUntagged = true, other.Source == recipe.Git
 	var findings []checks.Finding
-	_, run, err := recipe.Init(ctx, string(p.Dir), other)
+	_, run, err := recipe.Init(ctx, p.Home(), other)
 	if err == nil {
 		findings = disagreements(accepted, other, run)
 	}

@@ -53,8 +53,11 @@ func (d Dir) Is(path, name string) bool {
 	return filepath.Clean(path) == own || os.SameFile(a, b)
 }
 
+// Home is that of the project's recipes.
+func (d Dir) Home() recipe.Home { return recipe.Home{Dir: string(d), Folder: specName} }
+
 // Recipe parses the recipe among files.
-func (d Dir) Recipe(files Files) (*recipe.Recipe, error) { return recipe.Load(files, string(d)) }
+func (d Dir) Recipe(files Files) (*recipe.Recipe, error) { return recipe.Load(files, d.Home()) }
 
 // Read returns the files of spec, and none outside a project. It waits for an
 // update that is under way. Unless it must recover, it writes nothing, so it

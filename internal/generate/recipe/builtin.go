@@ -30,7 +30,7 @@ func builtins() (files map[string][]byte, patches []patch) {
 		return err
 	})
 	if err == nil {
-		patches, err = parsePatches(files)
+		patches, err = parsePatches(files, Home{})
 	}
 	if err != nil {
 		panic(err) // the files are compiled in
@@ -57,12 +57,12 @@ func (r *Recipe) WithBuiltin(name string) (*Recipe, error) {
 	case i < 0:
 		return nil, badinput.Errorf("no built-in patch is named %q; there are %s", name, strings.Join(names, " and "))
 	case r.config.Source != NPM:
-		return nil, badinput.Errorf("the built-in patches fit the npm source, but that of %s is %s", shown(configPath), r.config.Source)
+		return nil, badinput.Errorf("the built-in patches fit the npm source, but that of %s is %s", r.home.shown(configPath), r.config.Source)
 	}
 	p := patches[i]
 	switch {
 	case r.hasPatch(name):
-		return nil, badinput.Errorf("%s has the patch %s already", shown(patchesDir), name)
+		return nil, badinput.Errorf("%s has the patch %s already", r.home.shown(patchesDir), name)
 	case slices.ContainsFunc(r.patches, func(other patch) bool { return other.Order == p.Order }):
 		p.manifest.Order, p.manifest.Patch = r.nextPlace(name)
 		return r.withPatch(p.manifest, p.text)

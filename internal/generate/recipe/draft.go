@@ -184,9 +184,9 @@ func (r *Recipe) withFiles(added map[string][]byte) (*Recipe, error) {
 	for _, name := range slices.Sorted(maps.Keys(added)) {
 		file := path.Join(patchesDir, name)
 		if _, exists := files[file]; exists {
-			return nil, badinput.Errorf("%s exists already", shown(file))
+			return nil, badinput.Errorf("%s exists already", r.home.shown(file))
 		}
 		files[file] = added[name]
 	}
-	return parse(files, r.project)
+	return parse(files, r.home)
 }

@@ -31,7 +31,7 @@ func (r *Recipe) openGit(ctx context.Context, w *workspace, extra []string) erro
 	lockfile, err := limit.Upstream.ReadFS(w.tree.FS(), g.Lockfile)
 	if err != nil {
 		return refusef("no-lockfile", w.revision(), "upstream has no lockfile %s, so its dependencies are not pinned; "+
-			"choose another revision, or set git.lockfile in %s", g.Lockfile, shown(configPath))
+			"choose another revision, or set git.lockfile in %s", g.Lockfile, r.home.shown(configPath))
 	}
 	w.provenance.LockfileSHA256 = restore.Hash(lockfile)
 	if committed, err := limit.Document.ReadFS(w.tree.FS(), g.Document); err == nil {
@@ -70,7 +70,7 @@ func (r *Recipe) checkOut(ctx context.Context, w *workspace, g gitConfig, extra 
 	}
 	if !slices.ContainsFunc(all, func(name string) bool { return within(name, g.Directory) }) {
 		return root, refusef("wrong-layout", w.revision(), "upstream has no folder %s to generate in; "+
-			"choose another revision, or set git.directory in %s", g.Directory, shown(configPath))
+			"choose another revision, or set git.directory in %s", g.Directory, r.home.shown(configPath))
 	}
 	wanted := slices.Concat(workspacesUsedBy(g.Directory, texts), g.Sparse, extra, []string{g.Lockfile, g.Document})
 	wanted = slices.AppendSeq(wanted, maps.Values(root.PatchedDependencies))
@@ -161,7 +161,7 @@ func (w *workspace) runScript(ctx context.Context, g gitConfig, bun upstream.Bun
 	document, err := limit.Document.ReadFS(w.tree.FS(), g.Document)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, refusef("no-document", w.revision(), "`%s` succeeded but wrote no %s; set git.command or git.document in %s",
-			strings.Join(g.Command, " "), g.Document, shown(configPath))
+			strings.Join(g.Command, " "), g.Document, w.home.shown(configPath))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("read the generated document: %w", err)

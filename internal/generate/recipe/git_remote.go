@@ -14,18 +14,18 @@ import (
 )
 
 // locate finds out whether a URL or path means one of the project's submodules.
-func locate(ctx context.Context, project, location string) (url, submodule string, err error) {
+func locate(ctx context.Context, home Home, location string) (url, submodule string, err error) {
 	if err := upstream.CheckGitURL(location); err != nil {
 		return "", "", err
 	}
-	submodules, err := upstream.Submodules(ctx, project)
+	submodules, err := upstream.Submodules(ctx, home.Dir)
 	if err != nil {
 		return "", "", err
 	}
-	remote := remoteAt(project, location)
+	remote := remoteAt(home, location)
 	for _, s := range submodules {
 		switch {
-		case remote == remoteAt(project, s.Path):
+		case remote == remoteAt(home, s.Path):
 			return s.Path, s.Path, nil
 		case sameRepository(remote, s.URL):
 			return filepath.ToSlash(location), s.Path, nil
@@ -34,21 +34,11 @@ func locate(ctx context.Context, project, location string) (url, submodule strin
 	return filepath.ToSlash(location), "", nil
 }
 
-func remoteAt(project, location string) upstream.Remote {
+func remoteAt(home Home, location string) upstream.Remote {
 	if upstream.IsRemoteURL(location) {
 		return upstream.Remote(location)
 	}
-	return upstream.Remote(absolute(project, location))
-}
-
-func absolute(project, name string) string {
-	if name = filepath.FromSlash(name); !filepath.IsAbs(name) {
-		name = filepath.Join(project, name)
-	}
-	if resolved, err := filepath.Abs(name); err == nil {
-		return resolved
-	}
-	return name
+	return upstream.Remote(home.absolute(location))
 }
 
 func sameRepository(a, b upstream.Remote) bool {
@@ -58,8 +48,8 @@ func sameRepository(a, b upstream.Remote) bool {
 	return bare(a) == bare(b)
 }
 
-func findSubmodule(ctx context.Context, project, name string) (upstream.Submodule, error) {
-	submodules, err := upstream.Submodules(ctx, project)
+func findSubmodule(ctx context.Context, home Home, name string) (upstream.Submodule, error) {
+	submodules, err := upstream.Submodules(ctx, home.Dir)
 	if err != nil {
 		return upstream.Submodule{}, err
 	}
@@ -67,16 +57,16 @@ func findSubmodule(ctx context.Context, project, name string) (upstream.Submodul
 		return submodules[i], nil
 	}
 	return upstream.Submodule{}, badinput.Errorf("%s names the submodule %s, but the project's repository has none there; "+
-		"add it, or remove git.submodule", shown(configPath), name)
+		"add it, or remove git.submodule", home.shown(configPath), name)
 }
 
 // remotes lists where upstream can be had, the authority first. A submodule's
 // checkout comes after the repository that it was cloned from.
-func (g gitConfig) remotes(ctx context.Context, project string) ([]upstream.Remote, error) {
+func (g gitConfig) remotes(ctx context.Context, home Home) ([]upstream.Remote, error) {
 	if g.URL != g.Submodule {
-		return []upstream.Remote{remoteAt(project, g.URL)}, nil
+		return []upstream.Remote{remoteAt(home, g.URL)}, nil
 	}
-	s, err := findSubmodule(ctx, project, g.Submodule)
+	s, err := findSubmodule(ctx, home, g.Submodule)
 	if err != nil {
 		return nil, err
 	}
@@ -100,8 +90,8 @@ func (g gitConfig) remotes(ctx context.Context, project string) ([]upstream.Remo
 	return remotes, nil
 }
 
-func (g gitConfig) resolve(ctx context.Context, project, ref string) (upstream.Revision, error) {
-	remotes, err := g.remotes(ctx, project)
+func (g gitConfig) resolve(ctx context.Context, home Home, ref string) (upstream.Revision, error) {
+	remotes, err := g.remotes(ctx, home)
 	if err != nil {
 		return upstream.Revision{}, err
 	}
@@ -115,8 +105,8 @@ func (g gitConfig) resolve(ctx context.Context, project, ref string) (upstream.R
 	return revision, err
 }
 
-func aimGit(ctx context.Context, project string, g gitConfig, ref, bun string) (*gitConfig, error) {
-	revision, err := g.resolve(ctx, project, ref)
+func aimGit(ctx context.Context, home Home, g gitConfig, ref, bun string) (*gitConfig, error) {
+	revision, err := g.resolve(ctx, home, ref)
 	g.Ref, g.Commit, g.Tag, g.Bun = ref, revision.Commit, revision.Tag, cmp.Or(bun, g.Bun)
 	return &g, err
 }
@@ -127,7 +117,7 @@ func (r *Recipe) openCommit(ctx context.Context) (commit *upstream.Commit, err e
 	if g.Commit == "" {
 		return nil, r.file.Errorf("/git", "the recipe names no commit yet; `ocsnap prepare REF` fills it in")
 	}
-	remotes, err := g.remotes(ctx, r.project)
+	remotes, err := g.remotes(ctx, r.home)
 	for _, remote := range remotes {
 		if commit, err = remote.Open(ctx, upstream.Revision{Commit: g.Commit, Tag: g.Tag}); err == nil {
 			break
@@ -146,9 +136,9 @@ func (r *Recipe) CheckRelease(ctx context.Context) ([]Refusal, error) {
 		return nil, nil
 	case g.Tag == "":
 		return []Refusal{refuse("untagged", r.config.revision(), "it has no release tag; prepare a tag, or allow this with "+
-			`"allowUntagged": true under "git" in %s (--allow-untagged for init)`, shown(configPath))}, nil
+			`"allowUntagged": true under "git" in %s (--allow-untagged for init)`, r.home.shown(configPath))}, nil
 	}
-	now, err := g.resolve(ctx, r.project, "refs/tags/"+g.Tag)
+	now, err := g.resolve(ctx, r.home, "refs/tags/"+g.Tag)
 	switch {
 	case errors.Is(err, upstream.ErrNoSuchRef):
 		return []Refusal{refuse("tag-moved", g.Tag, "upstream no longer has this tag; find out why, then prepare another")}, nil
@@ -177,7 +167,7 @@ func (r *Recipe) Gitlink(ctx context.Context) (*Gitlink, error) {
 	if g == nil || g.Submodule == "" {
 		return nil, nil
 	}
-	s, err := findSubmodule(ctx, r.project, g.Submodule)
+	s, err := findSubmodule(ctx, r.home, g.Submodule)
 	if err != nil {
 		return nil, err
 	}
@@ -199,11 +189,11 @@ func (r *Recipe) MoveSubmodule(ctx context.Context) error {
 	if g == nil || g.Submodule == "" {
 		return nil
 	}
-	s, err := findSubmodule(ctx, r.project, g.Submodule)
+	s, err := findSubmodule(ctx, r.home, g.Submodule)
 	if err != nil {
 		return err
 	}
-	remotes, err := g.remotes(ctx, r.project)
+	remotes, err := g.remotes(ctx, r.home)
 	if err != nil {
 		return err
 	}

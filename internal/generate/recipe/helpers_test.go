@@ -16,6 +16,8 @@ func hash(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
 // spec is the content of a spec folder.
 type spec map[string]string
 
+func home(project string) recipe.Home { return recipe.Home{Dir: project, Folder: "spec"} }
+
 func specOf(r *recipe.Recipe) spec {
 	s := spec{}
 	for name, content := range r.Files() {
@@ -29,7 +31,7 @@ func (s spec) load(project string) (*recipe.Recipe, error) {
 	for name, content := range s {
 		folder[name] = []byte(content)
 	}
-	return recipe.Load(folder, project)
+	return recipe.Load(folder, home(project))
 }
 
 func (s spec) recipe(t *testing.T) *recipe.Recipe {
@@ -89,7 +91,7 @@ func produce(t *testing.T, r *recipe.Recipe) *recipe.Result {
 
 func initialise(t *testing.T, project string, origin recipe.Origin) (*recipe.Recipe, *recipe.Result) {
 	t.Helper()
-	r, result, err := recipe.Init(t.Context(), project, origin)
+	r, result, err := recipe.Init(t.Context(), home(project), origin)
 	if err != nil {
 		t.Fatal(err)
 	}

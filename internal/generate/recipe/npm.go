@@ -64,7 +64,7 @@ func (r *Recipe) checkNPMFiles() (refusals []Refusal) {
 	version := r.config.NPM.Version
 	for _, name := range []string{driverPath, manifestPath, lockfilePath} {
 		if _, found := r.files[name]; !found {
-			refusals = append(refusals, refuse("recipe-file", shown(name), "the file is missing; restore it, or run `ocsnap prepare %s`", version))
+			refusals = append(refusals, refuse("recipe-file", r.home.shown(name), "the file is missing; restore it, or run `ocsnap prepare %s`", version))
 		}
 	}
 	if len(refusals) > 0 {
@@ -73,10 +73,10 @@ func (r *Recipe) checkNPMFiles() (refusals []Refusal) {
 	check := func(name, found string, err error) {
 		switch {
 		case err != nil:
-			refusals = append(refusals, refuse("recipe-file", shown(name), "%v; restore the file", err))
+			refusals = append(refusals, refuse("recipe-file", r.home.shown(name), "%v; restore the file", err))
 		case found != version:
-			refusals = append(refusals, refuse("recipe-file", shown(name), "it pins %s at %s, but %s says %s; `ocsnap prepare VERSION` changes both",
-				protocolPackage, cmp.Or(found, "no version"), shown(configPath), version))
+			refusals = append(refusals, refuse("recipe-file", r.home.shown(name), "it pins %s at %s, but %s says %s; `ocsnap prepare VERSION` changes both",
+				protocolPackage, cmp.Or(found, "no version"), r.home.shown(configPath), version))
 		}
 	}
 	var manifest packageManifest
@@ -97,7 +97,7 @@ func lockedVersion(lockfile []byte) (string, error) {
 
 // pinNPM makes the files name a version. A lockfile that already does is kept,
 // so that preparing the same version again moves no dependency.
-func pinNPM(ctx context.Context, files map[string][]byte, version string) error {
+func pinNPM(ctx context.Context, home Home, files map[string][]byte, version string) error {
 	defaults, _ := builtins()
 	for _, name := range []string{driverPath, manifestPath} {
 		if _, found := files[name]; !found {
@@ -106,11 +106,11 @@ func pinNPM(ctx context.Context, files map[string][]byte, version string) error 
 	}
 	manifest, err := jsontree.Parse(files[manifestPath])
 	if err != nil {
-		return badinput.Errorf("%s: %w", shown(manifestPath), err)
+		return badinput.Errorf("%s: %w", home.shown(manifestPath), err)
 	}
 	dependencies := manifest.Get("dependencies")
 	if !dependencies.Is(jsontree.Object) {
-		return badinput.Errorf(`%s has no "dependencies"; restore it, or delete it to get a new one`, shown(manifestPath))
+		return badinput.Errorf(`%s has no "dependencies"; restore it, or delete it to get a new one`, home.shown(manifestPath))
 	}
 	if pinned := dependencies.Get(protocolPackage); pinned == nil || pinned.Text != version {
 		dependencies.Set(protocolPackage, jsontree.NewString(version))
@@ -129,7 +129,7 @@ func (r *Recipe) openNPM(ctx context.Context, w *workspace) (err error) {
 	w.provenance.DriverSHA256 = restore.Hash(r.files[driverPath])
 	w.provenance.LockfileSHA256 = restore.Hash(r.files[lockfilePath])
 	if w.provenance.Packages, err = lockedPackages(r.files[lockfilePath]); err != nil {
-		return badinput.Errorf("%s: %w", shown(lockfilePath), err)
+		return badinput.Errorf("%s: %w", r.home.shown(lockfilePath), err)
 	}
 	installed, err := upstream.Install(ctx, r.files[manifestPath], r.files[lockfilePath])
 	if err != nil {

@@ -34,13 +34,13 @@ type Origin struct {
 
 // Init makes a recipe for a project and runs it. The recipe has the built-in
 // patches that recover content which the baseline has lost.
-func Init(ctx context.Context, project string, o Origin) (*Recipe, *Result, error) {
-	c, encode, err := o.start(ctx, project)
+func Init(ctx context.Context, home Home, o Origin) (*Recipe, *Result, error) {
+	c, encode, err := o.start(ctx, home)
 	if err != nil {
 		return nil, nil, err
 	}
 	files := map[string][]byte{}
-	if c, err = aim(ctx, project, c, files, o.Ref, o.Bun); err != nil {
+	if c, err = aim(ctx, home, c, files, o.Ref, o.Bun); err != nil {
 		return nil, nil, err
 	}
 	if c.Source != Git && c.Steps == nil {
@@ -49,7 +49,7 @@ func Init(ctx context.Context, project string, o Origin) (*Recipe, *Result, erro
 	if files[configPath], err = encode(&c); err != nil {
 		return nil, nil, err
 	}
-	r, err := parse(files, project)
+	r, err := parse(files, home)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -57,13 +57,13 @@ func Init(ctx context.Context, project string, o Origin) (*Recipe, *Result, erro
 }
 
 // start returns the settings of a new recipe, and how to write them.
-func (o Origin) start(ctx context.Context, project string) (c config, encode func(any) ([]byte, error), err error) {
+func (o Origin) start(ctx context.Context, home Home) (c config, encode func(any) ([]byte, error), err error) {
 	if !slices.Contains([]string{Git, NPM, Server}, o.Source) {
 		return c, nil, badinput.Errorf("unknown source %q; use git, npm or server", o.Source)
 	}
 	c.Source, encode = o.Source, configFormat.Marshal
 	if o.Template != "" {
-		file, err := configFormat.Read(absolute(project, o.Template), &c)
+		file, err := configFormat.Read(home.absolute(o.Template), &c)
 		if err != nil {
 			return c, nil, err
 		}
@@ -74,7 +74,7 @@ func (o Origin) start(ctx context.Context, project string) (c config, encode fun
 	}
 	if o.Source == Git {
 		git := *cmp.Or(c.Git, &gitConfig{})
-		git.URL, git.Submodule, err = locate(ctx, project, o.URL)
+		git.URL, git.Submodule, err = locate(ctx, home, o.URL)
 		git.AllowUntagged = git.AllowUntagged || o.AllowUntagged
 		c.Git = &git
 	}
@@ -99,7 +99,7 @@ func (r *Recipe) Origin() Origin {
 // replaces the recipe's.
 func (r *Recipe) Retarget(ctx context.Context, ref, bun string) (*Recipe, error) {
 	files := maps.Clone(r.files)
-	c, err := aim(ctx, r.project, r.config, files, ref, bun)
+	c, err := aim(ctx, r.home, r.config, files, ref, bun)
 	if err != nil {
 		return nil, err
 	}
@@ -109,11 +109,11 @@ func (r *Recipe) Retarget(ctx context.Context, ref, bun string) (*Recipe, error)
 	if files[configPath], err = r.file.Edit(&c); err != nil {
 		return nil, err
 	}
-	return parse(files, r.project)
+	return parse(files, r.home)
 }
 
 // aim returns c with a new section for its source, and updates the files.
-func aim(ctx context.Context, project string, c config, files map[string][]byte, ref, bun string) (_ config, err error) {
+func aim(ctx context.Context, home Home, c config, files map[string][]byte, ref, bun string) (_ config, err error) {
 	switch {
 	case bun != "" && c.Source != Git:
 		return c, badinput.Errorf("only the git source runs bun, and this one is %s; leave --bun out", c.Source)
@@ -122,16 +122,16 @@ func aim(ctx context.Context, project string, c config, files map[string][]byte,
 	}
 	switch c.Source {
 	case Git:
-		c.Git, err = aimGit(ctx, project, *c.Git, ref, bun)
+		c.Git, err = aimGit(ctx, home, *c.Git, ref, bun)
 	case Server:
-		c.Server, err = aimServer(ctx, project, ref)
+		c.Server, err = aimServer(ctx, home, ref)
 	default:
-		c.NPM, err = aimNPM(ctx, files, ref)
+		c.NPM, err = aimNPM(ctx, home, files, ref)
 	}
 	return c, err
 }
 
-func aimNPM(ctx context.Context, files map[string][]byte, ref string) (_ *npmConfig, err error) {
+func aimNPM(ctx context.Context, home Home, files map[string][]byte, ref string) (_ *npmConfig, err error) {
 	version := strings.TrimPrefix(ref, "v")
 	if ref == "latest" {
 		if version, err = upstream.Latest(ctx, protocolPackage); err != nil {
@@ -141,5 +141,5 @@ func aimNPM(ctx context.Context, files map[string][]byte, ref string) (_ *npmCon
 	if !upstream.IsVersion(version) {
 		return nil, badinput.Errorf("%q is not an exact version of %s; give one such as 2.1.2, or latest", ref, protocolPackage)
 	}
-	return &npmConfig{Version: version}, pinNPM(ctx, files, version)
+	return &npmConfig{Version: version}, pinNPM(ctx, home, files, version)
 }

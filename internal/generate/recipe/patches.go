@@ -40,6 +40,7 @@ type File struct {
 
 type patch struct {
 	Patch
+	home     Home
 	manifest restore.Manifest
 	text     []byte
 }
@@ -55,19 +56,19 @@ func (r *Recipe) Patches() []Patch {
 }
 
 // parsePatches takes each JSON file in the patches folder for a manifest.
-func parsePatches(files map[string][]byte) ([]patch, error) {
+func parsePatches(files map[string][]byte, home Home) ([]patch, error) {
 	var patches []patch
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if path.Dir(name) != patchesDir || path.Ext(name) != ".json" {
 			continue
 		}
-		p, err := parsePatch(files, name)
+		p, err := parsePatch(files, home, name)
 		if err != nil {
 			return nil, err
 		}
 		for _, other := range patches {
 			if clash := p.clashWith(other); clash != "" {
-				return nil, badinput.Errorf("%s and %s have the same %s; give each its own", other.shownManifest(), shown(name), clash)
+				return nil, badinput.Errorf("%s and %s have the same %s; give each its own", other.shownManifest(), home.shown(name), clash)
 			}
 		}
 		patches = append(patches, p)
@@ -76,12 +77,12 @@ func parsePatches(files map[string][]byte) ([]patch, error) {
 	return patches, nil
 }
 
-func parsePatch(files map[string][]byte, name string) (patch, error) {
-	m, hash, err := restore.ParseManifest(shown(name), files[name])
+func parsePatch(files map[string][]byte, home Home, name string) (patch, error) {
+	m, hash, err := restore.ParseManifest(home.shown(name), files[name])
 	if err != nil {
 		return patch{}, err
 	}
-	p := patch{manifest: m, Patch: Patch{
+	p := patch{home: home, manifest: m, Patch: Patch{
 		Name: restore.NameOf(path.Base(name)), Order: m.Order, Manifest: path.Base(name), File: m.Patch, ManifestSHA256: hash,
 		UpstreamReport: m.UpstreamReport, Retirement: m.Retirement, Touches: slices.Compact(slices.Sorted(slices.Values(m.Touches))),
 	}}
@@ -106,8 +107,8 @@ func (p patch) clashWith(other patch) string {
 	return ""
 }
 
-func (p patch) shownFile() string     { return shown(path.Join(patchesDir, p.File)) }
-func (p patch) shownManifest() string { return shown(path.Join(patchesDir, p.Manifest)) }
+func (p patch) shownFile() string     { return p.home.shown(path.Join(patchesDir, p.File)) }
+func (p patch) shownManifest() string { return p.home.shown(path.Join(patchesDir, p.Manifest)) }
 
 // Check finds what is wrong with the recipe without running it or using the
 // network. Given the recipe's document, it also requires every repair in it.
@@ -130,7 +131,7 @@ func (r *Recipe) Check(document []byte) []Refusal {
 	}
 	root, err := jsontree.Parse(document)
 	if err != nil {
-		return append(refusals, refuse("repair-missing", shown("openapi.json"), "no repair can be checked, as it is not JSON: %v", err))
+		return append(refusals, refuse("repair-missing", r.home.shown("openapi.json"), "no repair can be checked, as it is not JSON: %v", err))
 	}
 	for _, p := range r.patches {
 		if lacking := p.judge(root).Unrepaired(); len(lacking) > 0 {
@@ -146,8 +147,8 @@ func (r *Recipe) checkOrphans() (refusals []Refusal) {
 		file, inPatches := strings.CutPrefix(name, patchesDir+"/")
 		isDiff := slices.Contains([]string{".patch", ".diff"}, strings.ToLower(path.Ext(name)))
 		if inPatches && isDiff && !slices.ContainsFunc(r.patches, func(p patch) bool { return p.File == file }) {
-			refusals = append(refusals, refuse("patch-orphan", shown(name),
-				"no manifest in %s names it, so it would never apply; delete it or write one", shown(patchesDir)))
+			refusals = append(refusals, refuse("patch-orphan", r.home.shown(name),
+				"no manifest in %s names it, so it would never apply; delete it or write one", r.home.shown(patchesDir)))
 		}
 	}
 	return refusals
@@ -163,7 +164,7 @@ func (p patch) diff() (restore.Diff, *Refusal) {
 		return no("patch-missing", "the file is missing, but %s names it; restore it or run `ocsnap patch retire %s`", p.Manifest, p.Name)
 	case p.SHA256 == p.manifest.SHA256:
 	case restore.Hash([]byte(strings.ReplaceAll(string(p.text), "\r\n", "\n"))) == p.manifest.SHA256:
-		return no("patch-hash", "its line endings were changed to CRLF; add `spec/** -text` to .gitattributes and check it out again")
+		return no("patch-hash", "its line endings were changed to CRLF; add `%s/** -text` to .gitattributes and check it out again", p.home.Folder)
 	default:
 		return no("patch-hash", "its SHA-256 is %s, but %s pins %s; restore the file, or review the edit and update the manifest",
 			p.SHA256, p.Manifest, p.manifest.SHA256)

@@ -14,6 +14,7 @@ import (
 	"bytes"
 	"maps"
 	"path"
+	"path/filepath"
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
@@ -37,9 +38,26 @@ const (
 	patchesDir   = "patches"
 )
 
+// A Home says where a recipe lives.
+type Home struct {
+	// Dir is the absolute path of the project, where the recipe's relative paths start.
+	Dir string
+	// Folder is what messages call the folder of the recipe's files.
+	Folder string
+}
+
+func (h Home) shown(name string) string { return path.Join(h.Folder, name) }
+
+func (h Home) absolute(name string) string {
+	if name = filepath.FromSlash(name); !filepath.IsAbs(name) {
+		name = filepath.Join(h.Dir, name)
+	}
+	return filepath.Clean(name)
+}
+
 // A Recipe is immutable; methods that change one return another.
 type Recipe struct {
-	project string
+	home    Home
 	files   map[string][]byte
 	config  config
 	file    *userfile.File // where config came from
@@ -47,29 +65,29 @@ type Recipe struct {
 }
 
 // Load takes the recipe from among a snapshot's files, by slash path, without
-// using the network. Relative paths in it start at the folder project.
-func Load(snapshot map[string][]byte, project string) (*Recipe, error) {
+// using the network.
+func Load(snapshot map[string][]byte, home Home) (*Recipe, error) {
 	if _, ok := snapshot[configPath]; !ok {
-		return nil, badinput.Errorf("there is no %s; `ocsnap init` makes one", shown(configPath))
+		return nil, badinput.Errorf("there is no %s; `ocsnap init` makes one", home.shown(configPath))
 	}
 	files := maps.Clone(snapshot)
 	maps.DeleteFunc(files, func(name string, _ []byte) bool {
 		top, _, _ := strings.Cut(name, "/")
 		return top != configPath && top != recipeDir && top != patchesDir
 	})
-	return parse(files, project)
+	return parse(files, home)
 }
 
-func parse(files map[string][]byte, project string) (*Recipe, error) {
-	r := &Recipe{project: project, files: files}
+func parse(files map[string][]byte, home Home) (*Recipe, error) {
+	r := &Recipe{home: home, files: files}
 	var err error
-	if r.file, err = configFormat.Parse(shown(configPath), files[configPath], &r.config); err != nil {
+	if r.file, err = configFormat.Parse(home.shown(configPath), files[configPath], &r.config); err != nil {
 		return nil, err
 	}
 	if pointer, problem := r.config.problem(); problem != "" {
 		return nil, r.file.Errorf(pointer, "%s", problem)
 	}
-	if r.patches, err = parsePatches(files); err != nil {
+	if r.patches, err = parsePatches(files, home); err != nil {
 		return nil, err
 	}
 	return r, nil
@@ -83,6 +101,3 @@ func (r *Recipe) Files() map[string][]byte {
 	}
 	return files
 }
-
-// shown is how messages name a file of the spec folder.
-func shown(name string) string { return path.Join("spec", name) }

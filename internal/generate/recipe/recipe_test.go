@@ -121,7 +121,7 @@ func TestInitRefusesBadOrigins(t *testing.T) {
 		"no such git repository":  {Source: recipe.Git, URL: "absent", Ref: "main"},
 		"holds a credential":      {Source: recipe.Git, URL: "https://token@example.invalid/a", Ref: "main"},
 	} {
-		if _, _, err := recipe.Init(t.Context(), t.TempDir(), origin); !badinput.Is(err) || !strings.Contains(err.Error(), want) {
+		if _, _, err := recipe.Init(t.Context(), home(t.TempDir()), origin); !badinput.Is(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

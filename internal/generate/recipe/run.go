@@ -83,7 +83,7 @@ func (p *production) generateBaseline(ctx context.Context) (err error) {
 	if p.config.Source != Git {
 		if semver.Compare("v"+p.config.version(), "v"+normalise.NewestKnown) > 0 {
 			p.note("the steps in %s are known to match upstream's generator up to %s; only the git source is sure to give the bytes of %s",
-				shown(configPath), normalise.NewestKnown, p.config.version())
+				p.home.shown(configPath), normalise.NewestKnown, p.config.version())
 		}
 		return nil
 	}
@@ -94,7 +94,7 @@ func (p *production) generateBaseline(ctx context.Context) (err error) {
 			p.config.Git.withDefaults().Document, p.config.revision())
 	}
 	if p.config.Git.Bun != "" && provenance.BunWanted != "" {
-		p.note("bun %s ran in place of upstream's %s, as git.bun in %s says", provenance.BunVersion, provenance.BunWanted, shown(configPath))
+		p.note("bun %s ran in place of upstream's %s, as git.bun in %s says", provenance.BunVersion, provenance.BunWanted, p.home.shown(configPath))
 	}
 	if len(p.patches) > 0 {
 		// Otherwise the baseline is the last document, which is always confirmed.

@@ -17,7 +17,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/upstream"
 )
 
-func aimServer(ctx context.Context, project, ref string) (*serverConfig, error) {
+func aimServer(ctx context.Context, home Home, ref string) (*serverConfig, error) {
 	if ref == "latest" {
 		name, err := upstream.ServerPackage(normalise.NewestKnown)
 		if err != nil {
@@ -31,18 +31,18 @@ func aimServer(ctx context.Context, project, ref string) (*serverConfig, error) 
 		return &serverConfig{Version: version}, nil
 	}
 	// A program in the project is named from there, so that a clone finds it.
-	if relative, err := filepath.Rel(project, ref); err == nil && filepath.IsAbs(ref) && filepath.IsLocal(relative) {
+	if relative, err := filepath.Rel(home.Dir, ref); err == nil && filepath.IsAbs(ref) && filepath.IsLocal(relative) {
 		ref = "./" + relative
 	}
 	c := &serverConfig{Path: filepath.ToSlash(ref)}
-	program, err := launcher.Resolve(ctx, c.program(project))
+	program, err := launcher.Resolve(ctx, c.program(home))
 	c.Version = program.Version
 	return c, err
 }
 
 // program looks for a path in the project first; a bare name may be on PATH.
-func (c serverConfig) program(project string) string {
-	path := absolute(project, c.Path)
+func (c serverConfig) program(home Home) string {
+	path := home.absolute(c.Path)
 	if info, err := os.Stat(path); err == nil && !info.IsDir() || strings.Contains(c.Path, "/") {
 		return path
 	}
@@ -53,7 +53,7 @@ func (c serverConfig) program(project string) string {
 // recipe's document, or "" if that is of no release.
 func (r *Recipe) Server() string {
 	if r.config.Source == Server {
-		return r.config.Server.program(r.project)
+		return r.config.Server.program(r.home)
 	}
 	return r.config.version()
 }
@@ -66,7 +66,7 @@ func (r *Recipe) openServer(ctx context.Context, w *workspace) error {
 	}
 	if program.Version != c.Version {
 		return refusef("server-version", c.Path, "it is opencode %s, but %s says %s; run `ocsnap prepare %s`",
-			program.Version, shown(configPath), c.Version, c.Path)
+			program.Version, r.home.shown(configPath), c.Version, c.Path)
 	}
 	w.provenance.ReleaseTag = "v" + c.Version
 	// The package name also tells apart the builds for musl and for older processors.

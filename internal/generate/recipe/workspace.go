@@ -17,6 +17,7 @@ import (
 
 // A workspace is a private tree of one revision, ready to generate, in a seal.
 type workspace struct {
+	home       Home
 	config     config
 	seal       *seal.Seal
 	tree       *os.Root
@@ -27,7 +28,7 @@ type workspace struct {
 
 // open also checks out the extra paths, which a sparse tree might lack.
 func (r *Recipe) open(ctx context.Context, extra []string) (_ *workspace, err error) {
-	w := &workspace{config: r.config}
+	w := &workspace{home: r.home, config: r.config}
 	w.provenance = Provenance{Source: r.config.Source, Version: r.config.version(), Steps: r.config.Steps}
 	if w.seal, err = seal.Open(ctx); err != nil {
 		return nil, err
@@ -120,7 +121,7 @@ func (w *workspace) runGenerator(ctx context.Context, step string) ([]byte, erro
 	raw, err := w.generator(limited)
 	if err != nil && ctx.Err() == nil && limited.Err() != nil {
 		return nil, fmt.Errorf("the generator of %s passed its deadline of %s and was stopped; timeoutSeconds in %s sets another",
-			w.revision(), w.config.timeout(), shown(configPath))
+			w.revision(), w.config.timeout(), w.home.shown(configPath))
 	}
 	return raw, err
 }

@@ -21,7 +21,7 @@ func (p Project) Init(ctx context.Context, origin recipe.Origin, tolerances []by
 	if err := cmp.Or(err, requireVacant(existing)); err != nil {
 		return Change{}, err
 	}
-	r, run, err := recipe.Init(ctx, string(p.Dir), origin)
+	r, run, err := recipe.Init(ctx, p.Home(), origin)
 	if err != nil {
 		return Change{}, err
 	}
