@@ -3,7 +3,6 @@ package gate
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"fmt"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
@@ -42,7 +41,7 @@ func disagreements(accepted *snapshot.Snapshot, other recipe.Origin, run *recipe
 	for _, refusal := range run.Refusals {
 		findings = append(findings, checks.Finding{Subject: refusal.Subject, Message: refusal.Message})
 	}
-	got, want := fmt.Sprintf("%x", sha256.Sum256(run.Baseline)), accepted.Receipt.GeneratedBaselineSHA256
+	got, want := project.Sum(run.Baseline), accepted.Receipt.GeneratedBaselineSHA256
 	if len(findings) == 0 && got != want {
 		findings = append(findings, checks.Finding{
 			Subject: project.Shown(project.Receipt),

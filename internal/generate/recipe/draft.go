@@ -12,6 +12,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/generate/restore"
+	"github.com/ocsnap/ocsnap/receipt"
 )
 
 // A Draft is what a person says about a new Restore patch.
@@ -137,10 +138,10 @@ func (r *Recipe) describeEdits(ctx context.Context, tree workTree, m *restore.Ma
 		return nil, err
 	}
 	for _, file := range current {
-		if i := slices.IndexFunc(pristine, func(f File) bool { return f.Path == file.Path }); i >= 0 {
+		if i := slices.IndexFunc(pristine, func(f receipt.File) bool { return f.Path == file.Path }); i >= 0 {
 			file = pristine[i]
 		}
-		m.Preimages = append(m.Preimages, restore.Preimage(file))
+		m.Preimages = append(m.Preimages, file)
 	}
 	if m.RepairPredicate.Type == "" {
 		m.RepairPredicate, err = w.derivePredicate(ctx, diff, tree.dir)

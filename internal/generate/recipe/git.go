@@ -22,7 +22,7 @@ import (
 
 func (r *Recipe) openGit(ctx context.Context, w *workspace, extra []string) error {
 	g := r.config.Git.withDefaults()
-	w.provenance.ReleaseTag, w.provenance.UpstreamCommit, w.provenance.Submodule = g.Tag, g.Commit, g.Submodule
+	w.provenance.ReleaseTag, w.provenance.UpstreamCommit, w.provenance.Toolchain.Submodule = g.Tag, g.Commit, g.Submodule
 	root, err := r.checkOut(ctx, w, g, extra)
 	if err != nil {
 		return err
@@ -33,9 +33,9 @@ func (r *Recipe) openGit(ctx context.Context, w *workspace, extra []string) erro
 		return refusef("no-lockfile", w.revision(), "upstream has no lockfile %s, so its dependencies are not pinned; "+
 			"choose another revision, or set git.lockfile in %s", g.Lockfile, r.home.shown(configPath))
 	}
-	w.provenance.LockfileSHA256 = restore.Hash(lockfile)
+	w.provenance.Toolchain.LockfileSHA256 = restore.Hash(lockfile)
 	if committed, err := limit.Document.ReadFS(w.tree.FS(), g.Document); err == nil {
-		w.provenance.CommittedDocumentSHA256 = restore.Hash(committed)
+		w.provenance.RawDocumentSHA256 = restore.Hash(committed)
 	}
 	bun, err := w.fetchBun(ctx, root.PackageManager, g.Bun)
 	if err != nil {
@@ -131,9 +131,9 @@ func (w *workspace) fetchBun(ctx context.Context, packageManager, override strin
 		return "", refusef("no-bun", w.revision(), "packageManager in upstream's package.json is %q, which is no exact version of bun; %s",
 			packageManager, advice)
 	}
-	w.provenance.BunVersion = version
+	w.provenance.Toolchain.BunVersion = version
 	if version != named {
-		w.provenance.BunWanted = cmp.Or(packageManager, "none")
+		w.provenance.Toolchain.BunWanted = cmp.Or(packageManager, "none")
 	}
 	bun, err := upstream.FetchBun(ctx, version)
 	if errors.Is(err, upstream.ErrNotPublished) && override == "" {

@@ -14,6 +14,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/generate/recipe"
 	"github.com/ocsnap/ocsnap/internal/sandbox/seal"
 	"github.com/ocsnap/ocsnap/internal/upstream/upstreamtest"
+	"github.com/ocsnap/ocsnap/receipt"
 )
 
 func TestGitSourceWithRealPackages(t *testing.T) {
@@ -27,12 +28,12 @@ func TestGitSourceWithRealPackages(t *testing.T) {
 	if got := hash(result.Document); got != baseline214 {
 		t.Errorf("2.1.4 gave %s", got)
 	}
-	want := recipe.Provenance{
+	want := receipt.Receipt{
 		Source: "git", Version: "2.1.4", ReleaseTag: "v2.1.4", UpstreamCommit: repo.Git("rev-parse", "HEAD"),
-		LockfileSHA256: hash([]byte(repo.Read("bun.lock"))), BunVersion: upstreamtest.Bun,
-		CommittedDocumentSHA256: hash([]byte(repo.Read(upstreamtest.Document))), CommittedDocumentStale: true,
+		Toolchain:         receipt.Toolchain{LockfileSHA256: hash([]byte(repo.Read("bun.lock"))), BunVersion: upstreamtest.Bun},
+		RawDocumentSHA256: hash([]byte(repo.Read(upstreamtest.Document))),
 	}
-	if diff := cmp.Diff(want, result.Provenance); diff != "" || !strings.Contains(result.Notes[0], "is stale") {
+	if diff := cmp.Diff(want, result.Receipt); diff != "" || !strings.Contains(result.Notes[0], "is stale") {
 		t.Errorf("%v\n%s", result.Notes, diff)
 	}
 }
@@ -44,7 +45,7 @@ func TestGitRecipeRunsFromAWarmCache(t *testing.T) {
 	repo.Commit()
 	r := gitSpec(repo).recipe(t)
 	first := produce(t, r)
-	if first.Provenance.CommittedDocumentStale || len(first.Notes) > 0 {
+	if first.Receipt.RawDocumentSHA256 != hash(first.Baseline) || len(first.Notes) > 0 {
 		t.Errorf("the committed document is current, but got %v", first.Notes)
 	}
 	repo.Remove(".git")
@@ -116,7 +117,7 @@ func TestAnotherBunIsRecorded(t *testing.T) {
 	prepend(repo, "document.info.title = `bun ${Bun.version}`")
 	repo.Release("v1.1.0")
 	_, result := initialise(t, t.TempDir(), recipe.Origin{Source: recipe.Git, URL: repo.Dir, Ref: "v1.1.0", Bun: upstreamtest.Bun})
-	if p := result.Provenance; p.BunVersion != upstreamtest.Bun || p.BunWanted != "bun@1.4.999" ||
+	if p := result.Receipt; p.Toolchain.BunVersion != upstreamtest.Bun || p.Toolchain.BunWanted != "bun@1.4.999" ||
 		!strings.Contains(string(result.Document), "bun "+upstreamtest.Bun) {
 		t.Errorf("got %+v", p)
 	}
@@ -250,7 +251,7 @@ func TestSubmodule(t *testing.T) {
 		t.Errorf("%s was staged", staged)
 	}
 
-	if _, result := initialise(t, dir, recipe.Origin{Source: recipe.Git, URL: repo.Dir, Ref: "v2.0.0"}); result.Provenance.Submodule != path {
-		t.Errorf("the submodule was not recognised by its URL: %+v", result.Provenance)
+	if _, result := initialise(t, dir, recipe.Origin{Source: recipe.Git, URL: repo.Dir, Ref: "v2.0.0"}); result.Receipt.Toolchain.Submodule != path {
+		t.Errorf("the submodule was not recognised by its URL: %+v", result.Receipt)
 	}
 }

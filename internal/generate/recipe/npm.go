@@ -22,6 +22,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/sandbox/seal"
 	"github.com/ocsnap/ocsnap/internal/upstream"
 	"github.com/ocsnap/ocsnap/internal/userfile/limit"
+	"github.com/ocsnap/ocsnap/receipt"
 )
 
 const protocolPackage = "@opencode/protocol"
@@ -38,7 +39,7 @@ type packageManifest struct {
 }
 
 // lockedPackages returns what a lockfile makes npm install, by name.
-func lockedPackages(lockfile []byte) ([]Package, error) {
+func lockedPackages(lockfile []byte) ([]receipt.Package, error) {
 	var lock struct {
 		Packages map[string]struct {
 			Version   string `json:"version"`
@@ -49,11 +50,11 @@ func lockedPackages(lockfile []byte) ([]Package, error) {
 	if err := json.Unmarshal(lockfile, &lock); err != nil {
 		return nil, err
 	}
-	var packages []Package
+	var packages []receipt.Package
 	for _, folder := range slices.Sorted(maps.Keys(lock.Packages)) {
 		const parent = "node_modules/"
 		if at, locked := strings.LastIndex(folder, parent), lock.Packages[folder]; at >= 0 && !locked.Optional {
-			packages = append(packages, Package{Name: folder[at+len(parent):], Version: locked.Version, Integrity: locked.Integrity})
+			packages = append(packages, receipt.Package{Name: folder[at+len(parent):], Version: locked.Version, Integrity: locked.Integrity})
 		}
 	}
 	return packages, nil
@@ -89,7 +90,7 @@ func (r *Recipe) checkNPMFiles() (refusals []Refusal) {
 
 func lockedVersion(lockfile []byte) (string, error) {
 	packages, err := lockedPackages(lockfile)
-	if i := slices.IndexFunc(packages, func(p Package) bool { return p.Name == protocolPackage }); i >= 0 {
+	if i := slices.IndexFunc(packages, func(p receipt.Package) bool { return p.Name == protocolPackage }); i >= 0 {
 		return packages[i].Version, nil
 	}
 	return "", err
@@ -126,9 +127,9 @@ func pinNPM(ctx context.Context, home Home, files map[string][]byte, version str
 
 func (r *Recipe) openNPM(ctx context.Context, w *workspace) (err error) {
 	w.provenance.ReleaseTag = "v" + r.config.NPM.Version
-	w.provenance.DriverSHA256 = restore.Hash(r.files[driverPath])
-	w.provenance.LockfileSHA256 = restore.Hash(r.files[lockfilePath])
-	if w.provenance.Packages, err = lockedPackages(r.files[lockfilePath]); err != nil {
+	w.provenance.Toolchain.DriverSHA256 = restore.Hash(r.files[driverPath])
+	w.provenance.Toolchain.LockfileSHA256 = restore.Hash(r.files[lockfilePath])
+	if w.provenance.Toolchain.Packages, err = lockedPackages(r.files[lockfilePath]); err != nil {
 		return badinput.Errorf("%s: %w", r.home.shown(lockfilePath), err)
 	}
 	installed, err := upstream.Install(ctx, r.files[manifestPath], r.files[lockfilePath])

@@ -12,6 +12,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/generate/recipe"
 	"github.com/ocsnap/ocsnap/internal/testrig/testenv"
 	"github.com/ocsnap/ocsnap/internal/upstream"
+	"github.com/ocsnap/ocsnap/receipt"
 )
 
 // The opencode .NET SDK published the hashes of 2.1.4, 2.2.5 and 2.3.0 from
@@ -49,8 +50,8 @@ func TestEveryReleaseGivesItsBytes(t *testing.T) {
 			if strings.Contains(specOf(r)["recipe/package-lock.json"], `"resolved"`) {
 				t.Error("the lockfile names a registry")
 			}
-			p := result.Provenance
-			if p.UpstreamCommit != "" || p.ReleaseTag != "v"+release.version || !slices.ContainsFunc(p.Packages, func(p recipe.Package) bool {
+			p := result.Receipt
+			if p.UpstreamCommit != "" || p.ReleaseTag != "v"+release.version || !slices.ContainsFunc(p.Toolchain.Packages, func(p receipt.Package) bool {
 				return p.Name == "@opencode/protocol" && p.Version == release.version && strings.HasPrefix(p.Integrity, "sha512-")
 			}) {
 				t.Errorf("got %+v", p)
@@ -141,7 +142,7 @@ func TestServerSource(t *testing.T) {
 	testenv.Live(t)
 	t.Parallel()
 	r, result := initialise(t, t.TempDir(), recipe.Origin{Source: recipe.Server, Ref: "2.2.5"})
-	if p := result.Provenance; hash(result.Document) != baseline225 || len(p.ServerSHA256) != 64 || len(r.Patches()) > 0 {
+	if p := result.Receipt; hash(result.Document) != baseline225 || len(p.Toolchain.ServerSHA256) != 64 || len(r.Patches()) > 0 {
 		t.Errorf("got %s from %+v", hash(result.Document), p)
 	}
 	// By its path, a server gives what its protocol package does.
@@ -150,8 +151,8 @@ func TestServerSource(t *testing.T) {
 		t.Fatal(err)
 	}
 	r = retarget(t, r, server.Path, "")
-	if result := produce(t, r); hash(result.Document) != baseline212 || result.Provenance.Version != "2.1.2" {
-		t.Errorf("got %s from %+v", hash(result.Document), result.Provenance)
+	if result := produce(t, r); hash(result.Document) != baseline212 || result.Receipt.Version != "2.1.2" {
+		t.Errorf("got %s from %+v", hash(result.Document), result.Receipt)
 	}
 	replaced := specOf(r).replace(t, "recipe.json", `"version": "2.1.2"`, `"version": "2.1.1"`)
 	wantRefusal(t, run(t, replaced.recipe(t)).Refusals, "server-version", "it is opencode 2.1.2")

@@ -10,6 +10,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/generate/normalise"
 	"github.com/ocsnap/ocsnap/internal/upstream"
+	"github.com/ocsnap/ocsnap/receipt"
 )
 
 // An Origin says where a document comes from.
@@ -142,4 +143,11 @@ func aimNPM(ctx context.Context, home Home, files map[string][]byte, ref string)
 		return nil, badinput.Errorf("%q is not an exact version of %s; give one such as 2.1.2, or latest", ref, protocolPackage)
 	}
 	return &npmConfig{Version: version}, pinNPM(ctx, home, files, version)
+}
+
+// FileFor returns the recipe.json for the commit in a receipt, without asking upstream.
+func FileFor(r *receipt.Receipt, url string) ([]byte, error) {
+	return configFormat.Marshal(config{Source: Git, Git: &gitConfig{
+		URL: url, Ref: cmp.Or(r.ReleaseTag, r.UpstreamCommit), Commit: r.UpstreamCommit, Tag: r.ReleaseTag, Submodule: r.Toolchain.Submodule,
+	}})
 }

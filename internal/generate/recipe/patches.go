@@ -10,6 +10,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/document/jsontree"
 	"github.com/ocsnap/ocsnap/internal/generate/restore"
+	"github.com/ocsnap/ocsnap/receipt"
 )
 
 // A Patch describes a Restore patch.
@@ -28,14 +29,7 @@ type Patch struct {
 	Retirement     string   `json:"retirement"`
 	Touches        []string `json:"touches"`
 	// Preimages are those that the patch was written against, if it says.
-	Preimages []File `json:"preimages,omitempty"`
-}
-
-// A File is a path in upstream's tree and its hash, which is empty if there is
-// no such file.
-type File struct {
-	Path   string `json:"path"`
-	SHA256 string `json:"sha256"`
+	Preimages []receipt.File `json:"preimages,omitempty"`
 }
 
 type patch struct {
@@ -85,12 +79,10 @@ func parsePatch(files map[string][]byte, home Home, name string) (patch, error) 
 	p := patch{home: home, manifest: m, Patch: Patch{
 		Name: restore.NameOf(path.Base(name)), Order: m.Order, Manifest: path.Base(name), File: m.Patch, ManifestSHA256: hash,
 		UpstreamReport: m.UpstreamReport, Retirement: m.Retirement, Touches: slices.Compact(slices.Sorted(slices.Values(m.Touches))),
+		Preimages: m.Preimages,
 	}}
 	if text, found := files[path.Join(patchesDir, m.Patch)]; found {
 		p.text, p.SHA256 = text, restore.Hash(text)
-	}
-	for _, preimage := range m.Preimages {
-		p.Preimages = append(p.Preimages, File(preimage))
 	}
 	return p, nil
 }

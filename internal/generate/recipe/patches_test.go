@@ -13,6 +13,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/generate/recipe"
 	"github.com/ocsnap/ocsnap/internal/upstream/upstreamtest"
+	"github.com/ocsnap/ocsnap/receipt"
 )
 
 // Lines of the tiny repository, and their repairs.
@@ -39,7 +40,7 @@ func TestPatchesApplyInOrder(t *testing.T) {
 	result := produce(t, s.withLink().withPatch(20, "media", upstreamtest.Schemas, session, media, lacksMedia).recipe(t))
 
 	var got []string
-	pristine := []recipe.File{{Path: upstreamtest.Schemas, SHA256: hash([]byte(repo.Read(upstreamtest.Schemas)))}}
+	pristine := []receipt.File{{Path: upstreamtest.Schemas, SHA256: hash([]byte(repo.Read(upstreamtest.Schemas)))}}
 	for _, applied := range append([]recipe.Applied{{Document: result.Baseline, Preimages: pristine}}, result.Patches...) {
 		has := func(text string) bool { return bytes.Contains(applied.Document, []byte(text)) }
 		got = append(got, fmt.Sprint(applied.Patch.Name, ":", has("contentSchema"), has("Media\""), has("uri")))
@@ -158,12 +159,12 @@ func TestWithEditsFromAWorkTree(t *testing.T) {
 	if err != nil || len(result.Refusals) > 0 {
 		t.Fatal(result, err)
 	}
-	want := []recipe.File{
+	want := []receipt.File{
 		{Path: "packages/protocol/old.ts", SHA256: hash([]byte("no line feed"))},
 		{Path: upstreamtest.Schemas, SHA256: hash([]byte(repo.Read(upstreamtest.Schemas)))},
 		{Path: "packages/schema/src/média type.ts"},
 	}
-	if diff := cmp.Diff([][]recipe.File{want, want}, [][]recipe.File{next.Patches()[1].Preimages, result.Patches[1].Preimages}); diff != "" {
+	if diff := cmp.Diff([][]receipt.File{want, want}, [][]receipt.File{next.Patches()[1].Preimages, result.Patches[1].Preimages}); diff != "" {
 		t.Error(diff)
 	}
 	s := specOf(next)

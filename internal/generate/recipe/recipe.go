@@ -15,10 +15,13 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
+	"github.com/ocsnap/ocsnap/internal/generate/restore"
 	"github.com/ocsnap/ocsnap/internal/userfile"
+	"github.com/ocsnap/ocsnap/receipt"
 )
 
 // The sources.
@@ -100,4 +103,26 @@ func (r *Recipe) Files() map[string][]byte {
 		files[name] = bytes.Clone(content)
 	}
 	return files
+}
+
+// Inputs lists the recipe's files as a receipt does. Of those that people edit,
+// the meaning counts and not the spelling. Notes beside the patches are no input.
+func (r *Recipe) Inputs() (inputs []receipt.File, err error) {
+	hashes := map[string]string{}
+	for name, content := range r.files {
+		if strings.HasPrefix(name, recipeDir+"/") {
+			hashes[name] = restore.Hash(content)
+		}
+	}
+	for _, p := range r.patches {
+		hashes[path.Join(patchesDir, p.Manifest)] = p.ManifestSHA256
+		if p.SHA256 != "" {
+			hashes[path.Join(patchesDir, p.File)] = p.SHA256
+		}
+	}
+	hashes[configPath], err = restore.HashMeaning(r.home.shown(configPath), r.files[configPath])
+	for _, name := range slices.Sorted(maps.Keys(hashes)) {
+		inputs = append(inputs, receipt.File{Path: name, SHA256: hashes[name]})
+	}
+	return inputs, err
 }

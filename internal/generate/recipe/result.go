@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/ocsnap/ocsnap/receipt"
 )
 
 // A Result is what one run of a recipe produced.
@@ -12,10 +14,12 @@ type Result struct {
 	Baseline []byte
 	// Document is the normalised document after all of them. It is nil if
 	// there are refusals.
-	Document   []byte
-	Patches    []Applied
-	Provenance Provenance
-	Refusals   []Refusal
+	Document []byte
+	Patches  []Applied
+	// Receipt has the fields that say what went into the document: the revision,
+	// the toolchain, and the hash of the document that upstream committed.
+	Receipt  receipt.Receipt
+	Refusals []Refusal
 	// Notes are for a person to read; none stands in the way.
 	Notes []string
 }
@@ -24,42 +28,9 @@ type Result struct {
 type Applied struct {
 	Patch Patch
 	// Preimages are the touched files at this revision, before any patch.
-	Preimages []File
+	Preimages []receipt.File
 	// Document is the normalised document after this patch and those before it.
 	Document []byte
-}
-
-// Provenance identifies all that went into a document. It holds no time, host
-// or path, and only ServerSHA256 and ServerPlatform depend on the machine.
-type Provenance struct {
-	Source         string   `json:"source"`
-	Version        string   `json:"version,omitempty"`
-	ReleaseTag     string   `json:"releaseTag,omitempty"`
-	UpstreamCommit string   `json:"upstreamCommit,omitempty"`
-	LockfileSHA256 string   `json:"lockfileSha256,omitempty"`
-	Steps          []string `json:"steps,omitempty"`
-
-	DriverSHA256 string    `json:"driverSha256,omitempty"`
-	Packages     []Package `json:"packages,omitempty"`
-
-	BunVersion string `json:"bunVersion,omitempty"`
-	// BunWanted is upstream's packageManager field, if another bun ran.
-	BunWanted string `json:"bunWanted,omitempty"`
-	// CommittedDocumentSHA256 is that of the document in upstream's commit,
-	// which is never an input. It is stale if the generator writes another.
-	CommittedDocumentSHA256 string `json:"committedDocumentSha256,omitempty"`
-	CommittedDocumentStale  bool   `json:"committedDocumentStale,omitempty"`
-	Submodule               string `json:"submodule,omitempty"`
-
-	ServerSHA256   string `json:"serverSha256,omitempty"`
-	ServerPlatform string `json:"serverPlatform,omitempty"`
-}
-
-// A Package is an npm package that a lockfile pins.
-type Package struct {
-	Name      string `json:"name"`
-	Version   string `json:"version"`
-	Integrity string `json:"integrity"`
 }
 
 // A Refusal is a reason why a recipe yields no document.

@@ -11,6 +11,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/document/jsontree"
 	"github.com/ocsnap/ocsnap/internal/generate/normalise"
 	"github.com/ocsnap/ocsnap/internal/generate/restore"
+	"github.com/ocsnap/ocsnap/receipt"
 )
 
 // Run produces the document. It downloads what the cache lacks, and runs
@@ -75,7 +76,7 @@ func (r *Recipe) touched() (paths []string) {
 }
 
 func (p *production) generateBaseline(ctx context.Context) (err error) {
-	p.result.Provenance = p.work.provenance
+	p.result.Receipt = p.work.provenance
 	if p.latest, err = p.work.generate(ctx, "the baseline of "+p.config.revision()); err != nil {
 		return err
 	}
@@ -87,14 +88,13 @@ func (p *production) generateBaseline(ctx context.Context) (err error) {
 		}
 		return nil
 	}
-	provenance := &p.result.Provenance
-	if committed := provenance.CommittedDocumentSHA256; committed != "" && committed != restore.Hash(p.latest.raw) {
-		provenance.CommittedDocumentStale = true
+	provenance := &p.result.Receipt
+	if committed := provenance.RawDocumentSHA256; committed != "" && committed != restore.Hash(p.latest.raw) {
 		p.note("upstream's committed %s is stale at %s: its generator writes another document, and that one is used",
 			p.config.Git.withDefaults().Document, p.config.revision())
 	}
-	if p.config.Git.Bun != "" && provenance.BunWanted != "" {
-		p.note("bun %s ran in place of upstream's %s, as git.bun in %s says", provenance.BunVersion, provenance.BunWanted, p.home.shown(configPath))
+	if p.config.Git.Bun != "" && provenance.Toolchain.BunWanted != "" {
+		p.note("bun %s ran in place of upstream's %s, as git.bun in %s says", provenance.Toolchain.BunVersion, provenance.Toolchain.BunWanted, p.home.shown(configPath))
 	}
 	if len(p.patches) > 0 {
 		// Otherwise the baseline is the last document, which is always confirmed.
@@ -115,7 +115,7 @@ func (p *production) applyPatches(ctx context.Context) error {
 	if len(p.patches) == 0 {
 		return nil
 	}
-	preimages := make([][]File, len(p.patches))
+	preimages := make([][]receipt.File, len(p.patches))
 	for i, patch := range p.patches {
 		var err error
 		if preimages[i], err = p.work.hashes(patch.Touches); err != nil {
@@ -197,8 +197,8 @@ func (w *workspace) conflict(p patch, err error) error {
 	return err
 }
 
-func (w *workspace) hashes(paths []string) ([]File, error) {
-	files := make([]File, len(paths))
+func (w *workspace) hashes(paths []string) ([]receipt.File, error) {
+	files := make([]receipt.File, len(paths))
 	for i, name := range paths {
 		content, found, err := restore.ReadFile(w.tree, name)
 		if err != nil {

@@ -70,10 +70,10 @@ func (r *Recipe) openServer(ctx context.Context, w *workspace) error {
 	}
 	w.provenance.ReleaseTag = "v" + c.Version
 	// The package name also tells apart the builds for musl and for older processors.
-	if w.provenance.ServerPlatform, err = upstream.ServerPackage(c.Version); err != nil || c.Path != "" {
-		w.provenance.ServerPlatform = runtime.GOOS + "-" + runtime.GOARCH
+	if w.provenance.Toolchain.ServerPlatform, err = upstream.ServerPackage(c.Version); err != nil || c.Path != "" {
+		w.provenance.Toolchain.ServerPlatform = runtime.GOOS + "-" + runtime.GOARCH
 	}
-	if w.provenance.ServerSHA256, err = hashFile(program.Path); err != nil {
+	if w.provenance.Toolchain.ServerSHA256, err = hashFile(program.Path); err != nil {
 		return err
 	}
 	w.generator = func(ctx context.Context) ([]byte, error) {

@@ -13,6 +13,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/sandbox/seal"
 	"github.com/ocsnap/ocsnap/internal/terminal/progress"
 	"github.com/ocsnap/ocsnap/internal/upstream"
+	"github.com/ocsnap/ocsnap/receipt"
 )
 
 // A workspace is a private tree of one revision, ready to generate, in a seal.
@@ -21,7 +22,7 @@ type workspace struct {
 	config     config
 	seal       *seal.Seal
 	tree       *os.Root
-	provenance Provenance
+	provenance receipt.Receipt
 	// generator returns what the source makes of the tree as it is now.
 	generator func(ctx context.Context) ([]byte, error)
 }
@@ -29,7 +30,7 @@ type workspace struct {
 // open also checks out the extra paths, which a sparse tree might lack.
 func (r *Recipe) open(ctx context.Context, extra []string) (_ *workspace, err error) {
 	w := &workspace{home: r.home, config: r.config}
-	w.provenance = Provenance{Source: r.config.Source, Version: r.config.version(), Steps: r.config.Steps}
+	w.provenance = receipt.Receipt{Source: r.config.Source, Version: r.config.version(), Toolchain: receipt.Toolchain{Steps: r.config.Steps}}
 	if w.seal, err = seal.Open(ctx); err != nil {
 		return nil, err
 	}

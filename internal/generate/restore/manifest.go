@@ -10,6 +10,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/userfile"
+	"github.com/ocsnap/ocsnap/receipt"
 )
 
 // Format is the file format of a manifest.
@@ -24,15 +25,10 @@ type Manifest struct {
 	UpstreamReport string   `json:"upstreamReport" userfile:"required"`
 	Retirement     string   `json:"retirement" userfile:"required"`
 	Touches        []string `json:"touches" userfile:"required"`
-	// Preimages are those that the patch was written against.
-	Preimages       []Preimage `json:"preimages,omitempty"`
-	RepairPredicate Predicate  `json:"repairPredicate" userfile:"required"`
-}
-
-// A Preimage has no hash if the file does not exist before the patches.
-type Preimage struct {
-	Path   string `json:"path" userfile:"required"`
-	SHA256 string `json:"sha256"`
+	// Preimages are those that the patch was written against. One has no hash if
+	// the file does not exist before the patches.
+	Preimages       []receipt.File `json:"preimages,omitempty"`
+	RepairPredicate Predicate      `json:"repairPredicate" userfile:"required"`
 }
 
 var (
@@ -48,8 +44,7 @@ func NameOf(manifest string) string {
 	return orderPrefix.ReplaceAllString(strings.TrimSuffix(manifest, ".json"), "")
 }
 
-// ParseManifest also returns the hash of the manifest's RFC 8785 form, which
-// comments, encoding and spacing do not change. Errors call the file name.
+// ParseManifest also returns its HashMeaning. Errors call the file name.
 func ParseManifest(name string, data []byte) (m Manifest, hash string, err error) {
 	file, err := Format.Parse(name, data, &m)
 	if err != nil {
@@ -58,15 +53,22 @@ func ParseManifest(name string, data []byte) (m Manifest, hash string, err error
 	if pointer, problem := m.problem(); problem != "" {
 		return Manifest{}, "", file.Errorf(pointer, "%s", problem)
 	}
+	hash, err = HashMeaning(name, data)
+	return m, hash, err
+}
+
+// HashMeaning returns the hash of a JSON file's RFC 8785 form, which comments,
+// encoding and spacing do not change.
+func HashMeaning(name string, data []byte) (string, error) {
 	plain, err := userfile.Plain(name, data)
 	if err != nil {
-		return Manifest{}, "", err
+		return "", err
 	}
 	canonical, err := jcs.Transform(plain)
 	if err != nil {
-		return Manifest{}, "", badinput.Errorf("%s: %w", name, err)
+		return "", badinput.Errorf("%s: %w", name, err)
 	}
-	return m, Hash(canonical), nil
+	return Hash(canonical), nil
 }
 
 // ParsePredicate reads a predicate by itself. Errors call the text name.

@@ -90,7 +90,7 @@ func (p Project) requireAdoptable(original project.Files) error {
 
 func (p Project) convert(ctx context.Context, original project.Files, url string) (a *adoption, err error) {
 	a = &adoption{original: original}
-	d := &draft{receipt: emptyReceipt(), files: maps.Clone(original)}
+	d := &draft{receipt: withLists(receipt.Receipt{}), files: maps.Clone(original)}
 	for _, name := range []string{project.Receipt, project.Watches, project.Summary} {
 		if data, ok := original[name]; ok {
 			d.files[path.Join(project.AdoptedFolder, name)] = data
@@ -146,7 +146,7 @@ func (d *draft) recordAdoptedRecipe(r *recipe.Recipe) (err error) {
 			}
 		}
 	}
-	d.receipt.Inputs, err = inputsOf(r)
+	d.receipt.Inputs, err = r.Inputs()
 	return err
 }
 
@@ -162,18 +162,5 @@ func (p Project) adoptedRecipe(ctx context.Context, r *receipt.Receipt, url stri
 			r.Toolchain.Submodule = s.Path
 		}
 	}
-	type git struct {
-		URL       string `json:"url"`
-		Ref       string `json:"ref"`
-		Commit    string `json:"commit"`
-		Tag       string `json:"tag,omitempty"`
-		Submodule string `json:"submodule,omitempty"`
-	}
-	return userfile.Kind{Name: "recipe", Version: 1}.Marshal(struct {
-		Source string `json:"source"`
-		Git    git    `json:"git"`
-	}{recipe.Git, git{
-		URL: cmp.Or(url, r.Toolchain.Submodule, dotnet.Repository), Ref: cmp.Or(r.ReleaseTag, r.UpstreamCommit),
-		Commit: r.UpstreamCommit, Tag: r.ReleaseTag, Submodule: r.Toolchain.Submodule,
-	}})
+	return recipe.FileFor(r, cmp.Or(url, r.Toolchain.Submodule, dotnet.Repository))
 }

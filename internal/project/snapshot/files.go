@@ -4,14 +4,8 @@ import (
 	"bytes"
 	"path"
 	"slices"
-	"strings"
 
-	"github.com/gowebpki/jcs"
-
-	"github.com/ocsnap/ocsnap/internal/badinput"
-	"github.com/ocsnap/ocsnap/internal/generate/recipe"
 	"github.com/ocsnap/ocsnap/internal/project"
-	"github.com/ocsnap/ocsnap/internal/userfile"
 	"github.com/ocsnap/ocsnap/receipt"
 )
 
@@ -22,31 +16,6 @@ func hashes(f project.Files) []receipt.File {
 		list = append(list, receipt.File{Path: name, SHA256: project.Sum(f[name])})
 	}
 	return list
-}
-
-// inputsOf lists a recipe's files with the hashes that a receipt gives them.
-// Notes that are kept beside the patches are no input.
-func inputsOf(r *recipe.Recipe) ([]receipt.File, error) {
-	f, patches := project.Files(r.Files()), r.Patches()
-	list := slices.DeleteFunc(hashes(f), func(file receipt.File) bool {
-		name, beside := strings.CutPrefix(file.Path, project.PatchesFolder+"/")
-		return beside && !slices.ContainsFunc(patches, func(p recipe.Patch) bool { return name == p.Manifest || name == p.File })
-	})
-	for i, file := range list {
-		if !isEdited(file.Path) {
-			continue
-		}
-		plain, err := userfile.Plain(project.Shown(file.Path), f[file.Path])
-		if err != nil {
-			return nil, err
-		}
-		canonical, err := jcs.Transform(plain)
-		if err != nil {
-			return nil, badinput.Errorf("%s: %w", project.Shown(file.Path), err)
-		}
-		list[i].SHA256 = project.Sum(canonical)
-	}
-	return list, nil
 }
 
 // isEdited reports whether people edit a file of the recipe, so that its

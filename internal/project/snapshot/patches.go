@@ -33,15 +33,11 @@ func (r *refresh) comparePatches(context.Context) error {
 	for i, patch := range r.draft.receipt.Patches {
 		manifest := manifests[i]
 		review := PatchReview{Patch: patch, Change: "new", UpstreamReport: manifest.UpstreamReport, Retirement: manifest.Retirement}
-		var pinned []receipt.File
+		pinned := manifest.Preimages
 		if old, ok := findPatch(accepted, patch.Manifest); ok {
 			review.Change, pinned = "kept", old.Preimages
 			if old.PatchSHA256 != patch.PatchSHA256 || old.ManifestSHA256 != patch.ManifestSHA256 {
 				review.Change = "edited"
-			}
-		} else {
-			for _, preimage := range manifest.Preimages {
-				pinned = append(pinned, receipt.File(preimage))
 			}
 		}
 		for _, preimage := range patch.Preimages {

@@ -21,9 +21,9 @@ type draft struct {
 
 // newDraft records what one successful run of a recipe decides.
 func newDraft(r *recipe.Recipe, run *recipe.Result) (*draft, error) {
-	d := &draft{receipt: emptyReceipt(), files: r.Files()}
+	d := &draft{receipt: withLists(run.Receipt), files: r.Files()}
 	var err error
-	if d.receipt.Inputs, err = inputsOf(r); err != nil {
+	if d.receipt.Inputs, err = r.Inputs(); err != nil {
 		return nil, err
 	}
 	if d.document, err = contract.Parse("the generated document", run.Document); err != nil {
@@ -32,15 +32,12 @@ func newDraft(r *recipe.Recipe, run *recipe.Result) (*draft, error) {
 	d.files[project.Document] = run.Document
 	d.receipt.GeneratedBaselineSHA256 = project.Sum(run.Baseline)
 	d.receipt.NormalizedDocumentSHA256 = project.Sum(run.Document)
-	recordProvenance(d.receipt, run.Provenance)
 	recordStatistics(d.receipt, d.document)
 
 	before := run.Baseline
 	for _, applied := range run.Patches {
 		patch := patchRecord(applied.Patch)
-		for _, preimage := range applied.Preimages {
-			patch.Preimages = append(patch.Preimages, receipt.File(preimage))
-		}
+		patch.Preimages = applied.Preimages
 		if patch.Effect, err = effectOf(before, applied.Document); err != nil {
 			return nil, fmt.Errorf("the document after %s: %w", patch.Patch, err)
 		}
@@ -50,30 +47,16 @@ func newDraft(r *recipe.Recipe, run *recipe.Result) (*draft, error) {
 	return d, nil
 }
 
-// emptyReceipt has lists that are written as [], not as null.
-func emptyReceipt() *receipt.Receipt {
-	return &receipt.Receipt{
-		AddedOperations: []string{}, RemovedOperations: []string{}, ChangedOperations: []string{},
-		Patches: []receipt.Patch{}, WatchedSources: []receipt.WatchedSource{}, Acknowledged: []receipt.Acknowledgement{},
-	}
-}
-
-func recordProvenance(r *receipt.Receipt, p recipe.Provenance) {
-	r.Source, r.Version, r.ReleaseTag, r.UpstreamCommit = p.Source, p.Version, p.ReleaseTag, p.UpstreamCommit
-	r.RawDocumentSHA256 = p.CommittedDocumentSHA256
-	r.Toolchain = receipt.Toolchain{
-		LockfileSHA256: p.LockfileSHA256, DriverSHA256: p.DriverSHA256, Steps: p.Steps,
-		BunVersion: p.BunVersion, BunWanted: p.BunWanted, Submodule: p.Submodule,
-		ServerSHA256: p.ServerSHA256, ServerPlatform: p.ServerPlatform,
-	}
-	for _, pkg := range p.Packages {
-		r.Toolchain.Packages = append(r.Toolchain.Packages, receipt.Package(pkg))
-	}
+// withLists gives a new receipt lists that are written as [], not as null.
+func withLists(r receipt.Receipt) *receipt.Receipt {
+	r.AddedOperations, r.RemovedOperations, r.ChangedOperations = []string{}, []string{}, []string{}
+	r.Patches, r.WatchedSources, r.Acknowledged = []receipt.Patch{}, []receipt.WatchedSource{}, []receipt.Acknowledgement{}
+	return &r
 }
 
 func patchRecord(p recipe.Patch) receipt.Patch {
 	return receipt.Patch{
-		Manifest: p.Manifest, ManifestSHA256: p.ManifestSHA256, Patch: p.File, PatchSHA256: p.SHA256, Preimages: []receipt.File{},
+		Manifest: p.Manifest, ManifestSHA256: p.ManifestSHA256, Patch: p.File, PatchSHA256: p.SHA256,
 	}
 }
 

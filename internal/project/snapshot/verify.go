@@ -157,7 +157,7 @@ func (s *Snapshot) checkRecipe(ctx context.Context) ([]checks.Finding, error) {
 	if err != nil {
 		return s.checkUnreadableRecipe(), err
 	}
-	inputs, err := inputsOf(r)
+	inputs, err := r.Inputs()
 	if err != nil {
 		return nil, err
 	}
