@@ -12,11 +12,10 @@ import (
 	"github.com/ocsnap/ocsnap/internal/generate/recipe"
 	"github.com/ocsnap/ocsnap/internal/testrig/testenv"
 	"github.com/ocsnap/ocsnap/internal/upstream"
-	"github.com/ocsnap/ocsnap/receipt"
 )
 
 // The opencode .NET SDK published the hashes of 2.1.4, 2.2.5 and 2.3.0 from
-// upstream's own generator. Those of the other releases guard against change.
+// upstream's own generator. That of 2.1.2 guards against change.
 const (
 	baseline214 = "4a01890f5810d71dca59ee39d9fb101c95f3bdf46332986a0bab0fa3885b68b9"
 	baseline225 = "92cc33ef9a107c8af6295e6fcbdf6d339d4374955910924456bd91a76844a5db"
@@ -25,44 +24,13 @@ const (
 	baseline212 = "934cba3fb72ef2a28e8cbb5f34584b728097cc7f81400f38b4862b841bec8736"
 )
 
-var releases = []struct{ version, baseline, document string }{
-	{"2.0.12", "1362671d8cfdcb925b3a9fd61eaa20152e4c587746445a0b03504674b25c88ec", "ce50e138487fdc17e290c8ab396567d6d1ff1d09f4abb3d6530fc69bd6f29ef8"},
-	{"2.0.18", "638efc194dedbfcef9cc5c5e05a3ecf3fd22cc1d37837cf6a74c2333447334a9", "26f5f08419039a8704bb3ed464130bd4a83e3f656a87b9122f5e2932f0755f0f"},
-	{"2.0.28", "0257b7d1e17471212a1759b17782ffc582cd8b76db03588a0887873861e9e898", "f675d6be98ac15ff1fd11f318ea90ec38aa714ec39651d5261bf3f472564d213"},
-	{"2.0.32", "88f2f560cfa96bbfed5cb99144e4d840b1f923a1d5a3fe2bc55819d008e55e24", "6bd6bfba0e91251f26efb53cc07a9533c9057071009afe7556d610f9bda10921"},
-	{"2.1.2", baseline212, "e7fe3e467008e20b7e3b7f1baaec20f0862323a5f910c99732807d07079bbfb6"},
-	{"2.1.4", baseline214, "7c533932df147b53902f75f1347d34f7b5df841c00b5eb674fbde76f647868dd"},
-	{"2.3.0", baseline230, baseline230},
-}
-
-func TestEveryReleaseGivesItsBytes(t *testing.T) {
+// The snapshot package's walk has the bytes of every release.
+func TestInitTakesNoPatchThatIsNotNeeded(t *testing.T) {
 	testenv.Live(t)
-	for _, release := range releases {
-		t.Run(release.version, func(t *testing.T) {
-			t.Parallel()
-			r, result := initialise(t, t.TempDir(), recipe.Origin{Source: recipe.NPM, Ref: release.version})
-			if baseline, document := hash(result.Baseline), hash(result.Document); baseline != release.baseline || document != release.document {
-				t.Errorf("got the baseline %s and the document %s", baseline, document)
-			}
-			if refusals := r.Check(result.Document); len(refusals) > 0 {
-				t.Error(refusals)
-			}
-			if strings.Contains(specOf(r)["recipe/package-lock.json"], `"resolved"`) {
-				t.Error("the lockfile names a registry")
-			}
-			p := result.Receipt
-			if p.UpstreamCommit != "" || p.ReleaseTag != "v"+release.version || !slices.ContainsFunc(p.Toolchain.Packages, func(p receipt.Package) bool {
-				return p.Name == "@opencode/protocol" && p.Version == release.version && strings.HasPrefix(p.Integrity, "sha512-")
-			}) {
-				t.Errorf("got %+v", p)
-			}
-			for _, applied := range result.Patches {
-				if !slices.Equal(applied.Preimages, applied.Patch.Preimages) {
-					t.Errorf("the manifest pins %v, but the tree has %v", applied.Patch.Preimages, applied.Preimages)
-				}
-				wantRefusal(t, r.Check(result.Baseline), "repair-missing", "V2EventEncoded")
-			}
-		})
+	t.Parallel()
+	r, result := initialise(t, t.TempDir(), recipe.Origin{Source: recipe.NPM, Ref: "2.3.0"})
+	if baseline, document := hash(result.Baseline), hash(result.Document); baseline != baseline230 || document != baseline230 || len(r.Patches()) > 0 {
+		t.Errorf("got the baseline %s and the document %s with %v", baseline, document, r.Patches())
 	}
 }
 
@@ -151,9 +119,11 @@ func TestServerSource(t *testing.T) {
 		t.Fatal(err)
 	}
 	r = retarget(t, r, server.Path, "")
-	if result := produce(t, r); hash(result.Document) != baseline212 || result.Receipt.Version != "2.1.2" {
+	if result = produce(t, r); hash(result.Document) != baseline212 || result.Receipt.Version != "2.1.2" {
 		t.Errorf("got %s from %+v", hash(result.Document), result.Receipt)
 	}
+	patched := withBuiltin(t, retarget(t, spec{"recipe.json": `{"source": "npm", "npm": {"version": "2.1.2"}}`}.recipe(t), "2.1.2", ""), "sse-payloads")
+	wantRefusal(t, patched.Check(result.Document), "repair-missing", "V2EventEncoded")
 	replaced := specOf(r).replace(t, "recipe.json", `"version": "2.1.2"`, `"version": "2.1.1"`)
 	wantRefusal(t, run(t, replaced.recipe(t)).Refusals, "server-version", "it is opencode 2.1.2")
 }

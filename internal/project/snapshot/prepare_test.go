@@ -1,7 +1,6 @@
 package snapshot
 
 import (
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -134,42 +133,73 @@ func TestPrepareRepairsADamagedSnapshotButDoesNotTrustIt(t *testing.T) {
 	w.wantNone(w.verify(false))
 }
 
-// The hashes of 2.1.4 and 2.3.0 were published by the .NET SDK.
+// The .NET SDK published the hashes of 2.1.4 and 2.3.0 from upstream's own
+// generator. Those of the other releases guard against change.
+var releases = []struct {
+	version                      string
+	operations                   int
+	baseline, document, idDigest string
+}{
+	{"2.0.12", 136, "1362671d8cfdcb925b3a9fd61eaa20152e4c587746445a0b03504674b25c88ec", "ce50e138487fdc17e290c8ab396567d6d1ff1d09f4abb3d6530fc69bd6f29ef8", ""},
+	{"2.0.18", 138, "638efc194dedbfcef9cc5c5e05a3ecf3fd22cc1d37837cf6a74c2333447334a9", "26f5f08419039a8704bb3ed464130bd4a83e3f656a87b9122f5e2932f0755f0f", ""},
+	{"2.0.28", 142, "0257b7d1e17471212a1759b17782ffc582cd8b76db03588a0887873861e9e898", "f675d6be98ac15ff1fd11f318ea90ec38aa714ec39651d5261bf3f472564d213", ""},
+	{"2.0.32", 143, "88f2f560cfa96bbfed5cb99144e4d840b1f923a1d5a3fe2bc55819d008e55e24", "6bd6bfba0e91251f26efb53cc07a9533c9057071009afe7556d610f9bda10921", ""},
+	{"2.1.2", 144, "934cba3fb72ef2a28e8cbb5f34584b728097cc7f81400f38b4862b841bec8736", "e7fe3e467008e20b7e3b7f1baaec20f0862323a5f910c99732807d07079bbfb6", ""},
+	{
+		"2.1.4", 149, "4a01890f5810d71dca59ee39d9fb101c95f3bdf46332986a0bab0fa3885b68b9", "7c533932df147b53902f75f1347d34f7b5df841c00b5eb674fbde76f647868dd",
+		"a7958dce526f98f51f7a804c92e2f1585dc99faef03b3530fc446366951addcb",
+	},
+	{
+		"2.3.0", 170, "cbb2182b56063bf6b37f0273602546a13be62e86fe0f46b36d834a99d4f5c474", "cbb2182b56063bf6b37f0273602546a13be62e86fe0f46b36d834a99d4f5c474",
+		"8985cd36ad8de68fec00e7a5d00639a4e96905b03fdc6ef0ebfaa5fbf06fd4a9",
+	},
+}
+
+// wantNPMRelease checks where the accepted snapshot says that it came from.
+func (w *world) wantNPMRelease(s *Snapshot, version string) {
+	w.Helper()
+	r := s.Receipt
+	if r.UpstreamCommit != "" || r.ReleaseTag != "v"+version || !slices.ContainsFunc(r.Toolchain.Packages, func(p receipt.Package) bool {
+		return p.Name == "@opencode/protocol" && p.Version == version && strings.HasPrefix(p.Integrity, "sha512-")
+	}) {
+		w.Errorf("%s: got %s from %+v", version, s.Label(), r.Toolchain)
+	}
+	if strings.Contains(w.read("recipe/package-lock.json"), `"resolved"`) {
+		w.Errorf("%s: the lockfile names a registry", version)
+	}
+	used, err := s.Recipe()
+	w.check(err)
+	for i, patch := range used.Patches() {
+		if !slices.Equal(patch.Preimages, r.Patches[i].Preimages) {
+			w.Errorf("%s: the manifest pins %v, but the tree has %v", version, patch.Preimages, r.Patches[i].Preimages)
+		}
+	}
+}
+
 func TestWalkThroughEveryRelease(t *testing.T) {
 	testenv.Live(t)
 	t.Parallel()
 	w := emptyWorld(t)
-	w.init(recipe.Origin{Source: recipe.NPM, Ref: "2.0.12"})
-	step := func(version string, operations int) *receipt.Receipt {
-		t.Helper()
-		previous := project.Sum([]byte(w.read(project.Receipt)))
-		r := w.refresh(version)
-		if r.ReleaseTag != "v"+version || r.OperationCount != operations || r.Previous.ReceiptSHA256 != previous {
-			t.Fatalf("%s: %s with %d operations, after %+v", version, r.ReleaseTag, r.OperationCount, r.Previous)
+	for i, want := range releases {
+		if want.version == "2.3.0" {
+			w.wantFinding(w.prepare("2.3.0").Refusals, "upstream has repaired", "patch retire sse-payloads")
+			_, err := w.project.RetirePatch(t.Context(), "sse-payloads")
+			w.check(err)
+		}
+		if i == 0 {
+			w.init(recipe.Origin{Source: recipe.NPM, Ref: want.version})
+		} else if previous := project.Sum([]byte(w.read(project.Receipt))); w.refresh(want.version).Previous.ReceiptSHA256 != previous {
+			t.Errorf("%s does not name the receipt before it", want.version)
 		}
 		w.wantNone(w.verify(false))
-		return r
-	}
-	step("2.0.18", 138)
-	step("2.0.28", 142)
-	step("2.0.32", 143)
-	step("2.1.2", 144)
-	r := step("2.1.4", 149)
-	got := []string{r.OperationSetDigest, r.GeneratedBaselineSHA256, r.NormalizedDocumentSHA256}
-
-	w.wantFinding(w.prepare("2.3.0").Refusals, "upstream has repaired", "patch retire sse-payloads")
-	w.check(os.RemoveAll(w.path(project.PatchesFolder)))
-	r = step("2.3.0", 170)
-	got = append(got, r.OperationSetDigest, r.GeneratedBaselineSHA256)
-	want := []string{
-		"a7958dce526f98f51f7a804c92e2f1585dc99faef03b3530fc446366951addcb",
-		"4a01890f5810d71dca59ee39d9fb101c95f3bdf46332986a0bab0fa3885b68b9",
-		"7c533932df147b53902f75f1347d34f7b5df841c00b5eb674fbde76f647868dd",
-		"8985cd36ad8de68fec00e7a5d00639a4e96905b03fdc6ef0ebfaa5fbf06fd4a9",
-		"cbb2182b56063bf6b37f0273602546a13be62e86fe0f46b36d834a99d4f5c474",
-	}
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("hashes (-want +got):\n%s", diff)
+		s, err := w.project.Accepted(t.Context())
+		w.check(err)
+		w.wantNPMRelease(s, want.version)
+		if r := s.Receipt; r.OperationCount != want.operations || r.GeneratedBaselineSHA256 != want.baseline ||
+			project.Sum(s.DocumentBytes()) != want.document || !strings.HasPrefix(r.OperationSetDigest, want.idDigest) {
+			t.Errorf("got %d operations (%s), the baseline %s and the document %s; want %v",
+				r.OperationCount, r.OperationSetDigest, r.GeneratedBaselineSHA256, r.NormalizedDocumentSHA256, want)
+		}
 	}
 	if change := w.review().Patches[0].Change; change != "retired" {
 		t.Errorf("the SSE patch is %s", change)
