@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/ocsnap/ocsnap/internal/project/snapshot"
+	"github.com/ocsnap/ocsnap/internal/gate"
 	"github.com/ocsnap/ocsnap/internal/report"
 	"github.com/ocsnap/ocsnap/internal/terminal/plain"
 )
@@ -35,7 +35,7 @@ everything. Text has colour on a terminal, unless NO_COLOR is set.`,
 			if err != nil {
 				return err
 			}
-			review, err := a.project().Review(cmd.Context(), candidate)
+			review, err := gate.ReviewOf(cmd.Context(), a.project(), candidate)
 			if err != nil {
 				return err
 			}
@@ -45,7 +45,7 @@ everything. Text has colour on a terminal, unless NO_COLOR is set.`,
 			case "html":
 				return report.ReviewHTML(a.stdout, review)
 			}
-			return show(a, review, func(_ io.Writer, review snapshot.Review) error {
+			return show(a, review, func(_ io.Writer, review gate.Review) error {
 				var text strings.Builder
 				err := report.TextOptions{All: all, Colour: a.colour()}.Review(&text, review)
 				if !a.colour() {

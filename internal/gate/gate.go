@@ -66,7 +66,7 @@ func Candidate(ctx context.Context, p snapshot.Project, c *snapshot.Candidate, o
 	if ctx.Err() != nil {
 		return Result{}, ctx.Err()
 	}
-	return result, p.SaveRuns(c, before, result.Run)
+	return result, saveRuns(p, c, before, result.Run)
 }
 
 func stages(ctx context.Context, s, accepted *snapshot.Snapshot, o Options) (Result, error) {

@@ -17,7 +17,7 @@ type Proposal struct {
 	Title    string `json:"title"`
 	// Refusals say why there is no candidate; Review and Gate are then nil.
 	Refusals []checks.Finding `json:"refusals,omitempty"`
-	Review   *snapshot.Review `json:"-"`
+	Review   *Review          `json:"-"`
 	Gate     *Result          `json:"gate,omitempty"`
 	// Prepare is the command that makes the same candidate on another machine.
 	Prepare string `json:"prepare,omitempty"`
@@ -52,7 +52,7 @@ func Propose(ctx context.Context, p snapshot.Project, ref string, o Options) (Pr
 	if err != nil {
 		return Proposal{}, err
 	}
-	review, err := p.Review(ctx, candidate)
+	review, err := ReviewOf(ctx, p, candidate)
 	if err != nil {
 		return Proposal{}, err
 	}

@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ocsnap/ocsnap/internal/project/snapshot"
+	"github.com/ocsnap/ocsnap/internal/gate"
 	"github.com/ocsnap/ocsnap/internal/terminal/plain"
 )
 
 // ReviewHTML writes a review as one page.
-func ReviewHTML(w io.Writer, r snapshot.Review) error {
+func ReviewHTML(w io.Writer, r gate.Review) error {
 	return writePage(w, "review.html", newOutline(r))
 }
 
@@ -30,7 +30,7 @@ type TextOptions struct {
 }
 
 // Review writes a review for a terminal.
-func (t TextOptions) Review(w io.Writer, r snapshot.Review) error {
+func (t TextOptions) Review(w io.Writer, r gate.Review) error {
 	o, out := newOutline(r), bufio.NewWriter(w)
 	fmt.Fprintf(out, "%s\n%s\n", t.paint("bold", o.Title), t.paint(o.Tone, o.Verdict))
 	for _, note := range o.Notes {
@@ -144,7 +144,7 @@ func (t TextOptions) colour(tone, text string) string {
 }
 
 // ReviewMarkdown writes a review that fits the body of a pull request.
-func ReviewMarkdown(w io.Writer, r snapshot.Review) error { return newOutline(r).writeMarkdown(w) }
+func ReviewMarkdown(w io.Writer, r gate.Review) error { return newOutline(r).writeMarkdown(w) }
 
 func (o outline) writeMarkdown(w io.Writer) error {
 	head := mdSection{head: fmt.Sprintf("# %s\n\n**%s**\n\n", mdText(clip(o.Title, 300)), mdText(o.Verdict))}

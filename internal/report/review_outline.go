@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
+	"github.com/ocsnap/ocsnap/internal/gate"
 	"github.com/ocsnap/ocsnap/internal/project/snapshot"
 )
 
@@ -85,7 +86,7 @@ func withNames(lists ...list) []list {
 	return kept
 }
 
-func newOutline(r snapshot.Review) outline {
+func newOutline(r gate.Review) outline {
 	o := outline{Title: fmt.Sprintf("opencode %s to %s", r.From, r.To), Apply: r.Apply, Notes: r.Notes}
 	if r.From == r.To || r.From == "" {
 		o.Title = "opencode " + r.To
@@ -107,7 +108,7 @@ func newOutline(r snapshot.Review) outline {
 	return o
 }
 
-func reviewVerdict(r snapshot.Review) (verdict, tone string) {
+func reviewVerdict(r gate.Review) (verdict, tone string) {
 	switch r.Status {
 	case snapshot.Refused:
 		return fmt.Sprintf("Refused: apply will not accept candidate %s.", r.Candidate), "fail"

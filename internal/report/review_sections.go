@@ -8,6 +8,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/changes"
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
+	"github.com/ocsnap/ocsnap/internal/gate"
 	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/project/curation"
 	"github.com/ocsnap/ocsnap/internal/project/snapshot"
@@ -35,7 +36,7 @@ func refusalSection(refusals []checks.Finding) section {
 	return s
 }
 
-func acknowledgeSection(r snapshot.Review) section {
+func acknowledgeSection(r gate.Review) section {
 	s := section{ID: "acknowledge", Title: "To acknowledge"}
 	for _, item := range r.Acknowledge {
 		e := entry{state: state{string(item.Kind), "tolerated"}, Title: item.Summary}
@@ -52,7 +53,7 @@ func acknowledgeSection(r snapshot.Review) section {
 	return s
 }
 
-func provenanceSection(r snapshot.Review) section {
+func provenanceSection(r gate.Review) section {
 	rc, tools := r.Receipt, r.Receipt.Toolchain
 	s := section{ID: "provenance", Title: "Provenance", Nav: "Provenance", Facts: withValue(
 		fact{"Candidate", r.Candidate, true},
@@ -75,7 +76,7 @@ func provenanceSection(r snapshot.Review) section {
 	return s
 }
 
-func breakingSection(r snapshot.Review) section {
+func breakingSection(r gate.Review) section {
 	s := section{ID: "breaking", Title: "Breaking changes", Nav: "Breaking", Lead: "None."}
 	for _, f := range r.Changes.At(changes.LevelBreaking) {
 		e := findingEntry(f, state{"breaking", "fail"})
@@ -105,7 +106,7 @@ func findingEntry(f changes.Finding, s state) entry {
 	}
 }
 
-func operationSection(r snapshot.Review) section {
+func operationSection(r gate.Review) section {
 	s := section{ID: "operations", Title: "Operations added and removed", Nav: "Operations"}
 	added, removed := slices.Clone(r.Receipt.AddedOperations), slices.Clone(r.Receipt.RemovedOperations)
 	var renames []string
@@ -131,11 +132,11 @@ func operationSection(r snapshot.Review) section {
 	return s
 }
 
-func curationOf(r snapshot.Review) *curation.Refresh {
+func curationOf(r gate.Review) *curation.Refresh {
 	return cmp.Or(r.Curation, new(curation.Refresh))
 }
 
-func patchSection(r snapshot.Review) section {
+func patchSection(r gate.Review) section {
 	s := section{ID: "patches", Title: "Restore patches", Nav: "Patches"}
 	for _, p := range r.Patches {
 		e := entry{ID: "patch:" + p.Manifest, state: state{p.Change, "tolerated"}, Subject: p.Patch.Patch, Facts: withValue(
@@ -156,7 +157,7 @@ func patchSection(r snapshot.Review) section {
 	return s
 }
 
-func pinSection(r snapshot.Review) section {
+func pinSection(r gate.Review) section {
 	s := section{ID: "pins", Title: "Fingerprint pins", Nav: "Pins"}
 	for _, pin := range curationOf(r).Pins {
 		s.Entries = append(s.Entries, entry{
@@ -174,7 +175,7 @@ func pinSection(r snapshot.Review) section {
 	return s
 }
 
-func watchSection(r snapshot.Review) section {
+func watchSection(r gate.Review) section {
 	s := section{ID: "watches", Title: "Watched sources", Nav: "Watches"}
 	for _, o := range r.Watches {
 		if o.Status != sourcewatch.Unchanged {
@@ -208,7 +209,7 @@ func watchEntry(o sourcewatch.Observation) entry {
 	return e
 }
 
-func conformanceSection(r snapshot.Review) section {
+func conformanceSection(r gate.Review) section {
 	s := section{ID: "conformance", Title: "Conformance", Nav: "Conformance"}
 	describe := func(label string, run *runfile.Run) fact {
 		if run == nil {
@@ -252,7 +253,7 @@ func outcomeShifts(accepted, candidate *runfile.Run) []entry {
 	return entries
 }
 
-func foldedSections(r snapshot.Review) []section {
+func foldedSections(r gate.Review) []section {
 	findings := func(id, title string, level changes.Level, st state) section {
 		s := section{ID: id, Title: title, Folded: true}
 		for _, f := range r.Changes.At(level) {

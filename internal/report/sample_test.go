@@ -10,6 +10,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/changes"
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
+	"github.com/ocsnap/ocsnap/internal/gate"
 	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/project/curation"
 	"github.com/ocsnap/ocsnap/internal/project/snapshot"
@@ -91,7 +92,7 @@ func sampleResult(x string) Result {
 	return Result{Gate: &verdict, Run: sampleRun(x)}
 }
 
-func sampleReview(x string) snapshot.Review {
+func sampleReview(x string) gate.Review {
 	finding := func(id string, wire changes.Class) changes.Finding {
 		return changes.Finding{
 			ID: id, Wire: wire, Source: changes.Safe, Witness: json.RawMessage(`{"n":"1"}` + x), AllowedBy: "new", Hint: x,
@@ -100,10 +101,9 @@ func sampleReview(x string) snapshot.Review {
 	}
 	accepted := sampleRun(x)
 	accepted.Cases[3] = runfile.Case{ID: "misc/fail", Outcome: runfile.Pass}
-	return snapshot.Review{
+	return gate.Review{AcceptedRun: accepted, CandidateRun: sampleRun(x), Review: snapshot.Review{
 		Status: snapshot.NeedsAcknowledgement, Candidate: "c0ffee", From: "v1", To: "v2" + x, Apply: "ocsnap apply c0ffee --ack-all",
-		Receipt:     &receipt.Receipt{Source: "npm", ReleaseTag: "v2" + x, AddedOperations: []string{"fresh" + x}, RemovedOperations: []string{"gone" + x}},
-		AcceptedRun: accepted, CandidateRun: sampleRun(x),
+		Receipt: &receipt.Receipt{Source: "npm", ReleaseTag: "v2" + x, AddedOperations: []string{"fresh" + x}, RemovedOperations: []string{"gone" + x}},
 		Dossier: snapshot.Dossier{
 			Notes: []string{"a note" + x},
 			Acknowledge: []snapshot.Item{
@@ -121,7 +121,7 @@ func sampleReview(x string) snapshot.Review {
 				Anchors: []sourcewatch.Match{{Anchor: sourcewatch.Anchor{Text: "anchor" + x, Behavior: "Frames are text." + x}, Lines: []int{1}}},
 			}},
 		},
-	}
+	}}
 }
 
 func wantInOrder(t *testing.T, text string, parts ...string) {

@@ -1,23 +1,19 @@
 package snapshot
 
 import (
-	"bytes"
 	"context"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/changes"
-	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/project/curation"
-	"github.com/ocsnap/ocsnap/internal/userfile"
 	"github.com/ocsnap/ocsnap/receipt"
 	"github.com/ocsnap/ocsnap/sourcewatch"
 )
 
-// A Review is all that a person needs to decide on a candidate.
+// A Review is what a person needs to decide on a candidate, but for its conformance.
 type Review struct {
 	Status    Status `json:"status"`
 	Candidate string `json:"candidate"`
@@ -30,10 +26,6 @@ type Review struct {
 	// Receipt has the provenance, and the operations added and removed.
 	Receipt *receipt.Receipt `json:"receipt"`
 	Dossier
-	// AcceptedRun and CandidateRun are there once gate --candidate has run,
-	// each if its server could be had.
-	AcceptedRun  *runfile.Run `json:"acceptedRun,omitempty"`
-	CandidateRun *runfile.Run `json:"candidateRun,omitempty"`
 }
 
 // A Dossier is the part of a review that prepare works out.
@@ -91,11 +83,7 @@ func (p Project) Review(ctx context.Context, c *Candidate) (Review, error) {
 			review.Apply = ApplyLine(c.ID, review.Acknowledge)
 		}
 	}
-	if review.AcceptedRun, err = p.readRun(c, acceptedRunFile); err != nil {
-		return Review{}, err
-	}
-	review.CandidateRun, err = p.readRun(c, candidateRunFile)
-	return review, err
+	return review, nil
 }
 
 var needsNoQuotes = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
@@ -113,44 +101,4 @@ func ApplyLine(candidate string, items []Item) string {
 		words = append(words, "--ack", item.ID)
 	}
 	return strings.Join(words, " ")
-}
-
-// Runs lie outside the candidate's folder, which never changes.
-const (
-	runsFolder       = "runs"
-	acceptedRunFile  = "accepted.json"
-	candidateRunFile = "candidate.json"
-)
-
-// SaveRuns keeps two conformance runs for a candidate's review, in place of
-// any earlier ones. Either may be nil.
-func (p Project) SaveRuns(c *Candidate, ofAccepted, ofCandidate *runfile.Run) error {
-	if err := os.MkdirAll(p.Work(runsFolder, c.ID), 0o755); err != nil {
-		return err
-	}
-	for name, run := range map[string]*runfile.Run{acceptedRunFile: ofAccepted, candidateRunFile: ofCandidate} {
-		if err := saveRun(p.Work(runsFolder, c.ID, name), run); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func saveRun(path string, run *runfile.Run) error {
-	if run == nil {
-		return os.RemoveAll(path)
-	}
-	var data bytes.Buffer
-	if err := runfile.Write(&data, run); err != nil {
-		return err
-	}
-	return userfile.Write(path, data.Bytes())
-}
-
-func (p Project) readRun(c *Candidate, name string) (*runfile.Run, error) {
-	path := p.Work(runsFolder, c.ID, name)
-	if _, err := os.Stat(path); isMissing(err) {
-		return nil, nil
-	}
-	return runfile.Read(path)
 }
