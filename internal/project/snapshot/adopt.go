@@ -65,7 +65,7 @@ func (a *adoption) accepted(warnings []checks.Finding) Change {
 	change := Change{Status: Accepted, Receipt: a.Receipt, Notes: []string{
 		"the files that were replaced are kept in " + project.Shown(project.AdoptedFolder),
 		"the recipe has not been run; `ocsnap verify --reproduce` runs it",
-		"spec/curation.json starts with every operation selected; the SDK's rows outside spec are not read",
+		project.Shown(project.Curation) + " starts with every operation selected; the SDK's rows outside spec are not read",
 	}}
 	for _, warning := range warnings {
 		change.Notes = append(change.Notes, "verify fails until this is mended: "+warning.Subject+": "+warning.Message)

@@ -33,15 +33,6 @@ func TestAPatchShowsAllItChangesAndPinsItsPreimages(t *testing.T) {
 	w.wantItems(w.apply("", Acknowledgements{}).Acknowledge, "preimage:event:"+upstreamtest.Schemas)
 }
 
-func TestEffect(t *testing.T) {
-	got, err := effectOf([]byte(`{"a/b":1,"gone":{},"list":[1,{"x":1}],"grown":[],"same":"1"}`),
-		[]byte(`{"same":"1","a/b":"1","list":[1,{"x":2}],"grown":[0],"new":null}`))
-	want := &receipt.Effect{Added: []string{"/new"}, Removed: []string{"/gone"}, Changed: []string{"/a~1b", "/list/1/x", "/grown"}}
-	if diff := cmp.Diff(want, got); diff != "" || err != nil {
-		t.Errorf("%v\n%s", err, diff)
-	}
-}
-
 // No operation id moves here, and the change lies behind a reference.
 func TestABreakingChangeAndAMovedPinTakeAnAcknowledgementEach(t *testing.T) {
 	t.Parallel()

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/generate/recipe"
+	"github.com/ocsnap/ocsnap/internal/generate/restore"
 	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/receipt"
 	"github.com/ocsnap/ocsnap/sourcewatch"
@@ -38,7 +39,7 @@ func newDraft(r *recipe.Recipe, run *recipe.Result) (*draft, error) {
 	for _, applied := range run.Patches {
 		patch := patchRecord(applied.Patch)
 		patch.Preimages = applied.Preimages
-		if patch.Effect, err = effectOf(before, applied.Document); err != nil {
+		if patch.Effect, err = restore.EffectOf(before, applied.Document); err != nil {
 			return nil, fmt.Errorf("the document after %s: %w", patch.Patch, err)
 		}
 		d.receipt.Patches = append(d.receipt.Patches, patch)
