@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/ocsnap/ocsnap/contract"
-	"github.com/ocsnap/ocsnap/internal/changes/treediff"
 	"github.com/ocsnap/ocsnap/internal/document/api"
+	"github.com/ocsnap/ocsnap/internal/document/treediff"
 )
 
 // A Duplicate is a component <Base>_<N>, which upstream's generator emits when

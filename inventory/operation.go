@@ -134,7 +134,7 @@ func mediaTypes(body *contract.Node) []string {
 func errorTags(response *contract.Node) []string {
 	var tags []string
 	for _, media := range response.Get("content").Members() {
-		for _, arm := range api.Arms(media.Get("schema")) {
+		for _, arm := range api.Arms(media.Resolve().Get("schema")) {
 			found := api.Literals(arm.At("/properties/_tag"))
 			if found == nil {
 				found = api.Literals(arm.At("/properties/name"))

@@ -86,11 +86,9 @@ func spellRequirements(alternatives []requirement) string {
 	return strings.Join(choices, " or ")
 }
 
-func (d *differ) compareSecurity(u use, ops two[*api.Operation]) {
-	var at nodes
+func (d *differ) compareSecurity(u use, at nodes) {
 	var required two[[]requirement]
 	for _, s := range sides {
-		at[s] = cmp.Or(ops[s].Node.Get("security"), d.docs[s].At("/security"))
 		required[s] = requirementsOf(d.docs[s], at[s])
 	}
 	var shutOut two[bool]
@@ -98,7 +96,7 @@ func (d *differ) compareSecurity(u use, ops two[*api.Operation]) {
 		shutOut[s] = slices.ContainsFunc(required[s], func(held requirement) bool { return !slices.ContainsFunc(required[s.other()], held.meets) })
 	}
 	if shutOut[was] || shutOut[now] {
-		d.record(u, change{rule: securityChanged, detail: transition(each(required, spellRequirements)), at: at, wire: classOf(shutOut[was])})
+		d.record(u, change{rule: securityChanged, detail: transition(each(required, spellRequirements)), at: at, wire: classOf(shutOut[u.direction.writer()])})
 	}
 }
 

@@ -1,12 +1,15 @@
 package changes
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/changes/schema"
 	"github.com/ocsnap/ocsnap/internal/document/api"
+	"github.com/ocsnap/ocsnap/internal/document/treediff"
 )
 
 func (d *differ) compareRequestBodies(u use, ops nodes) {
@@ -35,10 +38,10 @@ func (d *differ) compareContent(u use, contents nodes) {
 	compared := map[nodes]bool{}
 	for _, s := range sides {
 		for mediaType, own := range contents[s].Members() {
-			other := api.Media(contents[s.other()], mediaType)
+			other := api.MediaEntry(contents[s.other()], mediaType)
 			if other == nil {
 				extra[s] = append(extra[s], mediaType)
-			} else if n := oriented(s, own, other); !compared[n] && (s == u.direction.writer() || api.Media(contents[s], other.Key()) == own) {
+			} else if n := oriented(s, own, other); !compared[n] {
 				compared[n] = true
 				d.compareMedia(u, n)
 			}
@@ -56,38 +59,73 @@ func (d *differ) compareContent(u use, contents nodes) {
 	})
 }
 
-func (d *differ) compareMedia(u use, n nodes) {
-	d.compareEncodings(u, n)
-	d.compareStreams(u, n)
-	// OpenAPI 3.1 leaves out the schema of raw bytes, where 3.0 calls them a string.
-	isRaw := func(n *contract.Node) bool {
-		s := n.Get("schema").Resolve()
-		return !strings.Contains(api.Essence(n.Key()), "json") && (s.Len() == 0 && s.Kind() != contract.Bool || s.Len() == 2 && s.Get("format").Text() == "binary")
+func (d *differ) compareMedia(u use, entries nodes) {
+	media := resolve(entries)
+	d.compareEncodings(u, media)
+	d.compareStreams(u, media)
+	whole, items := get(media, "schema"), get(media, "itemSchema")
+	for _, s := range sides {
+		// Before itemSchema, the schema of an event stream was that of a frame.
+		if api.IsEventStream(entries[s].Key()) && items[s] == nil && whole[s.other()] == nil && items[s.other()] != nil {
+			whole[s], items[s] = nil, whole[s]
+		}
 	}
-	if !isRaw(n[was]) || !isRaw(n[now]) {
-		d.ask(u, n, "schema", false)
+	if items != (nodes{}) {
+		d.askAt(u, media, items, false)
 	}
+	if !isRaw(entries[was].Key(), whole[was]) || !isRaw(entries[now].Key(), whole[now]) {
+		d.askAt(u, media, whole, false)
+	}
+}
+
+// isRaw reports whether a body is any bytes at all. OpenAPI 3.1 leaves out their
+// schema, where 3.0 calls them a string.
+func isRaw(mediaType string, n *contract.Node) bool {
+	for ; n != nil; n = n.Ref() {
+		for keyword, value := range n.Members() {
+			bytes := keyword == "type" && value.Text() == "string" && n.Get("format") != nil || keyword == "format" && value.Text() == "binary"
+			if !bytes && keyword != "$ref" && schema.Judged(keyword) {
+				return false
+			}
+		}
+		if n.Kind() == contract.Bool {
+			return false
+		}
+	}
+	return !strings.Contains(api.Essence(mediaType), "json")
 }
 
 // compareEncodings compares how the fields of a form are serialised.
 func (d *differ) compareEncodings(u use, media nodes) {
 	encodings := get(media, "encoding")
 	for _, field := range keysOf(encodings) {
-		if slices.ContainsFunc(media[:], func(n *contract.Node) bool {
-			properties := n.Get("schema").Resolve().Get("properties")
-			return properties != nil && properties.Get(field) == nil
-		}) {
+		if lacksField(media[was], field) || lacksField(media[now], field) {
 			continue // the field itself came or went
 		}
-		n := get(encodings, field)
+		n := resolve(get(encodings, field))
 		ways := each(n, func(n *contract.Node) string {
 			return strings.TrimSpace(styleOf(n, "query").String() + " " + n.Get("contentType").Text())
 		})
 		if ways[was] != ways[now] {
 			d.record(u, change{rule: encodingChanged, detail: "encoding of " + field + " " + transition(ways), at: media, wire: Breaking})
 		}
+		if set := each(get(n, "allowReserved"), (*contract.Node).IsTrue); set[was] != set[now] {
+			detail := "allowReserved of " + field + " is now " + strconv.FormatBool(set[now])
+			d.record(u, change{rule: encodingChanged, detail: detail, at: media, wire: classOf(set[u.direction.writer()])})
+		}
 		d.compareHeaders(u, n)
 	}
+	for _, key := range []string{"prefixEncoding", "itemEncoding"} {
+		if treediff.Deep(media[was].Get(key), media[now].Get(key)) != nil {
+			d.record(u, change{rule: encodingChanged, detail: key + " changed", at: media, wire: Breaking, undecided: true})
+		}
+	}
+}
+
+// lacksField reports whether a form lists its fields, and that one is not among them.
+func lacksField(media *contract.Node, field string) bool {
+	form := media.Get("schema").Resolve()
+	return form.Get("properties") != nil && cmp.Or(form.Get("properties").Get(field), form.Get("allOf"), form.Get("anyOf"), form.Get("oneOf")) == nil
 }
 
 // compareStreams compares x-effect-stream, which says how a stream is framed

@@ -71,6 +71,12 @@ func (p *branchPair) compareFamily(family *schema.Family) {
 		}
 	}
 	diff.site, diff.at = cmp.Or(diff.at[now], diff.at[was]), p.beside(diff.at)
+	// No value shows a format, and the structure does not go into a family's subschemas.
+	formats := each(asks, func(f formula.Formula) string { return list(p.set.Notes(f, schema.FormatNote)) })
+	if formats[was] != formats[now] && asks[was] != formula.True && asks[now] != formula.True {
+		c := change{rule: formatChanged, detail: "format within " + texts[now] + " " + transition(formats), site: diff.site, at: diff.at}
+		p.note(difference{change: c, presumed: two[bool]{true, true}})
+	}
 	p.addIfReal(diff)
 }
 

@@ -9,21 +9,24 @@ import (
 // Compare reports what changed from one document to the next. An error is bad
 // input: a schema that is defined by itself.
 func Compare(old, new *contract.Document) (Report, error) {
-	set := formula.NewSet()
-	reader := schema.NewReader(set)
-	d := &differ{
-		docs: two[*contract.Document]{old, new}, set: set, reader: reader,
-		sources: two[*schema.Source]{reader.Source(old), reader.Source(new)},
-		pairs:   map[two[*schema.Schema]]*pair{}, branchPairs: map[branchKey]*pair{},
-		scopes: map[*pair]*scope{}, causes: map[causeKey]*cause{}, successors: map[string]string{},
-	}
+	docs := two[*contract.Document]{old, new}
+	d := newDiffer(docs, func(r *schema.Reader, s side) *schema.Source { return r.Source(docs[s]) })
 	d.compareOperations()
 	components := d.readComponents()
-	if err := reader.Close(); err != nil {
+	if err := d.reader.Close(); err != nil {
 		return Report{}, err
 	}
-	for _, q := range d.questions {
-		d.answer(q)
+	for i := range d.questions {
+		q := &d.questions[i]
+		q.worst = Safe
+		d.answer(*q, func(c change) {
+			if d.record(q.use, c); c.wire.rank() > q.worst.rank() {
+				q.worst = c.wire
+			}
+		})
+	}
+	if err := d.answerPlainly(); err != nil {
+		return Report{}, err
 	}
 	for _, compare := range d.later {
 		compare()
@@ -46,11 +49,22 @@ type differ struct {
 	pairs       map[two[*schema.Schema]]*pair
 	branchPairs map[branchKey]*pair
 	scopes      map[*pair]*scope
+	calls       map[callPair]bool
 	// successors maps a component to the one that was found in its place.
 	successors map[string]string
 
 	causes map[causeKey]*cause
 	order  []*cause
+}
+
+func newDiffer(docs two[*contract.Document], source func(*schema.Reader, side) *schema.Source) *differ {
+	set := formula.NewSet()
+	reader := schema.NewReader(set)
+	return &differ{
+		docs: docs, set: set, reader: reader, sources: two[*schema.Source]{source(reader, was), source(reader, now)},
+		pairs: map[two[*schema.Schema]]*pair{}, branchPairs: map[branchKey]*pair{}, calls: map[callPair]bool{},
+		scopes: map[*pair]*scope{}, causes: map[causeKey]*cause{}, successors: map[string]string{},
+	}
 }
 
 // A side is one of the two documents.
@@ -61,7 +75,7 @@ const (
 	now
 )
 
-var sides = [...]side{was, now}
+var sides = two[side]{was, now}
 
 func (s side) other() side { return 1 - s }
 
@@ -133,6 +147,8 @@ type question struct {
 	schemas two[*schema.Schema]
 	// around holds the schemas, and places a change if both are left out.
 	around nodes
+	// worst is the gravest class of its answer.
+	worst Class
 }
 
 // ask queues the schemas that two objects hold under a key.

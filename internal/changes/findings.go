@@ -165,15 +165,15 @@ func (d *differ) finding(causes []*cause) Finding {
 		f.Message = fmt.Sprintf("%d places: %s", len(causes), cmp.Or(first.pattern, first.detail))
 	}
 	if first.hit != nil && f.Wire != Safe {
-		d.addWitness(&f, causes[:min(len(causes), maxProofs)])
+		addWitness(&f, causes[:min(len(causes), maxProofs)])
 	}
 	return f
 }
 
-func (d *differ) addWitness(f *Finding, causes []*cause) {
+func addWitness(f *Finding, causes []*cause) {
 	for _, c := range causes {
 		var confirmed *proof
-		if confirmed, f.NoWitness = d.prove(c.hit, c.writer); confirmed != nil {
+		if confirmed, f.NoWitness = c.hit.pair.prove(c.hit, c.writer); confirmed != nil {
 			f.Witness = inWrittenOrder(confirmed.value, confirmed.at[c.writer]).Append(nil)
 			f.AllowedBy = c.writer.String()
 			f.point(confirmed.at)

@@ -66,7 +66,10 @@ func standardKeywords(t *testing.T) []string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	keywords := []string{"discriminator", "xml", "externalDocs", "example"} // OpenAPI's vocabulary
+	keywords := []string{"discriminator", "xml", "externalDocs", "example", "nullable"} // OpenAPI's own
+	for keyword := range meta.Properties {                                              // those of earlier drafts
+		keywords = append(keywords, keyword)
+	}
 	for _, vocabulary := range meta.AllOf {
 		for keyword := range vocabulary.Ref.Properties {
 			keywords = append(keywords, keyword)

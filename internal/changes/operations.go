@@ -60,9 +60,8 @@ func (d *differ) compareOperations() {
 		u := use{ops[now].Name(), request}
 		d.compareIDs(ops, byID)
 		d.compareServers(u, ops)
-		d.compareSecurity(u, ops)
+		d.compareSecurity(u, each(sides, func(s side) *contract.Node { return cmp.Or(ops[s].Node.Get("security"), d.docs[s].At("/security")) }))
 		d.compareOperation(u, ops)
-		d.compareCalls(u.operation, each(ops, func(op *api.Operation) []*api.Operation { return api.OperationsOf(op.Callbacks()...) }))
 	}
 	for _, op := range left[was] {
 		d.record(use{op.Name(), request}, change{
@@ -73,7 +72,7 @@ func (d *differ) compareOperations() {
 	for _, op := range left[now] {
 		d.record(use{operation: op.Name()}, change{rule: operationAdded, subject: op.Name(), detail: op.String() + " added", at: only(now, op.Node)})
 	}
-	d.compareCalls("", each(d.docs, func(doc *contract.Document) []*api.Operation { return api.OperationsOf(doc.Webhooks()...) }))
+	d.compareCalls(use{direction: response}, each(d.docs, func(doc *contract.Document) []*api.Operation { return api.OperationsOf(doc.Webhooks()...) }))
 }
 
 func nodesOf(ops two[*api.Operation]) nodes { return nodes{ops[was].Node, ops[now].Node} }
@@ -151,6 +150,7 @@ func (d *differ) compareOperation(u use, ops two[*api.Operation]) {
 	d.compareParameters(u, ops)
 	d.compareRequestBodies(u, n)
 	d.compareResponses(u.going(u.direction.reverse()), ops)
+	d.compareCalls(u.going(u.direction.reverse()), each(ops, func(op *api.Operation) []*api.Operation { return api.OperationsOf(op.Callbacks()...) }))
 }
 
 func (d *differ) compareDeprecation(u use, n nodes) {
@@ -159,18 +159,28 @@ func (d *differ) compareDeprecation(u use, n nodes) {
 	}
 }
 
-// compareCalls compares the calls that the server makes: webhooks, or the
-// callbacks of an operation.
-func (d *differ) compareCalls(owner string, left two[[]*api.Operation]) {
+// A callPair is two calls that were compared for a use. Callbacks may lead back
+// to themselves.
+type callPair struct {
+	use   use
+	nodes nodes
+}
+
+// compareCalls compares webhooks, or the callbacks of the operation that owner names.
+func (d *differ) compareCalls(owner use, left two[[]*api.Operation]) {
+	useOf := func(op *api.Operation) use { return use{cmp.Or(owner.operation, op.Name()), owner.direction} }
 	for _, ops := range append(pairUp(&left, (*api.Operation).String), pairUp(&left, callKey)...) {
-		d.compareOperation(use{cmp.Or(owner, ops[now].Name()), response}, ops)
+		if key := (callPair{useOf(ops[now]), nodesOf(ops)}); !d.calls[key] {
+			d.calls[key] = true
+			d.compareSecurity(key.use, get(key.nodes, "security"))
+			d.compareOperation(key.use, ops)
+		}
 	}
 	for _, op := range left[was] {
-		c := change{rule: webhookRemoved, detail: "removed", at: only(was, op.Node), loses: true, gone: op.Node}
-		d.record(use{cmp.Or(owner, op.Name()), response}, c)
+		d.record(useOf(op), change{rule: webhookRemoved, detail: "removed", at: only(was, op.Node), loses: true, gone: op.Node})
 	}
 	for _, op := range left[now] {
-		d.record(use{cmp.Or(owner, op.Name()), response}, change{rule: webhookAdded, detail: "added", at: only(now, op.Node), wire: Strict})
+		d.record(useOf(op), change{rule: webhookAdded, detail: "added", at: only(now, op.Node), wire: Strict})
 	}
 }
 

@@ -23,6 +23,7 @@ func (p *schemaPair) compare() {
 	}
 	p.compareAnnotations()
 	if p.compareWithAnything() {
+		p.compareSubtypes(false)
 		return
 	}
 	kinds := two[formula.Kinds]{p.kindsOf(was), p.kindsOf(now)}

@@ -172,8 +172,8 @@ func (d *differ) best(goals []formula.Formula) *evidence {
 	return best
 }
 
-// answer records, for one use, each difference that its schemas reach.
-func (d *differ) answer(q question) {
+// answer reports, for one use, each difference that its schemas reach.
+func (d *differ) answer(q question, found func(change)) {
 	root := d.pairOf(q.schemas)
 	if root == nil {
 		return
@@ -186,7 +186,9 @@ func (d *differ) answer(q question) {
 	for todo := []entry{{d.scopeOf(root), two[bool]{true, true}}}; len(todo) > 0; todo = todo[1:] {
 		at := todo[0]
 		for i := range at.scope.hits {
-			d.judge(q, &at.scope.hits[i], at.live)
+			if c, counts := judge(q, &at.scope.hits[i], at.live); counts {
+				found(c)
+			}
 		}
 		for _, gate := range at.scope.gates {
 			inner := gate.behind()
@@ -203,12 +205,12 @@ func (d *differ) answer(q question) {
 }
 
 // judge derives a hit's class from the direction of its use.
-func (d *differ) judge(q question, h *hit, live two[bool]) {
+func judge(q question, h *hit, live two[bool]) (c change, counts bool) {
 	shows := func(s side) bool { return live[s] && h.evidence[s] != nil }
 	if h.gated && !shows(was) && !shows(now) && !h.beyondFormulas() {
-		return
+		return change{}, false
 	}
-	c := h.change
+	c = h.change
 	c.wire, c.hit = Safe, h
 	if c.site == nil {
 		c.site = q.around[now]
@@ -224,5 +226,5 @@ func (d *differ) judge(q question, h *hit, live two[bool]) {
 		certain := h.additive || shows(writer) && h.evidence[writer].certain
 		c.undecided = !certain
 	}
-	d.record(q.use, c)
+	return c, true
 }

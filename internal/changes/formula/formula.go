@@ -12,6 +12,7 @@ import (
 	"encoding/binary"
 	"math/big"
 	"slices"
+	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/changes/patterns"
 )
@@ -197,6 +198,22 @@ func (s *Set) AtMostOne(operands ...Formula) Formula {
 // differ wherever its text or operands do.
 func (s *Set) Note(text string, operands ...Formula) Formula {
 	return s.intern(node{op: opNote, text: text, operands: operands})
+}
+
+// Notes returns the texts of the notes within a formula that have a prefix,
+// without it, sorted.
+func (s *Set) Notes(f Formula, prefix string) (texts []string) {
+	seen := map[*node]bool{}
+	for todo := []Formula{f}; len(todo) > 0; todo = todo[1:] {
+		if n := s.node(todo[0]); !seen[n] {
+			seen[n], todo = true, append(todo, n.operands...)
+			if text, ok := strings.CutPrefix(n.text, prefix); ok && n.op == opNote {
+				texts = append(texts, text)
+			}
+		}
+	}
+	slices.Sort(texts)
+	return texts
 }
 
 // Opaque returns a formula about which nothing is known, but that it is the

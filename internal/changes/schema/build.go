@@ -3,10 +3,14 @@ package schema
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/changes/formula"
 )
+
+// FormatNote starts the note that a format leaves in a formula.
+const FormatNote = "format "
 
 type buildState uint8
 
@@ -87,13 +91,13 @@ func (r *Reader) own(s *Schema) formula.Formula {
 		}
 	}
 	if format := formatOf(s.Node); format != "" {
-		all = append(all, r.set.Note("format "+format))
+		all = append(all, r.set.Note(FormatNote+format))
 	}
 	if d := s.discriminator; d != nil {
 		for _, tag := range slices.Sorted(maps.Keys(d.Tags)) {
 			all = append(all, r.set.Note("discriminator "+d.Property+"="+tag, r.build(d.Tags[tag])))
 		}
-		all = append(all, r.set.Note("discriminator "+d.Property))
+		all = append(all, r.set.Note("discriminator "+d.Property+strings.Join(d.Unread, "")))
 	}
 	if s.content != nil {
 		all = append(all, r.set.Content(r.build(s.content)))

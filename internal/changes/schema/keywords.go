@@ -78,6 +78,8 @@ var Ignored = map[string]string{
 	"$id": "a name for references", "$anchor": "a name for references", "$dynamicAnchor": "a name for references",
 	"$defs":   "judged where it is referred to",
 	"$schema": "every schema is read as JSON Schema 2020-12", "$vocabulary": "only for meta-schemas",
+	"definitions": "judged where it is referred to", "nullable": "respelled on loading 3.0, and no keyword of 3.1",
+	"dependencies": "of an earlier draft", "$recursiveRef": "of an earlier draft", "$recursiveAnchor": "of an earlier draft",
 	"xml": "only the JSON form of a value is compared",
 }
 

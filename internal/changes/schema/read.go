@@ -32,6 +32,7 @@ type Source struct {
 	doc *contract.Document
 	// marks is set if anything in the document is readOnly or writeOnly.
 	marks    bool
+	tagged   bool
 	names    map[*contract.Node]string
 	subtypes map[*contract.Node][]*contract.Node
 	hiddenIn map[readKey][]string
@@ -44,8 +45,8 @@ type readKey struct {
 	view View
 	// hidden joins the names that a schema around this one hides.
 	hidden string
-	// base asks for a schema without its unions; see extended.
-	base bool
+	// without joins the keywords of the unions to leave out; see extended.
+	without string
 }
 
 // NewReader returns a reader that builds formulas in set.
@@ -74,6 +75,9 @@ func (src *Source) In(r *Reader) *Source {
 
 // HasMarks reports whether anything in the document is readOnly or writeOnly.
 func (src *Source) HasMarks() bool { return src.marks }
+
+// Tagged reports whether a discriminator has narrowed any schema read so far.
+func (src *Source) Tagged() bool { return src.tagged }
 
 func hasMarks(n *contract.Node) bool {
 	for key, member := range n.Members() {
@@ -162,8 +166,9 @@ func (src *Source) fill(s *Schema, key readKey) {
 				s.all = append(s.all, src.extended(n, here(item)))
 			}
 		case "anyOf", "oneOf":
-			if !key.base {
-				s.unions = append(s.unions, union{src.list(value, here), keyword == "oneOf"})
+			if !strings.Contains(key.without, keyword) {
+				settled := key.view.Plain && n.Get("discriminator") != nil
+				s.unions = append(s.unions, union{src.list(value, here), keyword == "oneOf" && !settled})
 			}
 		case "not", "if", "then", "else":
 			nest(here(value))
@@ -178,7 +183,7 @@ func (src *Source) fill(s *Schema, key readKey) {
 		case "prefixItems", "items", "unevaluatedItems":
 			src.fillArray(s)
 		case "contentSchema":
-			s.content = src.Read(value, View{Hide: key.view.Hide})
+			s.content = src.Read(value, View{Hide: key.view.Hide, Plain: key.view.Plain})
 		case "contentMediaType":
 			if value.Text() == "application/json" && n.Get("contentSchema") == nil && n.Get("contentEncoding") == nil {
 				s.content = src.Read(nil, View{})
@@ -205,7 +210,10 @@ func (src *Source) list(items *contract.Node, key func(*contract.Node) readKey) 
 func (src *Source) extended(n *contract.Node, parent readKey) *Schema {
 	for _, keyword := range []string{"anyOf", "oneOf"} {
 		for item := range parent.node.Resolve().Get(keyword).Items() {
-			parent.base = parent.base || item.Ref() == n
+			if item.Ref() == n {
+				parent.without += keyword
+				break
+			}
 		}
 	}
 	return src.get(parent)

@@ -18,6 +18,9 @@ type View struct {
 	Hide string
 	// Text is set for parameters and headers, which cannot carry a null.
 	Text bool
+	// Plain reads as a validator does, without discriminators. Their unions may
+	// still overlap.
+	Plain bool
 }
 
 // A Schema is one schema in one view. A bare reference is its target.
@@ -88,15 +91,6 @@ type constraint struct {
 type PatternProperty struct {
 	Pattern string
 	Schema  *Schema
-}
-
-// A Discriminator maps the values of one property to schemas.
-type Discriminator struct {
-	Property string
-	Tags     map[string]*Schema
-	// Inherited is set if the schemas extend the one with the discriminator,
-	// and are not listed in a union of it.
-	Inherited bool
 }
 
 // Annotation returns a keyword's value from the schema or from what it extends.

@@ -25,11 +25,16 @@ func IsJSON(contentType string) bool {
 	return essence == "application/json" || strings.HasSuffix(essence, "+json")
 }
 
-// Media returns the most specific entry of a content map that covers a content
-// type, or nil. An entry covers its own type or, with a *, a range, provided
-// that the content type has the entry's parameters. Case, spacing and
-// charset=utf-8 do not count.
+// Media returns the media object that covers a content type, or nil.
 func Media(content *contract.Node, contentType string) *contract.Node {
+	return MediaEntry(content, contentType).Resolve()
+}
+
+// MediaEntry returns the most specific entry of a content map that covers a
+// content type, which may be a reference. An entry covers its own type or, with
+// a *, a range, provided that the content type has the entry's parameters. Case,
+// spacing and charset=utf-8 do not count.
+func MediaEntry(content *contract.Node, contentType string) *contract.Node {
 	essence, has := Essence(contentType), parametersOf(contentType)
 	family, _, _ := strings.Cut(essence, "/")
 	for _, wanted := range [...]string{essence, family + "/*", "*/*"} {

@@ -53,6 +53,7 @@ func (w *walker) holder(n *contract.Node) {
 		w.holder(header)
 	}
 	for _, media := range n.Get("content").Members() {
+		media = media.Resolve()
 		w.schema(media.Get("schema"))
 		w.schema(media.Get("itemSchema"))
 		w.schema(media.At("/x-effect-stream/errorSchema"))

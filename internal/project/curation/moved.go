@@ -11,7 +11,7 @@ import (
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/fingerprints"
 	"github.com/ocsnap/ocsnap/internal/changes"
-	"github.com/ocsnap/ocsnap/internal/changes/treediff"
+	"github.com/ocsnap/ocsnap/internal/document/treediff"
 )
 
 // maxEdits bounds the edits listed for one pin.

@@ -3,6 +3,7 @@ package schema
 import (
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/ocsnap/ocsnap/contract"
@@ -10,55 +11,18 @@ import (
 	"github.com/ocsnap/ocsnap/internal/document/jsontree"
 )
 
-// This file has what OpenAPI adds to JSON Schema: properties that go one way
-// only, and discriminators.
+// A Discriminator maps the values of one property to schemas.
+type Discriminator struct {
+	Property string
+	Tags     map[string]*Schema
+	// Inherited is set if the schemas extend the one with the discriminator,
+	// and are not listed in a union of it.
+	Inherited bool
+	// Unread lists the entries of the mapping that lead to no known schema.
+	Unread []string
 
-// hiddenNames returns the properties that a view hides from a schema. One part
-// of an allOf may mark a property that another requires.
-func (src *Source) hiddenNames(key readKey) []string {
-	if key.view.Hide == "" {
-		return nil
-	}
-	names := slices.Clone(src.marked(key.node, key.view))
-	if key.hidden != "" {
-		names = append(names, strings.Split(key.hidden, "\x00")...)
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
-}
-
-func (src *Source) marked(n *contract.Node, view View) []string {
-	key := readKey{node: n, view: view}
-	names, known := src.hiddenIn[key]
-	if known {
-		return names
-	}
-	src.hiddenIn[key] = nil // ends a loop
-	for name, property := range n.Get("properties").Members() {
-		if isMarked(property, view.Hide, 4) {
-			names = append(names, name)
-		}
-	}
-	for _, parent := range parents(n) {
-		names = append(names, src.marked(parent, view)...)
-	}
-	slices.Sort(names)
-	src.hiddenIn[key] = slices.Compact(names)
-	return src.hiddenIn[key]
-}
-
-func isMarked(n *contract.Node, mark string, depth int) bool {
-	return n.Get(mark).IsTrue() ||
-		depth > 0 && slices.ContainsFunc(parents(n), func(p *contract.Node) bool { return isMarked(p, mark, depth-1) })
-}
-
-// parents returns the schemas that n extends.
-func parents(n *contract.Node) []*contract.Node {
-	all := slices.Collect(n.Get("allOf").Items())
-	if n.Ref() != nil {
-		all = append(all, n.Ref())
-	}
-	return all
+	applied     map[*contract.Node]bool // the members that now require their tags
+	descendants func(*contract.Node) []*contract.Node
 }
 
 // discriminator reads a discriminator's mapping. A candidate that it leaves
@@ -66,10 +30,10 @@ func parents(n *contract.Node) []*contract.Node {
 func (src *Source) discriminator(n *contract.Node, key readKey) *Discriminator {
 	view := key.view
 	written := n.Get("discriminator")
-	if written.Get("propertyName").Kind() != contract.String || key.base {
+	if written.Get("propertyName").Kind() != contract.String || key.without != "" || view.Plain {
 		return nil
 	}
-	d := &Discriminator{Property: written.Get("propertyName").Text(), Tags: map[string]*Schema{}}
+	d := &Discriminator{Property: written.Get("propertyName").Text(), Tags: map[string]*Schema{}, descendants: src.descendants}
 	d.Inherited = n.Get("anyOf") == nil && n.Get("oneOf") == nil
 	mapped := map[*contract.Node]bool{}
 	for tag, name := range written.Get("mapping").Members() {
@@ -79,11 +43,13 @@ func (src *Source) discriminator(n *contract.Node, key readKey) *Discriminator {
 		}
 		// The loader has checked only components to be schemas.
 		if src.names[target] == "" {
-			target = nil
+			d.Unread = append(d.Unread, strconv.Quote(tag)+" to "+strconv.Quote(name.Text()))
+			continue
 		}
 		mapped[target] = true
 		d.Tags[tag] = src.Read(target, view)
 	}
+	slices.Sort(d.Unread)
 	for _, candidate := range src.candidates(n) {
 		if name := src.names[candidate]; name != "" && !mapped[candidate] && d.Tags[name] == nil {
 			d.Tags[name] = src.Read(candidate, view)
@@ -104,19 +70,35 @@ func (src *Source) candidates(n *contract.Node) []*contract.Node {
 	if len(members) > 0 {
 		return members
 	}
+	return src.descendants(n)
+}
+
+// descendants returns the components that extend a schema, directly or not.
+func (src *Source) descendants(n *contract.Node) []*contract.Node {
 	if src.subtypes == nil {
 		src.subtypes = map[*contract.Node][]*contract.Node{}
 		for _, component := range src.doc.At("/components/schemas").Members() {
 			for parent := range component.Get("allOf").Items() {
-				src.subtypes[parent.Ref()] = append(src.subtypes[parent.Ref()], component)
+				for ; parent != nil; parent = parent.Ref() {
+					src.subtypes[parent] = append(src.subtypes[parent], component)
+				}
 			}
 		}
 	}
-	return src.subtypes[n]
+	found, seen := []*contract.Node{n}, map[*contract.Node]bool{n: true}
+	for i := 0; i < len(found); i++ {
+		for _, subtype := range src.subtypes[found[i]] {
+			if !seen[subtype] {
+				found, seen[subtype] = append(found, subtype), true
+			}
+		}
+	}
+	return found[1:]
 }
 
 // tagMembers makes each member of a discriminated union require its tags. A
-// member that lists other values for the property has the last word.
+// member that lists other values for the property has the last word, and so do
+// the members of a member that is a union itself.
 func (src *Source) tagMembers(s *Schema) {
 	d := s.discriminator
 	if d == nil || d.Inherited {
@@ -126,9 +108,12 @@ func (src *Source) tagMembers(s *Schema) {
 	for _, tag := range slices.Sorted(maps.Keys(d.Tags)) {
 		tagsOf[d.Tags[tag].Node] = append(tagsOf[d.Tags[tag].Node], jsontree.NewString(tag))
 	}
+	d.applied = map[*contract.Node]bool{}
 	for _, u := range s.unions {
 		for i, member := range u.members {
-			if tags := tagsOf[member.Node]; tags != nil && !contradicts(member.Node, d.Property, tags, 8) {
+			nested := member.Node.Get("anyOf") != nil || member.Node.Get("oneOf") != nil
+			if tags := tagsOf[member.Node]; tags != nil && !nested && !contradicts(member.Node, d.Property, tags, 8) {
+				d.applied[member.Node], src.tagged = true, true
 				tagged := src.add(member.Node, s.View)
 				tagged.derived, tagged.all = true, []*Schema{member, src.requireTag(s, tags)}
 				u.members[i] = tagged
@@ -149,6 +134,9 @@ func (src *Source) requireTag(union *Schema, tags []*jsontree.Value) *Schema {
 // contradicts reports whether a schema may keep a property from being a tag.
 func contradicts(n *contract.Node, property string, tags []*jsontree.Value, depth int) bool {
 	declared := n.Get("properties").Get(property).Resolve()
+	if others := n.Get("additionalProperties"); declared == nil && others.Kind() == contract.Bool && !others.IsTrue() {
+		return true
+	}
 	isTag := func(v *jsontree.Value) bool {
 		return slices.ContainsFunc(tags, func(tag *jsontree.Value) bool { return v.Kind == tag.Kind && v.Text == tag.Text })
 	}
@@ -173,4 +161,57 @@ func (s *Schema) Discriminator() *Discriminator {
 		return nil
 	}
 	return inner[0].Discriminator()
+}
+
+// A Subtype is a schema to which a discriminator sends the values with a tag.
+type Subtype struct {
+	*Discriminator
+	Tag    string
+	Schema *Schema
+	// Applied is set if the tag is already a part of a union's branch.
+	Applied bool
+}
+
+// Subtypes returns those of every discriminator that applies to the schema's
+// own value. A component that extends a parent has only its own descendants.
+func (s *Schema) Subtypes() (all []Subtype) {
+	type visit struct {
+		schema *Schema
+		via    *contract.Node
+	}
+	seen := map[visit]bool{}
+	var walk func(s *Schema, via *contract.Node)
+	walk = func(s *Schema, via *contract.Node) {
+		if s.discriminator == nil && len(s.all)+len(s.unions) == 0 || seen[visit{s, via}] {
+			return
+		}
+		seen[visit{s, via}] = true
+		if s.discriminator != nil {
+			all = append(all, s.discriminator.subtypes(via)...)
+		}
+		for _, u := range s.unions {
+			for _, member := range u.members {
+				walk(member, nil)
+			}
+		}
+		if via == nil && s.Name != "" && s.Node.Get("allOf") != nil && !s.isWrapper() {
+			via = s.Node
+		}
+		for _, parent := range s.all {
+			walk(parent, via)
+		}
+	}
+	walk(s, nil)
+	return all
+}
+
+func (d *Discriminator) subtypes(via *contract.Node) (all []Subtype) {
+	for _, tag := range slices.Sorted(maps.Keys(d.Tags)) {
+		all = append(all, Subtype{d, tag, d.Tags[tag], d.applied[d.Tags[tag].Node]})
+	}
+	if via == nil || !d.Inherited {
+		return all
+	}
+	below := d.descendants(via)
+	return slices.DeleteFunc(all, func(t Subtype) bool { return !slices.Contains(below, t.Schema.Node) })
 }
