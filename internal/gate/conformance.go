@@ -21,7 +21,7 @@ func conform(ctx context.Context, s, accepted *snapshot.Snapshot, o Options) (*r
 	if err != nil {
 		return nil, err
 	}
-	tolerances, err := accepted.Tolerances()
+	tolerances, err := suite.Updated(accepted.Tolerances())
 	if err != nil {
 		return nil, err
 	}

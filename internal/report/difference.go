@@ -17,6 +17,7 @@ type difference struct {
 	Kind differenceKind
 	// Title is a tolerance's reason, or else the mismatch itself.
 	Title      string
+	Basis      string
 	Advice     string
 	Claim      string // of the first case
 	Mismatches []string
@@ -67,6 +68,9 @@ func differences(run *runfile.Run) []*difference {
 		d := byID[id]
 		if d == nil {
 			d = &difference{ID: id, Kind: kind, Title: title, Advice: advice, Claim: c.Claim, Detail: m.Detail}
+			if m.Tolerance != nil {
+				d.Basis = m.Tolerance.Basis
+			}
 			byID[id], all = d, append(all, d)
 		}
 		d.Cases, d.Mismatches = appendNew(d.Cases, c.ID), appendNew(d.Mismatches, m.Message)

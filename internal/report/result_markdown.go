@@ -101,6 +101,9 @@ func withItems(sections ...mdSection) []mdSection {
 func (d *difference) markdown() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "**%s:** %s\n\n", mdText(d.Label()), mdText(d.Title))
+	if d.Basis != "" {
+		fmt.Fprintf(&b, "- %s\n", mdText(d.Basis))
+	}
 	if d.Advice != "" {
 		fmt.Fprintf(&b, "- What to do: %s\n", mdText(d.Advice))
 	}

@@ -34,8 +34,18 @@ func (t *runText) line(indent int, format string, args ...any) {
 func writeRunText(w io.Writer, run *runfile.Run, verbose bool) error {
 	t := &runText{verbose: verbose}
 	t.line(0, "opencode %s against %s (seal: %s)", run.Server.Version, run.Document.Name, run.Seal)
-	t.quietCases(run)
+	if run.Baseline != "" {
+		t.line(0, "judged against %s, the nearest recorded release; any mismatch that fails is new", run.Baseline)
+	}
 	t.badCases(run)
+	t.line(0, "")
+	t.quietCases(run)
+	for _, fixed := range run.Fixed {
+		t.line(0, "fixed     %s: %s", fixed.Case, fixed.Mismatch)
+	}
+	if len(run.Retired)+len(run.Supplied) > 0 {
+		t.line(0, "note      the tolerances are from an earlier ocsnap (%d retired, %d supplied); 'ocsnap tolerances prune' updates them", len(run.Retired), len(run.Supplied))
+	}
 	if run.Aborted != "" {
 		t.WriteString("\nThe run could not decide: " + plain.Text(run.Aborted) + "\n")
 	}
@@ -195,7 +205,9 @@ func (t *runText) fit(s string) string {
 
 func (t *runText) counts(run *runfile.Run) {
 	s := run.Count()
-	t.line(0, "")
+	if !strings.HasSuffix(t.String(), "\n\n") {
+		t.line(0, "")
+	}
 	t.line(0, "cases:       %d pass, %d tolerated, %d fail, %d error, %d skipped", s.Pass, s.Tolerated, s.Fail, s.Error, s.Skipped)
 	t.line(0, "operations:  %d of %d succeeded", s.OperationsSucceeded, s.Operations)
 	if s.EventTypes == 0 {

@@ -32,6 +32,13 @@ func TestWhatEarlierReleasesStoredStillOpens(t *testing.T) {
 			ocsnap("report", "run.json", "--out", "report", "--fixtures", "fixtures")
 			ocsnap("verify", "--reproduce")
 			ocsnap("tolerances")
+			// The first has a tolerance that has since been retired.
+			conform := []string{"conform", "--run", "integration/key", "--run", "auth/declared"}
+			before := ocsnap(conform...)
+			ocsnap("tolerances", "prune")
+			if after := ocsnap(conform...); !strings.Contains(before, "tolerances prune") || strings.Contains(after, "tolerances prune") {
+				t.Errorf("the run should name the remedy only before it:\n%s\n%s", before, after)
+			}
 			ocsnap("inventory")
 			ocsnap("review")
 			ocsnap("apply", "--ack-all")

@@ -30,11 +30,8 @@ func TestDraftAndPruneKeepTheRestOfTheFile(t *testing.T) {
 		},
 		{ID: "b", Outcome: runfile.Error, Mismatches: []runfile.Mismatch{{Message: "in set-up"}}},
 	}}
-	file := func(change func([]tolerance.Tolerance) []tolerance.Tolerance) error {
-		return tolerance.Edit(path, change)
-	}
-	for _, edit := range []func(draft.Editor, *runfile.Run) (draft.Change, error){draft.Add, draft.Add, draft.Prune, draft.Prune} {
-		if _, err := edit(file, run); err != nil {
+	for _, edit := range []func(*tolerance.Set, *runfile.Run) tolerance.Change{draft.Add, draft.Add, draft.Prune, draft.Prune} {
+		if err := tolerance.Edit(path, func(s tolerance.Set) tolerance.Set { edit(&s, run); return s }); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -49,7 +46,45 @@ func TestDraftAndPruneKeepTheRestOfTheFile(t *testing.T) {
 		{Case: "a", Mismatch: "new", Servers: []string{"2.2.5"}, Reason: "four"},
 	}
 	_, afterComment, _ := strings.Cut(string(text), "// Reported upstream.\n")
-	if diff := cmp.Diff(want, got); err != nil || diff != "" || !strings.HasPrefix(afterComment, `  {"case": "a", "mismatch": "known"`) {
+	if diff := cmp.Diff(want, got.Tolerances); err != nil || diff != "" || !strings.HasPrefix(afterComment, `  {"case": "a", "mismatch": "known"`) {
 		t.Errorf("%v (-want +got):\n%s\n%s", err, diff, text)
+	}
+}
+
+func TestARunThatWasJudgedAgainstAnotherRelease(t *testing.T) {
+	row := func(mismatch string, servers ...string) tolerance.Tolerance {
+		return tolerance.Tolerance{Case: "a", Mismatch: mismatch, Servers: servers, Reason: "known"}
+	}
+	stored := func() *tolerance.Set {
+		return &tolerance.Set{Tolerances: []tolerance.Tolerance{row("carried", "2.1.2"), row("fixed", "2.1.2"), row("not run", "2.1.2")}}
+	}
+	run := &runfile.Run{
+		Server: runfile.Server{Version: "2.1.4", Runtime: "2.x"}, Baseline: "2.1.2", Fixed: []tolerance.Tolerance{row("fixed", "2.1.2")},
+		Cases: []runfile.Case{{ID: "a", Outcome: runfile.Fail, Mismatches: []runfile.Mismatch{
+			{Message: "carried", Tolerance: new(row("carried", "2.1.2"))}, {Message: "new"},
+		}}},
+	}
+	undecided := &runfile.Run{Server: run.Server, Baseline: run.Baseline, Cases: []runfile.Case{{ID: "a", Outcome: runfile.Error}}}
+	for _, test := range []struct {
+		name string
+		edit func(*tolerance.Set, *runfile.Run) tolerance.Change
+		set  *tolerance.Set
+		run  *runfile.Run
+		want string
+	}{
+		{"draft", draft.Add, stored(), run, "2.1.4: carried, not run, new"},
+		{"draft into another file", draft.Add, &tolerance.Set{}, run, "2.1.4: carried, new"},
+		{"draft of an undecided run", draft.Add, stored(), undecided, "2.1.2: carried, fixed, not run"},
+		{"prune", draft.Prune, stored(), run, "2.1.2: carried, fixed, not run"},
+	} {
+		test.edit(test.set, test.run)
+		next := test.set.Baseline("2.1.4", "2.x")
+		var lines []string
+		for _, row := range next.Tolerances {
+			lines = append(lines, row.Mismatch)
+		}
+		if got := next.Release + ": " + strings.Join(lines, ", "); got != test.want {
+			t.Errorf("%s: the next run is judged against %q, want %q", test.name, got, test.want)
+		}
 	}
 }

@@ -36,6 +36,15 @@ type Run struct {
 	Selection Selection `json:"selection"`
 	// Gate is the verdict of the gate whose last stage this run was, if any.
 	Gate *checks.Verdict `json:"gate,omitempty"`
+	// Baseline is the recorded release that a server with no tolerances of its own
+	// was judged against. Its tolerated mismatches are then carried, and any other is new.
+	Baseline string `json:"baseline,omitempty"`
+	// Fixed holds the carried or supplied tolerances whose mismatch did not occur.
+	Fixed []tolerance.Tolerance `json:"fixed,omitempty"`
+	// Retired and Supplied are what the run passed over and added, because its
+	// file of tolerances is of an earlier edition.
+	Retired  []tolerance.Retired   `json:"retired,omitempty"`
+	Supplied []tolerance.Tolerance `json:"supplied,omitempty"`
 	// Aborted says why the run could not decide as a whole, such as a server that died.
 	Aborted    string      `json:"aborted,omitempty"`
 	Summary    Summary     `json:"summary"`

@@ -92,7 +92,7 @@ func lines(run *runfile.Run) []string {
 func tolerating(o runner.Options, run *runfile.Run) runner.Options {
 	for _, c := range run.Cases {
 		for _, m := range c.Mismatches {
-			o.Tolerances = append(o.Tolerances, tolerance.Tolerance{Case: c.ID, Mismatch: m.Message, Servers: []string{version}, Reason: "known"})
+			o.Tolerances.Tolerances = append(o.Tolerances.Tolerances, tolerance.Tolerance{Case: c.ID, Mismatch: m.Message, Servers: []string{version}, Reason: "known"})
 		}
 	}
 	return o

@@ -38,7 +38,7 @@ type Options struct {
 
 	// Cases returns the cases for a document.
 	Cases      func(spec *traffic.Spec, seed uint64) []Case
-	Tolerances []tolerance.Tolerance
+	Tolerances tolerance.Set
 	// Run and Skip are patterns; see Select.
 	Run, Skip []string
 	Slow      bool
@@ -79,6 +79,9 @@ type run struct {
 	program launcher.Program
 	version string
 	runtime Runtime
+
+	baseline tolerance.Baseline
+	fixed    []tolerance.Tolerance // set once the cases have ended
 
 	document  runfile.Document
 	spec      *traffic.Spec

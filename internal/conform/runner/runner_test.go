@@ -169,7 +169,7 @@ func TestTolerances(t *testing.T) {
 		reading("derived/b/1", get("good")), reading("derived/b/2", get("good")),
 		reading("derived/c/1", get("good")), reading("derived/c/unselected", get("bad")))
 	o.Skip = append(o.Skip, "**/unselected")
-	o.Tolerances = []tolerance.Tolerance{
+	o.Tolerances.Tolerances = []tolerance.Tolerance{
 		row("exact", badSize, "1.0.0", version), row("other-version", badSize, "2.9.1"), row("other-mismatch", badSize[:40], version),
 		row("fixed", badSize, version), row("cut-short", badSize, version), row("error", badSize, version),
 		row("skipped", badSize, version), row("unselected", badSize, version), row("renamed", "old", version),

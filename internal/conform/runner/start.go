@@ -56,6 +56,7 @@ func (r *run) identify(id launcher.Identity) {
 	if id.Runtime == launcher.V1 {
 		r.runtime = V1
 	}
+	r.baseline = r.options.Tolerances.Baseline(r.version, r.runtime.String())
 }
 
 func (r *run) attach() (*site, error) {

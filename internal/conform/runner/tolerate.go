@@ -15,35 +15,23 @@ const (
 	derivedFamily = "derived/"
 )
 
-// covers reports whether a tolerance is for this case on this server.
-func (r *run) covers(t tolerance.Tolerance, id string) bool {
-	return slices.Contains(t.Servers, r.version) && t.Names(id)
-}
-
 func (r *run) hasTolerance(id string) bool {
-	return slices.ContainsFunc(r.options.Tolerances, func(t tolerance.Tolerance) bool { return r.covers(t, id) })
+	return slices.ContainsFunc(r.baseline.Tolerances, func(t tolerance.Tolerance) bool { return t.Names(id) })
 }
 
 func (r *run) toleranceFor(id, message string) *tolerance.Tolerance {
-	for i, t := range r.options.Tolerances {
-		if t.Mismatch == message && r.covers(t, id) {
-			return &r.options.Tolerances[i]
-		}
-	}
-	return nil
+	return r.baseline.For(id, message)
 }
 
-// markStale charges each tolerance whose mismatch could have occurred, and did
-// not, to the first of its cases. It returns those that name no case at all.
+// markStale settles each tolerance whose mismatch could have occurred, and did
+// not: one that binds is charged to the first of its cases, and any other is
+// fixed. It returns those that bind and name no case at all.
 func (r *run) markStale(attempts []*attempt, cases []runfile.Case) (orphans []tolerance.Tolerance) {
 	index := map[string]int{}
 	for i, a := range attempts {
 		index[a.c.ID] = i
 	}
-	for _, t := range r.options.Tolerances {
-		if !slices.Contains(t.Servers, r.version) {
-			continue
-		}
+	for _, t := range r.baseline.Tolerances {
 		named, blame, decided := false, -1, true
 		for _, c := range r.all {
 			if !t.Names(c.ID) {
@@ -52,24 +40,40 @@ func (r *run) markStale(attempts []*attempt, cases []runfile.Case) (orphans []to
 			named = true
 			i, selected := index[c.ID]
 			switch {
-			case !selected || attempts[i].hit(t.Mismatch) || !r.conclusive(attempts[i]):
+			case !selected || attempts[i].needed(t) || !r.conclusive(attempts[i]):
 				decided = false
 			case attempts[i].skipped == "" && blame < 0:
 				blame = i
 			}
 		}
-		switch {
+		switch gone := decided && blame >= 0; {
+		case !r.baseline.Binds(t):
+			if gone {
+				r.fixed = append(r.fixed, t)
+			}
 		case !named && !strings.HasPrefix(t.Case, derivedFamily):
 			orphans = append(orphans, t)
-		case decided && blame >= 0:
+		case gone:
 			cases[blame].Stale = append(cases[blame].Stale, t)
 		}
 	}
 	return orphans
 }
 
+// noteBaseline has a judged run say what its tolerances were.
+func (r *run) noteBaseline(result *runfile.Run) {
+	if r.baseline.Carried() {
+		result.Baseline = r.baseline.Release
+	}
+	result.Fixed, result.Retired, result.Supplied = r.fixed, r.options.Tolerances.Retired, r.options.Tolerances.Supplied
+}
+
 func (a *attempt) hit(message string) bool {
 	return slices.ContainsFunc(a.mismatches, func(m mismatch) bool { return m.message == message })
+}
+
+func (a *attempt) needed(t tolerance.Tolerance) bool {
+	return slices.ContainsFunc(a.mismatches, func(m mismatch) bool { return a.run.baseline.Excuses(t, m.message) })
 }
 
 // conclusive reports whether a mismatch that a case did not show is really gone.

@@ -110,19 +110,19 @@ func (s Sources) namedDocument() (*runner.Document, error) {
 	return runner.NewDocument(doc, name, source), nil
 }
 
-func (s Sources) tolerances() ([]tolerance.Tolerance, error) {
+func (s Sources) tolerances() (tolerance.Set, error) {
 	switch s.Tolerances {
 	case None:
-		return nil, nil
+		return tolerance.Set{}, nil
 	case Builtin:
-		return Tolerances()
+		return builtin()
 	case "":
 		if s.inProject() || s.files.Has(project.Tolerances) {
-			return snapshot.TolerancesOf(s.files)
+			return Updated(snapshot.TolerancesOf(s.files))
 		}
-		return Tolerances()
+		return builtin()
 	}
-	return tolerance.Read(s.path(s.Tolerances))
+	return Updated(tolerance.Read(s.path(s.Tolerances)))
 }
 
 // Server returns the version or path of the server of the project's accepted

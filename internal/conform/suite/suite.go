@@ -3,8 +3,6 @@
 package suite
 
 import (
-	"embed"
-	"io/fs"
 	"slices"
 
 	"github.com/ocsnap/ocsnap/internal/conform/cases/artifact"
@@ -42,7 +40,6 @@ import (
 	"github.com/ocsnap/ocsnap/internal/conform/cases/vcs"
 	"github.com/ocsnap/ocsnap/internal/conform/cases/worktree"
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
-	"github.com/ocsnap/ocsnap/internal/project/tolerance"
 	"github.com/ocsnap/ocsnap/internal/traffic"
 )
 
@@ -87,37 +84,4 @@ func Cases(spec *traffic.Spec, seed uint64) []runner.Case {
 		runtimes.Cases(),
 		v1.Cases(),
 	)
-}
-
-//go:embed tolerances/*.json
-var known embed.FS
-
-// Tolerances returns the known tolerances, which are kept as one file a family.
-func Tolerances() ([]tolerance.Tolerance, error) {
-	names, err := fs.Glob(known, "tolerances/*.json")
-	if err != nil {
-		return nil, err
-	}
-	var all []tolerance.Tolerance
-	for _, name := range names {
-		data, err := known.ReadFile(name)
-		if err != nil {
-			return nil, err
-		}
-		family, err := tolerance.Parse("built-in "+name, data)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, family...)
-	}
-	return all, nil
-}
-
-// TolerancesFile returns the known tolerances as a project's first tolerances.json.
-func TolerancesFile() ([]byte, error) {
-	all, err := Tolerances()
-	if err != nil {
-		return nil, err
-	}
-	return tolerance.Marshal(all)
 }

@@ -14,7 +14,7 @@ import (
 
 // Edit changes a file in place, keeping its comments. It accepts drafts, so that
 // several runs can be drafted before the reasons are written.
-func Edit(path string, change func([]Tolerance) []Tolerance) error {
+func Edit(path string, change func(Set) Set) error {
 	old, err := limit.Edited.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return badinput.Mark(err)
@@ -30,17 +30,17 @@ func Edit(path string, change func([]Tolerance) []Tolerance) error {
 }
 
 // Rewrite is Edit for bytes at hand. Nil stands for no file, as data and as the result.
-func Rewrite(name string, data []byte, change func([]Tolerance) []Tolerance) ([]byte, error) {
+func Rewrite(name string, data []byte, change func(Set) Set) ([]byte, error) {
 	if data == nil {
-		if tolerances := change(nil); len(tolerances) > 0 {
-			return Marshal(tolerances)
+		if s := change(Set{}); len(s.Recorded()) > 0 {
+			return Marshal(s)
 		}
 		return nil, nil
 	}
-	var c content
-	file, err := kind.Parse(name, data, &c)
+	var s Set
+	file, err := kind.Parse(name, data, &s)
 	if err != nil {
 		return nil, err
 	}
-	return file.Edit(content{append([]Tolerance{}, change(c.Tolerances)...)})
+	return file.Edit(change(s).written())
 }

@@ -1,4 +1,4 @@
-// Package tolerance reads and writes tolerances.json.
+// Package tolerance reads and writes tolerances.json, a project's known behaviour.
 //
 // A tolerance is a recorded exception: it excuses one exact mismatch of a case
 // on stated server versions, and gives the reason. A draft is a tolerance whose
@@ -16,12 +16,15 @@ import (
 	"github.com/ocsnap/ocsnap/internal/userfile"
 )
 
+var kind = userfile.Kind{Name: "tolerances", Version: 1}
+
 // Tolerance is a recorded exception: one exact mismatch on stated server versions.
 type Tolerance struct {
 	Case     string   `json:"case"` // a case id, or a pattern for a family of derived cases
 	Mismatch string   `json:"mismatch"`
 	Servers  []string `json:"servers"`
 	Reason   string   `json:"reason"`           // what really happens
+	Basis    string   `json:"basis,omitempty"`  // what promises otherwise
 	Advice   string   `json:"advice,omitempty"` // what a client should do
 	// Prominent puts the mismatch first in reports.
 	Prominent bool `json:"prominent,omitempty"`
@@ -33,39 +36,88 @@ func (t Tolerance) Names(id string) bool {
 	return t.Case == id || strings.Contains(t.Case, "*") && caseid.Matches(t.Case, id)
 }
 
-var kind = userfile.Kind{Name: "tolerances", Version: 1}
+// On reports whether a tolerance names a server version.
+func (t Tolerance) On(version string) bool { return slices.Contains(t.Servers, version) }
 
-type content struct {
-	Tolerances []Tolerance `json:"tolerances" userfile:"required"`
+// Key tells tolerances apart, but for their versions.
+type Key struct {
+	Case     string `json:"case"`
+	Mismatch string `json:"mismatch"`
 }
 
-// Read reads a file of tolerances. Its errors are bad input.
-func Read(path string) ([]Tolerance, error) {
-	var c content
-	file, err := kind.Read(path, &c)
-	if err != nil {
-		return nil, err
+// Key returns what the tolerance excuses.
+func (t Tolerance) Key() Key { return Key{t.Case, t.Mismatch} }
+
+// Set is the content of a file. The zero Set excuses nothing.
+type Set struct {
+	// Edition is the last edition of the built-in tolerances that the file has
+	// taken in; see Known. Zero is the first.
+	Edition int `json:"edition,omitempty"`
+	// Releases keeps a version recorded when no tolerance names it.
+	Releases   []string    `json:"releases,omitempty"`
+	Tolerances []Tolerance `json:"tolerances" userfile:"required"`
+
+	// Retired and Supplied are what Known.Update took out of Tolerances and put in.
+	Retired  []Retired   `json:"-"`
+	Supplied []Tolerance `json:"-"`
+}
+
+// Recorded returns the server versions whose behaviour the set records, oldest first.
+func (s Set) Recorded() []string {
+	versions := slices.Clone(s.Releases)
+	for _, t := range s.Tolerances {
+		versions = append(versions, t.Servers...)
 	}
-	return c.Tolerances, check(file, c.Tolerances)
+	slices.Sort(versions)
+	versions = slices.Compact(versions)
+	slices.SortStableFunc(versions, compareVersions)
+	return versions
+}
+
+func compareVersions(a, b string) int { return semver.Compare("v"+a, "v"+b) }
+
+// Read reads a file of tolerances. Its errors are bad input.
+func Read(path string) (Set, error) {
+	var s Set
+	file, err := kind.Read(path, &s)
+	if err != nil {
+		return Set{}, err
+	}
+	return s, s.check(file)
 }
 
 // Parse is Read for bytes at hand.
-func Parse(name string, data []byte) ([]Tolerance, error) {
-	var c content
-	file, err := kind.Parse(name, data, &c)
+func Parse(name string, data []byte) (Set, error) {
+	var s Set
+	file, err := kind.Parse(name, data, &s)
 	if err != nil {
-		return nil, err
+		return Set{}, err
 	}
-	return c.Tolerances, check(file, c.Tolerances)
+	return s, s.check(file)
 }
 
 // Marshal returns a new file.
-func Marshal(tolerances []Tolerance) ([]byte, error) {
-	return kind.Marshal(content{append([]Tolerance{}, tolerances...)})
+func Marshal(s Set) ([]byte, error) { return kind.Marshal(s.written()) }
+
+// written lists every release, so that one stays recorded when its last tolerance is deleted.
+func (s Set) written() Set {
+	return Set{Edition: s.Edition, Releases: s.Recorded(), Tolerances: listed(s.Tolerances)}
 }
 
-func check(file *userfile.File, tolerances []Tolerance) error {
-	for i, t := range tolerances {
+const inexact = "%q is not an exact version such as 2.1.2"
+
+func (s Set) check(file *userfile.File) error {
+	for i, version := range s.Releases {
+		if !isExact(version) {
+			return file.Errorf(fmt.Sprintf("/releases/%d", i), inexact, version)
+		}
+	}
+	type place struct {
+		Key
+		version string
+	}
+	seen := map[place]int{}
+	for i, t := range s.Tolerances {
 		refuse := func(field, format string, args ...any) error {
 			return file.Errorf(fmt.Sprintf("/tolerances/%d/%s", i, field), format, args...)
 		}
@@ -83,22 +135,25 @@ func check(file *userfile.File, tolerances []Tolerance) error {
 			return refuse("reason", "the tolerance for %s has no reason; say what the server really does, or remove it", t.Case)
 		}
 		for _, version := range t.Servers {
-			if exact, _, _ := strings.Cut(version, "+"); semver.Canonical("v"+exact) != "v"+exact {
-				return refuse("servers", "%q is not an exact version such as 2.1.2", version)
+			if !isExact(version) {
+				return refuse("servers", inexact, version)
 			}
-			if first := Find(tolerances, t.Case, t.Mismatch, version); first < i {
+			if first, ok := seen[place{t.Key(), version}]; ok && first < i {
 				return refuse("case", "repeats the tolerance at line %d for %s; remove one", file.Line(fmt.Sprintf("/tolerances/%d", first)), version)
 			}
+			seen[place{t.Key(), version}] = i
 		}
 	}
 	return nil
 }
 
-// Find returns the index of the tolerance with this very case and mismatch on a version, or -1.
-func Find(tolerances []Tolerance, caseID, mismatch, version string) int {
-	return slices.IndexFunc(tolerances, func(t Tolerance) bool {
-		return t.Case == caseID && t.Mismatch == mismatch && slices.Contains(t.Servers, version)
-	})
+func isExact(version string) bool {
+	exact, _, _ := strings.Cut(version, "+")
+	return semver.Canonical("v"+exact) == "v"+exact
+}
+
+func has(tolerances []Tolerance, key Key, version string) bool {
+	return slices.ContainsFunc(tolerances, func(t Tolerance) bool { return t.Key() == key && t.On(version) })
 }
 
 func blank(s string) bool { return strings.TrimSpace(s) == "" }

@@ -16,7 +16,7 @@ var streamCases = []runner.Case{
 	{ID: "event/stream/delivers", Claim: "Every subscriber gets the same events, once each and in order.", Run: delivers},
 	{ID: "event/stream/every-location", Claim: "The live stream belongs to the server process: it carries the events of every Location.", Run: everyLocation},
 	{ID: "event/stream/no-replay", Claim: "The live stream has no cursor, replay or resume: events during a disconnection are missed.", Run: noReplay},
-	{ID: "event/stream/no-filter", Claim: "The live stream has no filter.", Run: noFilter},
+	{ID: "event/stream/no-filter", Claim: "A live stream that asks for no types carries events of every type.", Run: noFilter},
 	{ID: "event/stream/types", Claim: "Where the document declares the types parameter, it selects events by exact name.", Run: filterByTypes},
 	{ID: "event/stream/keep-alive", Claim: "A live stream is kept open with comments.", Slow: true, ReadOnly: true, Run: keepAlive},
 }
@@ -93,12 +93,7 @@ func lifeOn(t *runner.T, stream *runner.Stream) []string {
 }
 
 func noFilter(t *runner.T) {
-	opts := []runner.Option{runner.Query("types", "session.deleted")}
-	if !declaresTypes(t) {
-		opts = append(opts, runner.Invalid())
-	}
-	t.Equal("events on a stream that asks for session.deleted", lifeOn(t, subscribe(t, opts...)),
-		[]string{"session.created", "session.renamed", "session.deleted"})
+	t.Equal("events on a stream without types", lifeOn(t, subscribe(t)), []string{"session.created", "session.renamed", "session.deleted"})
 }
 
 func filterByTypes(t *runner.T) {

@@ -22,7 +22,7 @@ func Cases() []runner.Case {
 		{ID: "inbox/kinds", Claim: "The inbox holds prompts, synthetic messages, compactions and moves, in the order they came.", Run: kinds},
 		{ID: "inbox/steer", Claim: "Steered prompts enter the current turn together at its next step; steering is the default.", Run: steer},
 		{ID: "inbox/queue", Claim: "Queued prompts wait until the current turn has no step left, and are answered one by one.", Run: queue},
-		{ID: "inbox/queue-ends-turn", Claim: "A queued prompt runs behind the current turn, whose end an idle message marks.", Run: queueEndsTurn},
+		{ID: "inbox/queue-ends-turn", Claim: "A queued prompt runs before the session goes idle, so one idle message follows both answers.", Run: queueEndsTurn},
 		{ID: "inbox/change-delivery", Claim: "A pending item's delivery can be changed, and steering it wakes the session.", Run: changeDelivery},
 		{ID: "inbox/cancel", Claim: "A cancelled item never reaches the model.", Run: cancel},
 		{ID: "inbox/same-id", Claim: "Sending a prompt id again adds nothing in its own session, and is a conflict in another.", Run: sameID},
@@ -100,7 +100,7 @@ func queueEndsTurn(t *runner.T) {
 	s.Send(scene.Prompt{Text: "second", Delivery: scene.Queue})
 	hold.Release()
 	s.Settle(scene.Succeeded)
-	t.Equal("history", scene.Kinds(s.Messages()), []string{"user", "assistant", "idle", "user", "assistant", "idle"})
+	t.Equal("history", scene.Kinds(s.Messages()), []string{"user", "assistant", "user", "assistant", "idle"})
 }
 
 func changeDelivery(t *runner.T) {

@@ -14,7 +14,7 @@ const connectKey = "POST /api/integration/{integrationID}/connect/key"
 
 var methodCases = []runner.Case{{
 	ID:    "integration/methods",
-	Claim: "An Integration offers methods of four kinds: API key, OAuth, command and environment.",
+	Claim: "An Integration offers methods of five kinds: API key, OAuth, command, environment and external.",
 	Run:   methodKinds,
 }, {
 	ID:    "integration/environment",
@@ -22,7 +22,7 @@ var methodCases = []runner.Case{{
 	Run:   environment,
 }, {
 	ID:    "integration/key",
-	Claim: "Connecting with a key runs as an attempt, and leaves a connection.",
+	Claim: "Connecting with a key needs no attempt: the connection is there once the call returns.",
 	Run:   key,
 }, {
 	ID:    "integration/external",
@@ -50,7 +50,7 @@ func methodKinds(t *runner.T) {
 		kinds = append(kinds, m.Type)
 	}
 	slices.Sort(kinds)
-	t.Equal("kinds of method", slices.Compact(kinds), []string{"command", "env", "key", "oauth"})
+	t.Equal("kinds of method", slices.Compact(kinds), []string{"command", "env", "external", "key", "oauth"})
 }
 
 func environment(t *runner.T) {
@@ -60,10 +60,9 @@ func environment(t *runner.T) {
 
 func key(t *runner.T) {
 	scene.Activated(t)
-	res := t.Call(http.StatusNoContent, connectKey, runner.Path("vault"), runner.JSON(keyInput{"typed-in-key", "key"}))
-	t.True(len(res.Body) > 0, "connecting with a key gives no attempt")
-	t.Events().Await("credential.updated")
+	t.Call(http.StatusNoContent, connectKey, runner.Path("vault"), runner.JSON(keyInput{"typed-in-key", "key"}))
 	checkConnected(t, "key", "key", secret{Type: "key", Key: "typed-in-key"})
+	t.Events().Await("credential.updated")
 }
 
 func external(t *runner.T) {

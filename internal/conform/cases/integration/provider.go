@@ -1,6 +1,7 @@
 package integration
 
 import (
+	"cmp"
 	"net/http"
 	"slices"
 
@@ -15,7 +16,7 @@ var providerCases = []runner.Case{{
 	Run:   activatedByConnection,
 }, {
 	ID:    "integration/provider/from-configuration",
-	Claim: "A configured Provider names its Integration too, and sends the key that is connected there.",
+	Claim: "A configured Provider sends the key that is connected at its Integration, which has the Provider's own id unless it names another.",
 	Run:   fromConfiguration,
 }}
 
@@ -33,11 +34,9 @@ func activatedByConnection(t *runner.T) {
 
 func fromConfiguration(t *runner.T) {
 	const key = "key-for-the-mock"
-	mock := runner.Path(mockmodel.ProviderID)
 	scene.Activated(t)
-	t.Equal("integrationID", runner.Data[provider](t, "GET /api/provider/{providerID}", mock).IntegrationID, mockmodel.ProviderID)
-
-	t.Call(http.StatusNoContent, connectKey, mock, runner.JSON(keyInput{key, "mock"}))
+	configured := runner.Data[provider](t, "GET /api/provider/{providerID}", runner.Path(mockmodel.ProviderID))
+	t.Call(http.StatusNoContent, connectKey, runner.Path(cmp.Or(configured.IntegrationID, configured.ID)), runner.JSON(keyInput{key, "mock"}))
 	s := scene.New(t)
 	s.Turn("Who am I?")
 	t.True(s.LastRequest().Header.Get("Authorization") == "Bearer "+key, "the model is not sent the connected key")

@@ -31,8 +31,8 @@ var targetingCases = []runner.Case{{
 	Run:   noWorkspace,
 }, {
 	ID:    "location/targeting/session-create",
-	Claim: "The directory header is ambient: a session created without a location of its own is placed by it.",
-	Run:   ambientSession,
+	Claim: "A session takes its Location from the body alone: without one it is in the server's working directory, whatever the header says.",
+	Run:   unplacedSession,
 }, {
 	ID:    "location/targeting/missing-directory",
 	Claim: "A directory that does not exist is a LocationNotFoundError.",
@@ -68,15 +68,9 @@ func noWorkspace(t *runner.T) {
 	t.Equal("directory with a workspace in the query", got.Directory, t.Dir())
 }
 
-func ambientSession(t *runner.T) {
+func unplacedSession(t *runner.T) {
 	session := runner.Data[struct{ Location place }](t, "POST /api/session", runner.JSON(struct{}{}), header(t.Dir()))
-	switch session.Location.Directory {
-	case t.Dir():
-	case t.Server().Dir:
-		t.Errorf("the session is in the server's working directory, not in the header's")
-	default:
-		t.Errorf("the session is in %s", session.Location.Directory)
-	}
+	t.Equal("directory of the session", session.Location.Directory, resolve(t, runner.NoLocation()).Directory)
 }
 
 func missingDirectory(t *runner.T) {

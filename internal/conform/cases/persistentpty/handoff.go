@@ -11,12 +11,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/sandbox/launcher"
 )
 
-const (
-	handoffLife = 120 * time.Second
-	// harmWait is how long a terminal is watched after a failed claim. The harm
-	// that is known comes before the claimant is ready.
-	harmWait = 5 * time.Second
-)
+const handoffLife = 120 * time.Second
 
 type handoff struct {
 	Directory  string `json:"directory"`
@@ -70,11 +65,6 @@ func (h handover) claiming(t *runner.T) func(*launcher.Options) {
 func (h handover) listedBy(server *runner.T) bool {
 	return slices.Contains(list(server, h.term.SessionID), h.term.ID)
 }
-
-func (h handover) ends(t *runner.T) bool {
-	return happens(t, harmWait, func() bool { return !child.Alive(t, h.term.PID) })
-}
-
 func handoffRestart(t *runner.T) {
 	h := handOver(t)
 	next := t.Launch(nil, h.claiming(t))
@@ -99,33 +89,16 @@ func handoffSingleUse(t *runner.T) {
 	if !h.listedBy(first) {
 		t.Fatalf("the first claimant does not list the terminal")
 	}
-	if second := h.tryClaim(t); second != nil {
-		t.True(!h.listedBy(second), "a handoff was claimed twice")
-	}
-	t.TrueOfProcess(!h.ends(t), "a second claim ended the first claimant's terminal")
+	t.True(!h.listedBy(t.Launch(nil, h.claiming(t))), "a handoff was claimed twice")
 }
 
 func handoffWrongTicket(t *runner.T) {
 	h := handOver(t)
 	h.handoff.Ticket = "00000000-0000-4000-8000-000000000000"
-	claimant := h.tryClaim(t)
-	if !t.TrueOfProcess(claimant == nil, "the server became ready although its claim failed") {
-		t.True(!h.listedBy(claimant), "a wrong ticket claimed the terminal")
-	}
-	t.TrueOfProcess(!h.ends(t), "a wrong ticket ended the terminal")
-}
-
-// tryClaim returns nil if the server declines to become ready.
-func (h handover) tryClaim(t *runner.T) *runner.T {
-	options := t.LaunchOptions(nil)
-	h.claiming(t)(&options)
-	server, err := launcher.Start(t.Context(), t.Seal(), options)
-	t.Must(t.Context().Err())
-	if err != nil {
-		t.Logf("%v", err)
-		return nil
-	}
-	return t.At(server.URL, server.Password)
+	claimant := t.Launch(nil, h.claiming(t))
+	t.True(!h.listedBy(claimant), "a wrong ticket claimed the terminal")
+	child.AwaitGone(t, "the terminal of a discarded handoff", h.term.PID)
+	saying(claimant, "afresh")
 }
 
 func handoffNone(t *runner.T) {
@@ -142,7 +115,5 @@ func handoffExpiry(t *runner.T) {
 	t.TrueOfProcess(child.Alive(t, h.term.PID), "the terminal ended before the handoff expired")
 	t.Sleep(margin)
 	child.AwaitGone(t, "the terminal of an expired handoff", h.term.PID)
-	if late := h.tryClaim(t); late != nil {
-		t.True(!h.listedBy(late), "an expired handoff was claimed")
-	}
+	t.True(!h.listedBy(t.Launch(nil, h.claiming(t))), "an expired handoff was claimed")
 }

@@ -32,7 +32,7 @@ func Cases() []runner.Case {
 		{ID: "environment", Claim: "A terminal's process gets the arguments, folder and variables asked for, and not the server's password.", Run: environment},
 		{ID: "missing-folder", Claim: "A terminal in a folder that does not exist is refused with 400.", Run: missingFolder},
 		{ID: "rename", Claim: "A terminal can be given a title of the user's, and have it cleared.", Run: rename},
-		{ID: "session/unknown", Claim: "A terminal is keyed to a session, so one for a session that does not exist is refused.", Run: unknownSession},
+		{ID: "session/unknown", Claim: "A session id only groups terminals: the session need not exist.", Run: unknownSession},
 		{ID: "session/removed", Claim: "Removing a session removes its terminals.", Server: runner.OwnServer, Run: removedSession},
 		{ID: "attach", Claim: "An attachment gets attached, the replay, replay_complete, then live output as raw bytes.", Run: attachSequence},
 		{ID: "replay/cursor", Claim: "The cursor counts bytes and defaults to 0; there is no live-only mode, and one past the end is closed with 4404.", Run: replayCursor},
@@ -40,10 +40,10 @@ func Cases() []runner.Case {
 		{ID: "replay/trimmed", Claim: "A replay from before the oldest retained byte starts at info.output.head, and says that it is truncated.", Run: replayTrimmed},
 		{ID: "input/framed", Claim: "Framed input resizes to its viewport before its data is typed, and malformed frames are dropped.", Run: framedInput},
 		{ID: "input/resize", Claim: "Resizing over HTTP needs the controller's attachment id.", Run: resize},
-		{ID: "input/generation", Claim: "An attachment's generation is the resize generation that it attached at.", Run: generation},
+		{ID: "input/generation", Claim: "The generation counts changes of controller, and no resize.", Run: generation},
 		{ID: "roles/observer", Claim: "An observer gets the output and leaves the controller in control.", Run: observer},
-		{ID: "roles/observer-input", Claim: "An observer only reads: the server drops its input.", Run: observerInput},
-		{ID: "roles/second-controller", Claim: "The server grants the role, so a second controller is made an observer.", Run: secondController},
+		{ID: "roles/observer-input", Claim: "An observer that types becomes the controller and its input runs, so the role is no read-only access.", Run: observerInput},
+		{ID: "roles/second-controller", Claim: "A second controller that does not take over is closed with 4404, and the first stays in control.", Run: secondController},
 		{ID: "roles/takeover", Claim: "takeover=true takes control, and control returns when the new controller leaves.", Run: takeover},
 		{ID: "roles/same-id", Claim: "Reusing an attachment id closes the older socket with 1000.", Run: sameID},
 		{ID: "checkpoint", Claim: "A checkpoint, replayed into a terminal emulator, repaints the snapshot's text, colours and cursor.", Run: checkpoint},
@@ -53,8 +53,8 @@ func Cases() []runner.Case {
 		{ID: "close/neighbour", Claim: "Removing a terminal does not disturb calls about another.", Server: runner.OwnServer, Slow: true, Run: neighbour},
 		{ID: "shutdown", Claim: "shutdown ends the daemon's terminals, and the next terminal starts a new daemon.", Server: runner.OwnServer, Run: shutdown},
 		{ID: "handoff/restart", Claim: "A terminal survives a server restart through a handoff, claimed by the time the new server is ready.", Server: runner.NoServer, Run: handoffRestart},
-		{ID: "handoff/single-use", Claim: "A handoff that was claimed gives a second claimant nothing, and leaves the first its terminals.", Server: runner.NoServer, Run: handoffSingleUse},
-		{ID: "handoff/wrong-ticket", Claim: "A server must claim its handoff before it is ready, and a failed claim harms no terminal.", Server: runner.NoServer, Run: handoffWrongTicket},
+		{ID: "handoff/single-use", Claim: "A handoff that was claimed gives a second claimant nothing.", Server: runner.NoServer, Run: handoffSingleUse},
+		{ID: "handoff/wrong-ticket", Claim: "A server whose claim fails discards the handoff, which ends its terminals, and starts afresh.", Server: runner.NoServer, Run: handoffWrongTicket},
 		{ID: "handoff/none", Claim: "Without a handoff, the terminals end with their server, even a killed one.", Server: runner.NoServer, Run: handoffNone},
 		{ID: "handoff/expiry", Claim: "A handoff that nobody claims ends its terminals when it expires.", Server: runner.NoServer, Slow: true, Timeout: 5 * time.Minute, Run: handoffExpiry},
 	}
@@ -128,8 +128,9 @@ func rename(t *runner.T) {
 }
 
 func unknownSession(t *runner.T) {
-	res := t.Try(createOp, runner.Path("ses_neverCreated"), runner.JSON(script("exec cat")))
-	t.True(res.Status != http.StatusOK, "a terminal was created for a session that does not exist")
+	const session = "ses_neverCreated"
+	term := create(t, session, script("exec cat"))
+	t.Equal("the terminals under that id", list(t, session), []string{term.ID})
 }
 
 func removedSession(t *runner.T) {

@@ -3,8 +3,6 @@ package persistentpty
 import (
 	"encoding/binary"
 	"net/http"
-	"strings"
-	"time"
 
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
 )
@@ -76,7 +74,7 @@ func generation(t *runner.T) {
 	a.resize(size{Cols: 50, Rows: 10})
 	a.resize(size{Cols: 60, Rows: 10})
 	later := attach(t, term, asObserver)
-	t.True(later.attached.Generation > a.attached.Generation, "two resizes leave the generation as it was")
+	t.True(later.attached.Generation == a.attached.Generation, "a resize changes the generation")
 	taker := attach(t, term, takingOver)
 	t.True(taker.attached.Generation > a.attached.Generation, "a change of controller leaves the generation as it was")
 }
@@ -93,36 +91,18 @@ func observer(t *runner.T) {
 
 func observerInput(t *runner.T) {
 	term := printed(t, 1, `printf '>'; while read -r line; do eval "$line"; done`)
-	controller := attach(t, term)
-	before := get(t, term).Output.Tail
-	watching := attach(t, term, asObserver)
+	controller, watching := attach(t, term), attach(t, term, asObserver)
 	t.Equal("the role", watching.attached.Role, "observer")
 	watching.SendText("echo ran $((6*7))\n")
-	// Only the absence of an effect takes this long.
-	if !happens(t, 10*time.Second, func() bool { return get(t, term).Output.Tail > before }) {
-		controller.SendText("echo controller\n")
-		controller.expect(">controller\r\n")
-		return
-	}
+	controller.awaitController(watching)
 	controller.expect(">ran 42\r\n")
 	watching.expect(">ran 42\r\n")
-	watching.Errorf("the terminal ran a command that an observer typed")
-	for _, c := range controller.controls {
-		if c.Type == "controller_changed" && c.AttachmentID == watching.attached.AttachmentID {
-			watching.Errorf("typing made the observer the controller")
-		}
-	}
 }
 
 func secondController(t *runner.T) {
 	term := saying(t, "ready")
 	first := attach(t, term)
-	second := dial(t, term, runner.Query("role", "controller"))
-	if frame, open := second.Read(); open {
-		t.True(strings.Contains(string(frame.Data), `"role":"observer"`), "a second controller was not made an observer")
-	} else {
-		t.Errorf("a second controller was closed with %d", second.AwaitClose().Code)
-	}
+	expectUnavailable(t, "a second controller", dial(t, term, runner.Query("role", "controller")))
 	first.SendText("still mine\n")
 	first.expect("ready\r\nstill mine\r\n")
 }

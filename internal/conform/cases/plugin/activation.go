@@ -20,12 +20,12 @@ var activationCases = []runner.Case{{
 	Run:      settles,
 }, {
 	ID:       "plugin/activation/no-barrier",
-	Claim:    "No operation waits for plugin activation: the model catalog answers with what it has so far.",
+	Claim:    "The model catalog waits for plugin activation only so long, and then answers with the declared 503.",
 	Location: gated,
 	Slow:     true,
 	Run: func(t *runner.T) {
 		t.Cleanup(func() { t.WriteFile("open", "") })
-		t.Call(http.StatusOK, "GET /api/model")
+		t.Equal("error", t.Call(http.StatusServiceUnavailable, "GET /api/model").Tag(), "ServiceUnavailableError")
 	},
 }}
 

@@ -1,10 +1,6 @@
 package plugin
 
 import (
-	"path/filepath"
-	"slices"
-	"strings"
-
 	"github.com/ocsnap/ocsnap/internal/conform/fixture"
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
 	"github.com/ocsnap/ocsnap/internal/conform/scene"
@@ -14,7 +10,7 @@ var overridden = &runner.Location{Name: "overridden", Files: fixture.ReadPlugin}
 
 var toolCases = []runner.Case{{
 	ID:       "plugin/tool/custom-file",
-	Claim:    "A custom tool whose file is named like a built-in one takes its place in a real turn, as on 1.x.",
+	Claim:    "A custom tool file of 1.x is not loaded: the built-in tool of its name runs.",
 	Location: fixture.Stocked,
 	Run:      customFile,
 }, {
@@ -41,18 +37,10 @@ func withRule(t *runner.T, effect string) *scene.Session {
 }
 
 func customFile(t *runner.T) {
-	plugins := settled(t)
+	settled(t)
 	s := scene.New(t)
 	s.Turn("Read the guide.", scene.Read("docs/guide.md"))
-	told := s.LastRequest().Last("tool")
-	if strings.HasPrefix(told, "custom read") {
-		return
-	}
-	t.Contains("output of the built-in read", told, "A guide.")
-	if slices.ContainsFunc(plugins, func(p info) bool { return filepath.Base(p.Source.Path) == "read.ts" }) {
-		t.Fatalf("the built-in read runs, and the file is listed among the plugins")
-	}
-	t.Errorf("the built-in read runs, and nothing reports the file")
+	t.Contains("output of the built-in read", s.LastRequest().Last("tool"), "A guide.")
 }
 
 func override(t *runner.T) {

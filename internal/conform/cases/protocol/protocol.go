@@ -50,7 +50,7 @@ var protocolCases = []runner.Case{{
 	},
 }, {
 	ID:       "protocol/unknown-path",
-	Claim:    "A path that the document does not have is not found.",
+	Claim:    "An unknown path is not found under /api, and elsewhere gets at most the web app, which needs no credential.",
 	ReadOnly: true,
 	Run:      unknownPath,
 }, {
@@ -99,8 +99,9 @@ func unknownPath(t *runner.T) {
 	t.Equal("status of an unknown path under /api", inside.Status, http.StatusNotFound)
 	// The mistake of a caller who takes an operation's id for its path.
 	outside := t.Raw(http.MethodGet, "/session.list", runner.NoAuth())
-	if outside.Status != http.StatusNotFound && outside.Status != http.StatusUnauthorized {
-		t.Errorf("an unknown path outside /api: status %d with %s and no credential, want 404", outside.Status, outside.MediaType())
+	webApp := outside.Status == http.StatusOK && outside.MediaType() == "text/html"
+	if !webApp && outside.Status != http.StatusNotFound && outside.Status != http.StatusUnauthorized {
+		t.Errorf("an unknown path outside /api: status %d with %s and no credential, want a refusal or the web app", outside.Status, outside.MediaType())
 	}
 }
 

@@ -21,7 +21,7 @@ func Cases() []runner.Case {
 		{ID: "pty/round-trip", Claim: "What is typed on a PTY's WebSocket reaches its process, whose output comes back on every connection.", Run: roundTrip},
 		{ID: "pty/lifecycle", Claim: "A PTY can be created, read, listed, renamed and removed, and each change raises its event.", Run: lifecycle},
 		{ID: "pty/environment", Claim: "A PTY's process gets the folder and variables asked for, and not the server's password.", Run: environment},
-		{ID: "pty/arguments", Claim: "A PTY's command gets exactly the arguments that were given.", Run: arguments},
+		{ID: "pty/arguments", Claim: "A PTY's command gets the arguments that were given, and a shell gets -l after them, to be a login shell.", Run: arguments},
 		{ID: "pty/missing-command", Claim: "A command that does not exist is refused with a declared error.", Run: missingCommand},
 		{ID: "pty/missing-folder", Claim: "A PTY's process runs in the folder that the PTY reports.", Run: missingFolder},
 		{ID: "pty/resize", Claim: "A PTY starts at 24 rows by 80 columns, and its process sees a new size.", Run: resize},
@@ -98,8 +98,11 @@ func environment(t *runner.T) {
 }
 
 func arguments(t *runner.T) {
-	p := create(t, createBody{Command: "/bin/sh", Args: []string{"-c", `echo "$*"; exec cat`, "name", "one"}})
-	t.Equal("the arguments of sh", connect(t, p).line(), "one")
+	args := []string{"-c", `echo "$*"; exec cat`, "name", "one"}
+	shell := create(t, createBody{Command: "/bin/sh", Args: args})
+	t.Equal("the arguments of sh", connect(t, shell).line(), "one -l")
+	other := create(t, createBody{Command: "/usr/bin/env", Args: append([]string{"sh"}, args...)})
+	t.Equal("the arguments of a command that is no shell", connect(t, other).line(), "one")
 }
 
 func missingCommand(t *runner.T) {

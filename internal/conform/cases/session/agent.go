@@ -9,8 +9,8 @@ import (
 var agentCases = []runner.Case{
 	{ID: "session/agent/selected", Claim: "The agent is build by default, and another from the configuration can be selected per session.", Location: scene.Workshop, Run: agentSelected},
 	{ID: "session/agent/from-plugin", Claim: "A plugin can supply an agent.", Location: scene.Workshop, Run: agentFromPlugin},
-	{ID: "session/agent/attached-to-prompt", Claim: "An agent can be attached to a single prompt, which it then answers.", Location: scene.Workshop, Run: agentAttached},
-	{ID: "session/agent/own-model", Claim: "An agent that carries a model runs its turns on it.", Location: scene.Workshop, Run: agentModel},
+	{ID: "session/agent/attached-to-prompt", Claim: "An agent attached to a prompt is a mention: it is stored on the user message, and the session's own agent answers.", Location: scene.Workshop, Run: agentAttached},
+	{ID: "session/agent/own-model", Claim: "The session's model outranks its agent's, which from 2.2.5 on serves a session that has none.", Location: scene.Workshop, Run: agentModel},
 	{ID: "session/agent/step-budget", Claim: "On the last step of its budget an agent may call no tool.", Location: scene.Workshop, Run: agentBudget},
 	{ID: "session/agent/unknown", Claim: "A session may name an unknown agent; its turn then fails without asking the model.", Run: agentUnknown},
 }
@@ -45,15 +45,21 @@ func agentAttached(t *runner.T) {
 	s.Settle(scene.Succeeded)
 	t.Equal("agents on the user message", s.Last("user").Agents, attached)
 	t.Equal("agent of the session", s.Info().Agent, "")
-	t.Equal("agent that answered", s.Last("assistant").Agent, "brief")
+	t.Equal("agent that answered", s.Last("assistant").Agent, "build")
 }
 
 func agentModel(t *runner.T) {
-	s := scene.Create(t, scene.Options{Agent: "aliased"})
-	s.Turn("hi")
-	answer := s.Last("assistant")
-	t.Equal("agent that answered", answer.Agent, "aliased")
-	t.Equal("model that answered", answer.Model.ID, mockmodel.AliasID)
+	answeredOn := func(selected *scene.ModelRef) string {
+		s := scene.Create(t, scene.Options{Agent: "aliased", Model: selected})
+		s.Turn("hi")
+		answer := s.Last("assistant")
+		t.Equal("agent that answered", answer.Agent, "aliased")
+		return answer.Model.ID
+	}
+	t.Equal("model of a session that selects one", answeredOn(&scene.ModelRef{ID: mockmodel.ModelID, ProviderID: mockmodel.ProviderID}), mockmodel.ModelID)
+	if t.AtLeast("2.2.5") {
+		t.Equal("model of a session that selects none", answeredOn(nil), mockmodel.AliasID)
+	}
 }
 
 func agentBudget(t *runner.T) {

@@ -16,7 +16,7 @@ var metadataCases = []runner.Case{
 	{ID: "session/metadata/child-supplies-own", Claim: "A child that is given metadata has that alone.", Run: childSuppliesOwn},
 	{ID: "session/metadata/subagent-inherits", Claim: "The child that a subagent runs in inherits its parent's metadata.", Run: subagentInherits},
 	{ID: "session/metadata/fork-inherits", Claim: "A fork inherits the metadata of the session it was taken from.", Run: forkInherits},
-	{ID: "session/metadata/fork-supplies-own", Claim: "A fork that is given metadata has that alone.", Run: forkSuppliesOwn},
+	{ID: "session/metadata/fork-supplies-own", Claim: "A fork gets metadata of its own by an update, which leaves the original alone.", Run: forkSuppliesOwn},
 }
 
 const (
@@ -95,9 +95,8 @@ func forkInherits(t *runner.T) {
 func forkSuppliesOwn(t *runner.T) {
 	s := annotated(t)
 	s.SwitchAgent("plan")
-	// The document gives a fork's body no metadata, so the claim can only be
-	// tried with a request that breaks it.
-	body := runner.JSON(scene.Update{Metadata: json.RawMessage(ownMetadata)})
-	fork := runner.Data[scene.Info](t, scene.ForkSession, s.Path(), body, runner.Invalid())
-	scene.SameJSON(t, "metadata of the fork", fork.Metadata, ownMetadata)
+	fork := s.Fork("")
+	fork.Update(scene.Update{Metadata: json.RawMessage(ownMetadata)})
+	scene.SameJSON(t, "metadata of the updated fork", fork.Info().Metadata, ownMetadata)
+	scene.SameJSON(t, "metadata of the original", s.Info().Metadata, parentMetadata)
 }

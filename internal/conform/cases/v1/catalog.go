@@ -20,7 +20,7 @@ var catalogCases = []runner.Case{{
 	Run:   fromFiles,
 }, {
 	ID:    "v1/catalog/built-in-tools",
-	Claim: "The built-in tools include bash, read, write, list, glob and patch.",
+	Claim: "The built-in tools include bash, read, write, edit, glob, grep and apply_patch.",
 	Run:   builtInTools,
 }, {
 	ID:       "v1/catalog/formatter",
@@ -74,7 +74,7 @@ func toolIDs(t *runner.T) []string {
 
 func builtInTools(t *runner.T) {
 	ids := toolIDs(t)
-	for _, name := range []string{"bash", "read", "write", "list", "glob", "patch"} {
+	for _, name := range []string{"bash", "read", "write", "edit", "glob", "grep", "apply_patch"} {
 		t.True(slices.Contains(ids, name), "there is no tool %s", name)
 	}
 	forMock := runner.Body[[]identified](t, "GET /experimental/tool",

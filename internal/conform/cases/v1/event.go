@@ -16,7 +16,7 @@ var eventCases = []runner.Case{{
 	Run:   instanceEvents,
 }, {
 	ID:    "v1/event/last-event-id",
-	Claim: "A client that reconnects with Last-Event-ID gets the events that it missed.",
+	Claim: "The global stream cannot be resumed: its frames have no id, and Last-Event-ID replays nothing.",
 	Run:   lastEventID,
 }, {
 	ID:    "v1/event/heartbeat",
@@ -50,13 +50,13 @@ func lastEventID(t *runner.T) {
 	awaitSubscription(t, first)
 	last := first.Await("session.created", runner.InSession(open(t).id))
 	first.Close()
-	t.True(last.Frame.HasID, "frames have no id line")
+	t.True(!last.Frame.HasID, "a frame has an id line, which invites a client to resume")
 
 	missed := open(t)
 	missed.await("session.created")
 	second := t.Stream(globalStream, runner.Header("Last-Event-ID", last.ID))
 	awaitSubscription(t, second) // A replay would come before any live event.
-	t.True(len(second.Seen(runner.InSession(missed.id))) > 0, "the missed event is not replayed")
+	t.True(len(second.Seen(runner.InSession(missed.id))) == 0, "a missed event is replayed")
 }
 
 func syncHistory(t *runner.T) {

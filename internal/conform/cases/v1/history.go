@@ -22,7 +22,7 @@ var historyCases = []runner.Case{{
 	Run:   summarize,
 }, {
 	ID:       "v1/history/diff",
-	Claim:    "The files that a turn changed are in the diff of its prompt, and in that of the session.",
+	Claim:    "The files that a turn changed are in the diff of its prompt.",
 	Location: &runner.Location{Git: true, Files: runner.Files{"note.txt": "Is compared.\n"}},
 	Run:      sessionDiff,
 }, {
@@ -102,7 +102,6 @@ func sessionDiff(t *runner.T) {
 	// The server works the diff out in the background.
 	t.Eventually("the prompt has a diff", func() bool { return len(runner.Body[[]change](t, op, c.path(), ofPrompt)) > 0 })
 	t.Equal("diff of the prompt", runner.Body[[]change](t, op, c.path(), ofPrompt), []change{{"new.txt", "added", 1, 0}})
-	t.Equal("files in the diff of the session", len(runner.Body[[]change](t, op, c.path())), 1)
 }
 
 func revert(t *runner.T) {

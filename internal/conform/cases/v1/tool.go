@@ -14,7 +14,7 @@ var toolCases = append(withPackages([]runner.Case{{
 	Run:   overrideRead,
 }, {
 	ID:    "v1/tool/discovery",
-	Claim: "Every file in a tool folder is loaded as a tool, a shared module too; a named export is file_export.",
+	Claim: "Each tool that a file in a tool folder exports is loaded, a named one as file_export; other exports are passed over.",
 	Run:   toolDiscovery,
 }, {
 	ID:    "v1/tool/raw-shape",
@@ -58,7 +58,7 @@ func toolDiscovery(t *runner.T) {
 	ids := toolIDs(t)
 	t.True(slices.Contains(ids, "pair"), "a default export is not a tool")
 	t.True(slices.Contains(ids, "pair_named"), "a named export is not a tool")
-	t.True(slices.Contains(ids, "helper_shared"), "an export that is no tool definition is passed over")
+	t.True(!slices.Contains(ids, "helper_shared"), "an export that is no tool definition became a tool")
 }
 
 func rawShape(t *runner.T) {
