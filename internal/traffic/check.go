@@ -29,7 +29,7 @@ func (s *Spec) checkAnswer(op *api.Operation, a Answer) []Finding {
 	}
 	var found []Finding
 	if op.Method != http.MethodHead {
-		found = s.checkContent(at, declared.Get("content"), a)
+		found = checkContent(s.Document, at, declared.Get("content"), a)
 	}
 	for name, header := range declared.Get("headers").Members() {
 		if header.Resolve().Get("required").IsTrue() && a.Header.Get(name) == "" {
@@ -39,7 +39,7 @@ func (s *Spec) checkAnswer(op *api.Operation, a Answer) []Finding {
 	return found
 }
 
-func (s *Spec) checkContent(at Finding, content *contract.Node, a Answer) []Finding {
+func checkContent(doc *contract.Document, at Finding, content *contract.Node, a Answer) []Finding {
 	got := a.MediaType()
 	media, declaredJSON := api.Media(content, a.Header.Get("Content-Type")), api.Media(content, jsonType)
 	var found []Finding
@@ -61,7 +61,7 @@ func (s *Spec) checkContent(at Finding, content *contract.Node, a Answer) []Find
 		media, isJSON = declaredJSON, isJSON || declaredJSON != nil && json.Valid(a.Body)
 	}
 	if isJSON && a.Status != http.StatusPartialContent {
-		found = append(found, s.checkValue(at.in(InBody, ""), media.Get("schema"), a.Body)...)
+		found = append(found, checkValue(doc, at.in(InBody, ""), media.Get("schema"), a.Body)...)
 	}
 	return found
 }
@@ -73,7 +73,7 @@ func (s *Spec) checkUndeclared(at Finding, op *api.Operation, a Answer) []Findin
 		return nil
 	}
 	if success := cmp.Or(op.Response(http.StatusOK), op.Response(http.StatusCreated), op.Response(http.StatusNoContent)); a.Status/100 == 2 {
-		return s.checkContent(at, success.Get("content"), a)
+		return checkContent(s.Document, at, success.Get("content"), a)
 	}
 	got := a.MediaType()
 	// This is how a framework refuses a request before any handler sees it.
@@ -84,9 +84,9 @@ func (s *Spec) checkUndeclared(at Finding, op *api.Operation, a Answer) []Findin
 		return []Finding{at.about(RuleErrorShape, "has a body of type %s, unlike the errors that the document declares", orNone(got))}
 	}
 	at = at.in(InBody, "")
-	found := s.checkValue(at, nil, a.Body)
+	found := checkValue(s.Document, at, nil, a.Body)
 	fits := func(schema *contract.Node) bool {
-		return len(a.Body) <= maxError && s.checkValue(at, schema, a.Body) == nil
+		return len(a.Body) <= maxError && checkValue(s.Document, at, schema, a.Body) == nil
 	}
 	if errors := s.errors(); found == nil && len(errors) > 0 && !slices.ContainsFunc(errors, fits) {
 		return []Finding{at.about(RuleErrorShape, "is none of the errors that the document declares")}

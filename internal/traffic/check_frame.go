@@ -3,6 +3,7 @@ package traffic
 import (
 	"slices"
 
+	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/document/api"
 )
 
@@ -13,14 +14,14 @@ type frameVerdict struct {
 	findings []Finding
 }
 
-func (s *Spec) checkFrame(op *api.Operation, e *Event) frameVerdict {
+func checkFrame(doc *contract.Document, op *api.Operation, e *Event) frameVerdict {
 	events := op.Events()
 	variant := events.Variant(e.Frame.Event, e.Type)
 	if !variant.Declared {
 		variant.Name = short(variant.Name)
 	}
 	at := eventAt(op, variant.Name)
-	found := s.checkValue(at, variant.Schema, e.Raw)
+	found := checkValue(doc, at, variant.Schema, e.Raw)
 	ofSchema := func(f Finding) bool { return f.Rule == RuleSchema }
 	// No variant applies to an unknown type, so how it differs from the nearest says nothing.
 	if slices.ContainsFunc(found, ofSchema) && !variant.Declared && e.Type != "" && variant.Schema == events.Payload && len(events.Variants) > 0 {

@@ -3,6 +3,7 @@ package traffic
 import (
 	"encoding/json"
 	"maps"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -10,48 +11,54 @@ import (
 	"github.com/ocsnap/ocsnap/internal/document/api"
 )
 
-// CheckRequest says how a request breaks the document. It judges the bytes that
-// are sent: the number 0 in a query is also the string "0".
-func (s *Spec) CheckRequest(req *Request) []Finding {
-	at := Finding{Side: ClientSide, Operation: req.Operation.String()}
+// checkRequest says how a request breaks the document. It judges the bytes that
+// are sent: the number 0 in a query is also the string "0". values are those of the path's slots.
+func checkRequest(doc *contract.Document, op *api.Operation, values []string, sent Sent) []Finding {
+	at := Finding{Side: ClientSide, Operation: op.String()}
 	var found []Finding
-	unknown := maps.Clone(req.Query)
-	for _, p := range req.Operation.Parameters() {
+	_, rawQuery, _ := strings.Cut(sent.URI, "?")
+	// Servers split at & only, and Go refuses a semicolon lest others differ.
+	query, err := url.ParseQuery(strings.ReplaceAll(rawQuery, ";", "%3B"))
+	if err != nil {
+		found = append(found, at.in(InQuery, "").about(RuleSyntax, "the query cannot be read: %s", short(err.Error())))
+	}
+	unknown := maps.Clone(query)
+	for _, p := range op.Parameters() {
 		name, in := p.Get("name").Text(), p.Get("in").Text()
 		var readings [][]byte
 		switch in {
 		case "path":
-			i := slices.Index(req.Operation.Slots(), name)
-			if i < 0 || i >= len(req.Values) {
+			i := slices.Index(op.Slots(), name)
+			if i < 0 || i >= len(values) {
 				continue
 			}
-			readings = readingsOf(req.Values[i : i+1])
+			readings = readingsOf(values[i : i+1])
 		case "header":
-			readings = readingsOf(req.Header.Values(name))
+			readings = readingsOf(sent.Header.Values(name))
 		case "query":
-			readings = readingsOf(req.Query[name])
+			readings = readingsOf(query[name])
 			delete(unknown, name)
 			// opencode reads every object this way, even where it declares no style.
 			if IsObject(p.Get("schema")) {
 				readings = append(readings, takeDeepObject(unknown, name)...)
 			}
 		}
-		found = append(found, s.checkParameter(at.in(Part(in), name), p, readings)...)
+		found = append(found, checkParameter(doc, at.in(Part(in), name), p, readings)...)
 	}
 	for _, name := range slices.Sorted(maps.Keys(unknown)) {
 		found = append(found, at.in(InQuery, short(name)).about(RuleUndeclared, "is not declared"))
 	}
-	return append(found, s.checkRequestBody(at.in(InContent, ""), req)...)
+	return append(found, checkRequestBody(doc, at.in(InContent, ""), op.RequestBody(), sent)...)
 }
 
 // checkParameter passes a parameter if any reading of it is valid, and else judges the first.
-func (s *Spec) checkParameter(at Finding, p *contract.Node, readings [][]byte) []Finding {
+func checkParameter(doc *contract.Document, at Finding, p *contract.Node, readings [][]byte) []Finding {
 	if len(readings) == 0 && p.Get("required").IsTrue() {
 		return []Finding{at.about(RuleRequired, "is required")}
 	}
 	var first []Finding
 	for _, reading := range readings {
-		found := s.checkValue(at, p.Get("schema"), reading)
+		found := checkValue(doc, at, p.Get("schema"), reading)
 		if len(found) == 0 {
 			return nil
 		}
@@ -99,21 +106,21 @@ func takeDeepObject(query map[string][]string, name string) [][]byte {
 	return [][]byte{object}
 }
 
-func (s *Spec) checkRequestBody(at Finding, req *Request) []Finding {
-	declared := req.Operation.RequestBody()
-	sent := api.Essence(req.MediaType)
-	media := api.Media(declared.Get("content"), req.MediaType)
+func checkRequestBody(doc *contract.Document, at Finding, declared *contract.Node, sent Sent) []Finding {
+	contentType := sent.Header.Get("Content-Type")
+	media := api.Media(declared.Get("content"), contentType)
 	switch {
-	case req.MediaType == "" && len(req.Body) == 0:
+	// Many clients name JSON on every request, and only a file can be empty.
+	case len(sent.Body) == 0 && (media == nil || contentType == "" || api.IsJSON(contentType)):
 		if declared.Get("required").IsTrue() {
 			return []Finding{at.about(RuleRequired, "a body is required")}
 		}
 	case declared == nil:
 		return []Finding{at.about(RuleUndeclared, "no body is declared")}
 	case media == nil:
-		return []Finding{at.about(RuleMediaType, "the body is %s, not %s", orNone(sent), mediaTypes(declared.Get("content")))}
-	case api.IsJSON(sent):
-		return s.checkValue(at.in(InBody, ""), media.Get("schema"), req.Body)
+		return []Finding{at.about(RuleMediaType, "the body is %s, not %s", orNone(api.Essence(contentType)), mediaTypes(declared.Get("content")))}
+	case api.IsJSON(contentType):
+		return checkValue(doc, at.in(InBody, ""), media.Get("schema"), sent.Body)
 	}
 	return nil
 }

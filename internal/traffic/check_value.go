@@ -18,7 +18,7 @@ const (
 )
 
 // checkValue validates JSON text, which is at the place of the finding at. A nil schema allows any value.
-func (s *Spec) checkValue(at Finding, schema *contract.Node, value []byte) []Finding {
+func checkValue(doc *contract.Document, at Finding, schema *contract.Node, value []byte) []Finding {
 	var found []Finding
 	if !utf8.Valid(value) {
 		found, value = append(found, at.about(RuleSyntax, "is not UTF-8")), bytes.ToValidUTF8(value, []byte("\uFFFD"))
@@ -29,7 +29,7 @@ func (s *Spec) checkValue(at Finding, schema *contract.Node, value []byte) []Fin
 	if schema == nil {
 		return found
 	}
-	violations, err := s.Document.Validate(schema.Pointer(), value)
+	violations, err := doc.Validate(schema.Pointer(), value)
 	if err != nil {
 		return append(found, at.about(RuleUnchecked, "cannot be checked: %v", err))
 	}

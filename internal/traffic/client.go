@@ -16,7 +16,6 @@ import (
 	"io"
 	"net/http"
 	"strings"
-	"time"
 
 	"github.com/ocsnap/ocsnap/internal/document/api"
 )
@@ -36,18 +35,6 @@ type Client struct {
 	// ReadOnly refuses every request but GET, HEAD and OPTIONS.
 	ReadOnly bool
 }
-
-// Answer is what a server answered. The Body of a stream or a socket is empty.
-type Answer struct {
-	Status int
-	Header http.Header
-	Body   []byte
-}
-
-// MediaType returns the Content-Type without its parameters.
-func (a Answer) MediaType() string { return api.Essence(a.Header.Get("Content-Type")) }
-
-func (a Answer) empty() bool { return len(a.Body) == 0 && a.MediaType() != api.EventStream }
 
 // Response is an answer, with how it differs from the document.
 type Response struct {
@@ -73,64 +60,59 @@ var ErrReadOnly = errors.New("the run is read-only")
 // Do sends a request and reads the whole answer, within ctx. An error is a
 // *NoAnswer if the server is at fault, and otherwise means that nothing was sent.
 func (c *Client) Do(ctx context.Context, req *Request) (*Response, error) {
-	res, record, err := c.send(ctx, req)
+	res, trace, err := c.send(ctx, req)
 	if err != nil {
 		return nil, err
 	}
-	return c.finish(ctx, req, res, record)
+	return finish(ctx, trace, res)
 }
 
-func (c *Client) send(ctx context.Context, req *Request) (*http.Response, *Record, error) {
-	record, err := c.prepare(req)
+func (c *Client) send(ctx context.Context, req *Request) (*http.Response, *Trace, error) {
+	sent, trace, err := c.prepare(req)
 	if err != nil {
 		return nil, nil, err
 	}
-	out, err := http.NewRequestWithContext(ctx, record.method, record.base, bytes.NewReader(req.Body))
+	out, err := http.NewRequestWithContext(ctx, sent.Method, sent.Base, bytes.NewReader(sent.Body))
 	if err != nil {
 		return nil, nil, err
 	}
 	// An opaque path goes out as it is written, even with a broken escape.
-	path, query, _ := strings.Cut(record.uri, "?")
-	out.URL.Opaque, out.URL.RawQuery = out.URL.EscapedPath()+path, query
-	out.Header = record.header.Clone()
+	path, query, _ := strings.Cut(sent.URI, "?")
+	out.URL.Opaque, out.URL.RawQuery, out.Header = out.URL.EscapedPath()+path, query, sent.Header
 	res, err := c.Transport.RoundTrip(out)
 	if err != nil {
-		return nil, nil, noAnswer(ctx, record, "no answer", err)
+		return nil, nil, noAnswer(ctx, trace, "no answer", err)
 	}
-	return res, record, nil
+	return res, trace, nil
 }
 
-// prepare checks a request and starts its record.
-func (c *Client) prepare(req *Request) (*Record, error) {
-	method := req.method()
-	if c.ReadOnly && method != http.MethodGet && method != http.MethodHead && method != http.MethodOptions {
-		return nil, ErrReadOnly
+// prepare checks a request and starts its trace. The operation is not looked
+// up, since a case may aim a broken path at one, or leave a route unjudged.
+func (c *Client) prepare(req *Request) (sent Sent, trace *Trace, err error) {
+	sent = Sent{Method: req.method(), Base: strings.TrimRight(c.URL, "/"), Body: req.Body}
+	if c.ReadOnly && sent.Method != http.MethodGet && sent.Method != http.MethodHead && sent.Method != http.MethodOptions {
+		return sent, nil, ErrReadOnly
 	}
-	uri, err := req.uri()
-	if err != nil {
-		return nil, err
+	if sent.URI, err = req.uri(); err != nil {
+		return sent, nil, err
 	}
+	var cred credential
+	sent.Header, cred = req.header(c.Password)
 	if req.Operation != nil && !req.Invalid {
-		if found := c.Ledger.Spec.CheckRequest(req); len(found) > 0 {
-			return nil, fmt.Errorf("our request to %s breaks the document: %s", req.Operation, messages(found))
+		if found := checkRequest(c.Ledger.Spec.Document, req.Operation, req.Values, sent); len(found) > 0 {
+			return sent, nil, fmt.Errorf("our request to %s breaks the document: %s", req.Operation, messages(found))
 		}
 	}
-	record := &Record{
-		caseID: req.Case, started: time.Now(), method: method, base: strings.TrimRight(c.URL, "/"), uri: uri,
-		body: excerptOf(req.Body, shownBody),
-	}
-	record.header, record.credential = req.header(c.Password)
-	if req.Operation != nil {
-		record.operation = req.Operation.String()
-	}
+	trace = c.Ledger.trace(req.Operation, sent, !req.Invalid)
+	trace.Record.caseID, trace.Record.credential = req.Case, cred
 	if !req.Invalid {
-		c.Ledger.Redactor.learn(uri, record.body.head)
+		c.Ledger.Redactor.learn(sent.URI, trace.Record.body.head)
 	}
-	return record, nil
+	return sent, trace, nil
 }
 
-// finish reads, checks and books an answer that is not a stream.
-func (c *Client) finish(ctx context.Context, req *Request, res *http.Response, record *Record) (*Response, error) {
+// finish reads an answer that is not to be followed as a stream.
+func finish(ctx context.Context, trace *Trace, res *http.Response) (*Response, error) {
 	defer func() { _ = res.Body.Close() }()
 	var body []byte
 	var err error
@@ -138,30 +120,26 @@ func (c *Client) finish(ctx context.Context, req *Request, res *http.Response, r
 	if !api.IsEventStream(res.Header.Get("Content-Type")) {
 		body, err = io.ReadAll(io.LimitReader(res.Body, maxBody+1))
 	}
-	record.answered(res.StatusCode, res.Header, body)
-	switch {
-	case err != nil:
-		return nil, noAnswer(ctx, record, fmt.Sprintf("status %d without a whole body", res.StatusCode), err)
-	case len(body) > maxBody:
-		err := fmt.Errorf("stopped reading after %d MiB", maxBody>>20)
-		return nil, noAnswer(ctx, record, fmt.Sprintf("status %d with an endless body", res.StatusCode), err)
+	summary := "without a whole body"
+	if err == nil && len(body) > maxBody {
+		summary, err = "with an endless body", fmt.Errorf("stopped reading after %d MiB", maxBody>>20)
 	}
-	if record.method != http.MethodGet {
-		c.Ledger.Redactor.learn(record.uri, record.received.head)
+	if err != nil {
+		trace.Record.answered(res.StatusCode, res.Header, body)
+		return nil, noAnswer(ctx, trace, fmt.Sprintf("status %d %s", res.StatusCode, summary), err)
 	}
-	answer := &Response{Answer: Answer{res.StatusCode, res.Header, body}, Record: record}
-	if req.Operation != nil {
-		answer.Findings = c.Ledger.Spec.checkAnswer(req.Operation, answer.Answer)
-		// Only an upgrade or an open stream is a success for the other transports.
-		c.Ledger.answered(req, answer, req.Operation.Transport == api.HTTP && answer.Status/100 == 2)
-	}
-	return answer, nil
+	return respond(trace, res, body), nil
 }
 
-func noAnswer(ctx context.Context, record *Record, summary string, err error) *NoAnswer {
+func respond(trace *Trace, res *http.Response, body []byte) *Response {
+	answer := Answer{res.StatusCode, res.Header, body}
+	return &Response{Answer: answer, Findings: trace.Answered(answer), Record: trace.Record}
+}
+
+func noAnswer(ctx context.Context, trace *Trace, summary string, err error) *NoAnswer {
 	if ctx.Err() != nil {
 		summary, err = summary+" in time", context.Cause(ctx)
 	}
-	record.failed(fmt.Errorf("%s: %w", summary, err))
-	return &NoAnswer{Summary: summary, Err: err, Record: record}
+	trace.Failed(fmt.Errorf("%s: %w", summary, err))
+	return &NoAnswer{Summary: summary, Err: err, Record: trace.Record}
 }

@@ -56,16 +56,15 @@ func NewLedger(spec *Spec, redactor *Redactor) *Ledger {
 	return l
 }
 
-func (l *Ledger) answered(req *Request, res *Response, success bool) {
+func (l *Ledger) answered(t *Trace, status int, agrees, success bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	entry := l.operations[req.Operation]
-	agrees := len(res.Findings) == 0
+	entry := l.operations[t.Operation]
 	entry.succeeded = entry.succeeded || success && agrees
-	next := example{record: res.Record, clean: agrees && !req.Invalid}
-	old, ok := entry.examples[res.Status]
+	next := example{record: t.Record, clean: agrees && t.valid}
+	old, ok := entry.examples[status]
 	if !ok || next.clean && !old.clean || next.clean == old.clean && next.record.richness() > old.record.richness() {
-		entry.examples[res.Status] = next
+		entry.examples[status] = next
 	}
 }
 
@@ -95,15 +94,17 @@ func (l *Ledger) received(e *Event, v frameVerdict) {
 	}
 }
 
-func (l *Ledger) frameFinding(f Finding, stream *Record, e *Event) {
+func (l *Ledger) frameFindings(found []Finding, stream *Record, e *Event) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.frames[f] == nil && len(l.frames) >= maxFrameFindings {
-		f = Finding{Side: f.Side, Operation: f.Operation, In: InFrame}.
-			about(RuleUnchecked, "frames differ in more than %d ways, and the rest are unchecked", maxFrameFindings)
-	}
-	if l.frames[f] == nil {
-		l.frames[f] = stream.withOnly(e.Frame, e.Raw)
+	for _, f := range found {
+		if l.frames[f] == nil && len(l.frames) >= maxFrameFindings {
+			f = Finding{Side: f.Side, Operation: f.Operation, In: InFrame}.
+				about(RuleUnchecked, "frames differ in more than %d ways, and the rest are unchecked", maxFrameFindings)
+		}
+		if l.frames[f] == nil {
+			l.frames[f] = stream.withOnly(e.Frame, e.Raw)
+		}
 	}
 }
 

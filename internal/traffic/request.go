@@ -39,6 +39,12 @@ type credential struct {
 	user        string
 }
 
+// CheckRequest says how a request for an operation would break the document.
+func (s *Spec) CheckRequest(r *Request) []Finding {
+	header, _ := r.header("")
+	return checkRequest(s.Document, r.Operation, r.Values, Sent{URI: "?" + r.Query.Encode(), Header: header, Body: r.Body})
+}
+
 func (r *Request) method() string {
 	if r.Operation != nil {
 		return r.Operation.Method

@@ -6,18 +6,9 @@ import (
 	"fmt"
 	"net/http"
 	"sync"
-	"unicode/utf8"
 
 	"github.com/coder/websocket"
-
-	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 )
-
-// Message is one WebSocket message.
-type Message struct {
-	Binary bool
-	Data   []byte
-}
 
 // Closed is how a socket's feed ends when the connection does. Code is 1006 if
 // there was no close frame.
@@ -35,7 +26,7 @@ type Socket struct {
 	Feed[Message]
 
 	conn   *websocket.Conn
-	record *Record
+	trace  *Trace
 	resume func()
 	done   chan struct{}
 }
@@ -44,28 +35,24 @@ type Socket struct {
 // the server refused; otherwise it reads nothing until Resume, and must be
 // dropped in the end.
 func (c *Client) Dial(ctx context.Context, req *Request) (*Socket, *Response, error) {
-	record, err := c.prepare(req)
+	sent, trace, err := c.prepare(req)
 	if err != nil {
 		return nil, nil, err
 	}
-	tap := &upgradeTap{client: c, req: req, record: record}
-	conn, res, err := websocket.Dial(ctx, record.base+record.uri, &websocket.DialOptions{
-		HTTPClient: &http.Client{Transport: tap}, HTTPHeader: record.header,
+	tap := &upgradeTap{transport: c.Transport, trace: trace}
+	conn, res, err := websocket.Dial(ctx, sent.Base+sent.URI, &websocket.DialOptions{
+		HTTPClient: &http.Client{Transport: tap}, HTTPHeader: sent.Header,
 	})
 	switch {
 	case tap.refusal != nil || tap.err != nil:
 		return nil, tap.refusal, tap.err
 	case err != nil:
-		return nil, nil, noAnswer(ctx, record, "no valid answer to the upgrade", err)
+		return nil, nil, noAnswer(ctx, trace, "no valid answer to the upgrade", err)
 	}
-	record.answered(res.StatusCode, res.Header, nil)
-	answer := &Response{Answer: Answer{Status: res.StatusCode, Header: res.Header}, Record: record}
-	if req.Operation != nil {
-		c.Ledger.answered(req, answer, true)
-	}
+	answer := respond(trace, res, nil)
 	conn.SetReadLimit(maxFrame)
 	resumed := make(chan struct{})
-	s := &Socket{conn: conn, record: record, resume: sync.OnceFunc(func() { close(resumed) }), done: make(chan struct{})}
+	s := &Socket{conn: conn, trace: trace, resume: sync.OnceFunc(func() { close(resumed) }), done: make(chan struct{})}
 	go func() {
 		defer close(s.done)
 		<-resumed
@@ -77,21 +64,20 @@ func (c *Client) Dial(ctx context.Context, req *Request) (*Socket, *Response, er
 // upgradeTap sees the handshake, which the WebSocket library reports only in
 // part: the headers it adds, and the whole body of a refusal.
 type upgradeTap struct {
-	client *Client
-	req    *Request
-	record *Record
+	transport http.RoundTripper
+	trace     *Trace
 
 	refusal *Response
 	err     error
 }
 
 func (t *upgradeTap) RoundTrip(out *http.Request) (*http.Response, error) {
-	t.record.header = out.Header.Clone()
-	res, err := t.client.Transport.RoundTrip(out)
+	t.trace.Record.header = out.Header.Clone()
+	res, err := t.transport.RoundTrip(out)
 	if err != nil || res.StatusCode == http.StatusSwitchingProtocols {
 		return res, err
 	}
-	t.refusal, t.err = t.client.finish(out.Context(), t.req, res, t.record)
+	t.refusal, t.err = finish(out.Context(), t.trace, res)
 	return nil, errors.New("upgrade refused")
 }
 
@@ -102,10 +88,9 @@ func (s *Socket) read() error {
 			return s.ending(err)
 		}
 		message := Message{Binary: kind == websocket.MessageBinary, Data: data}
-		s.record.addFrame(runfile.Frame{Kind: message.kind()}, data)
-		if !message.Binary && !utf8.Valid(data) {
+		if found := s.trace.Message(ServerSide, message); found != nil {
 			_ = s.conn.CloseNow()
-			return errors.New("a text frame is not UTF-8")
+			return errors.New(messages(found))
 		}
 		s.add(message, len(data))
 	}
@@ -119,15 +104,8 @@ func (s *Socket) ending(err error) error {
 	if !errors.As(err, &frame) {
 		return &Closed{Code: int(websocket.StatusAbnormalClosure)}
 	}
-	s.record.addFrame(runfile.Frame{Kind: runfile.CloseFrame, Code: int(frame.Code)}, []byte(frame.Reason))
+	s.trace.Closed(ServerSide, int(frame.Code), frame.Reason)
 	return &Closed{Code: int(frame.Code), Reason: frame.Reason}
-}
-
-func (m Message) kind() runfile.FrameKind {
-	if m.Binary {
-		return runfile.BinaryFrame
-	}
-	return runfile.TextFrame
 }
 
 // Resume starts reading.
@@ -135,7 +113,7 @@ func (s *Socket) Resume() { s.resume() }
 
 // Send writes one message.
 func (s *Socket) Send(ctx context.Context, m Message) error {
-	s.record.addFrame(runfile.Frame{Kind: m.kind(), Sent: true}, m.Data)
+	s.trace.Message(ClientSide, m) // a case may break the protocol on purpose
 	if m.Binary {
 		return s.conn.Write(ctx, websocket.MessageBinary, m.Data)
 	}
@@ -150,7 +128,7 @@ func (s *Socket) Ping(ctx context.Context) error {
 // Close sends a close frame and waits a few seconds for the server's.
 func (s *Socket) Close(code int) error {
 	s.resume()
-	s.record.addFrame(runfile.Frame{Kind: runfile.CloseFrame, Sent: true, Code: code}, nil)
+	s.trace.Closed(ClientSide, code, "")
 	return s.conn.Close(websocket.StatusCode(code), "")
 }
 
