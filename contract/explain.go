@@ -28,17 +28,6 @@ type fault struct {
 	tag bool
 }
 
-func explain(err *jsonschema.ValidationError) []Violation {
-	var violations []Violation
-	for _, f := range faults(err, nil) {
-		violations = append(violations, f.Violation)
-	}
-	slices.SortFunc(violations, func(a, b Violation) int {
-		return cmp.Or(cmp.Compare(a.Pointer, b.Pointer), cmp.Compare(a.Message, b.Message))
-	})
-	return slices.Compact(violations)
-}
-
 // faults flattens the library's tree. base leads to the string whose content
 // err is about, if it is about one.
 func faults(err *jsonschema.ValidationError, base []string) []fault {

@@ -1,11 +1,9 @@
 package contract
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"slices"
-
-	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/ocsnap/ocsnap/internal/document/jsontree"
 )
@@ -30,7 +28,8 @@ func (v Violation) String() string {
 // Validate checks a JSON value against the schema at a JSON Pointer. Of a
 // union, it reports only the branch that the value's tag chooses.
 // contentSchema is asserted; format is not. Text that is not JSON is a
-// violation with the keyword "json". An error means that the schema is unusable.
+// violation with the keyword "json". One with the keyword "size" says that a
+// large value has more than are listed. An error means that the schema is unusable.
 func (d *Document) Validate(schema string, value []byte) ([]Violation, error) {
 	n := d.At(schema)
 	if n.Kind() != Object && n.Kind() != Bool {
@@ -44,11 +43,12 @@ func (d *Document) Validate(schema string, value []byte) ([]Violation, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: the schema at %s cannot be used: %w", d.name, schema, err)
 	}
-	var failure *jsonschema.ValidationError
-	if err := compiled.Validate(generic(tree)); !errors.As(err, &failure) {
-		return nil, err
-	}
-	return explain(failure), nil
+	var all pieces
+	all.check(compiled, generic(tree), "")
+	slices.SortFunc(all.found, func(a, b Violation) int {
+		return cmp.Or(cmp.Compare(a.Pointer, b.Pointer), cmp.Compare(a.Message, b.Message))
+	})
+	return slices.Compact(all.found), nil
 }
 
 // maxNarrowing ends narrowing in unions that contain themselves.

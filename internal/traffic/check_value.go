@@ -36,8 +36,8 @@ func checkValue(doc *contract.Document, at Finding, schema *contract.Node, value
 	for _, v := range violations {
 		f := at.about(RuleSchema, "%s", Abridge(v.Message, maxText))
 		f.Pointer = Abridge(withoutPositions(v.Pointer), maxText)
-		if v.Keyword == "json" {
-			// The parser refused it, as for a repeated key, so the schema was not applied.
+		if v.Keyword == "json" || v.Keyword == "size" {
+			// The parser refused it, as for a repeated key, or the list is not whole.
 			f.Rule = RuleUnchecked
 		}
 		if slices.Contains(found, f) {
