@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"golang.org/x/mod/semver"
-
 	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/project/snapshot"
 )
@@ -30,19 +28,18 @@ func Propose(ctx context.Context, p snapshot.Project, ref string, o Options) (Pr
 	if err != nil {
 		return Proposal{}, err
 	}
-	change, err := p.Prepare(ctx, ref, "")
+	change, err := p.PrepareNewer(ctx, ref)
 	if err != nil {
 		return Proposal{}, err
+	}
+	if change.Status == snapshot.Unchanged {
+		return Proposal{Title: fmt.Sprintf("No release is newer than %s", accepted.Label())}, nil
 	}
 	if change.Receipt == nil {
 		return Proposal{
 			Proposed: true, Title: "The opencode snapshot cannot be refreshed as it stands",
 			Refusals: change.Refusals, Prepare: "ocsnap prepare " + ref,
 		}, nil
-	}
-	was, is := accepted.Receipt, change.Receipt
-	if change.Status == snapshot.Unchanged || semver.Compare("v"+is.Version, "v"+was.Version) <= 0 && is.Version != "" {
-		return Proposal{Title: fmt.Sprintf("No release is newer than %s", accepted.Label())}, nil
 	}
 	candidate, err := p.Candidate(change.Candidate)
 	if err != nil {

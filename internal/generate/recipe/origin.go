@@ -94,6 +94,9 @@ func (r *Recipe) Origin() Origin {
 	}
 }
 
+// Version returns that of the release which the recipe names, if it names one.
+func (r *Recipe) Version() string { return r.config.version() }
+
 // Retarget returns the recipe aimed at another ref of its source, with its
 // patches, settings and comments. A git ref is resolved here, once. The steps
 // follow the version unless someone has changed them. For Git, a bun version

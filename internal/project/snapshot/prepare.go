@@ -22,10 +22,16 @@ import (
 // the accepted revision, which is how an edited recipe gets into the receipt.
 // A bun that is not empty overrides the one that upstream names.
 func (p Project) Prepare(ctx context.Context, ref, bun string) (Change, error) {
-	return p.attempt(ref, func() (Change, error) { return p.prepare(ctx, ref, bun) })
+	return p.attempt(ref, func() (Change, error) { return p.prepare(ctx, ref, bun, false) })
 }
 
-func (p Project) prepare(ctx context.Context, ref, bun string) (Change, error) {
+// PrepareNewer is Prepare that runs nothing for a release that is no newer than
+// the accepted one. The change is then Unchanged, and has no candidate.
+func (p Project) PrepareNewer(ctx context.Context, ref string) (Change, error) {
+	return p.attempt(ref, func() (Change, error) { return p.prepare(ctx, ref, "", true) })
+}
+
+func (p Project) prepare(ctx context.Context, ref, bun string, onlyNewer bool) (Change, error) {
 	accepted, err := p.Accepted(ctx)
 	if err != nil {
 		return Change{}, err
@@ -39,6 +45,9 @@ func (p Project) prepare(ctx context.Context, ref, bun string) (Change, error) {
 		if next, err = current.Retarget(ctx, cmp.Or(ref, accepted.Receipt.ReleaseTag, accepted.Receipt.UpstreamCommit), bun); err != nil {
 			return Change{}, err
 		}
+	}
+	if onlyNewer && next.Version() != "" && semver.Compare("v"+next.Version(), "v"+accepted.Receipt.Version) <= 0 {
+		return Change{Status: Unchanged}, nil
 	}
 	run, err := next.Run(ctx)
 	if err != nil {
