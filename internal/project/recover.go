@@ -53,9 +53,9 @@ func (d Dir) recover(ctx context.Context) error {
 		}
 		return d.recover(ctx)
 	case len(unknown) > 0:
-		return badinput.Errorf("an interrupted apply or edit cannot be finished, as ocsnap does not recognise what is now in %s. Nothing was touched.\n"+
-			"The files that it had yet to write are in %s. Copy over any that you want, and delete that folder.\n"+
-			"Then `ocsnap verify` says whether %s is whole; if not, restore the files that it names from version control",
+		return badinput.Errorf("an interrupted apply or edit is unfinished, and these may have changed since, so nothing was touched: %s\n"+
+			"The files that it had yet to write are in %s. To keep %s as it is, delete that folder; to go on, first copy them into %[3]s.\n"+
+			"Then run `ocsnap verify`, and restore any file that it names from version control",
 			strings.Join(unknown, ", "), Shown(committedName), specName)
 	}
 	if err := d.install(left); err != nil {

@@ -167,4 +167,7 @@ func TestAnAdoptedSnapshotReproducesAndRefreshes(t *testing.T) {
 	w.refresh("v1.1.0")
 	repo.Commit()
 	w.wantNone(w.verify(false))
+	verdict, err := w.project.Verify(t.Context(), false)
+	w.check(err)
+	w.wantFinding(verdict.Unchecked, "adopted/receipt.json")
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 
 	"github.com/ocsnap/ocsnap/internal/generate/recipe"
@@ -44,6 +45,11 @@ func (p Project) Verify(ctx context.Context, reproduce bool) (checks.Verdict, er
 	}
 	if list, err := s.Watches(); err == nil && len(list.Sources) > 0 {
 		verdict.Unchecked = append(verdict.Unchecked, findingf(project.Shown(project.Watches), "that upstream has these files; %s", needsNetwork))
+	}
+	for _, name := range files.Names() {
+		if _, listed := hashOf(s.Receipt.Generated, name); !listed && path.Dir(name) == project.AdoptedFolder {
+			verdict.Unchecked = append(verdict.Unchecked, findingf(project.Shown(name), "its content: only the receipt of the adoption has its hash"))
+		}
 	}
 	return verdict, nil
 }
