@@ -141,7 +141,7 @@ func adapt(cases []Case) []runner.Case {
 }
 
 // WriteText writes the result as "ocsnap conform" prints it.
-func (r *Result) WriteText(w io.Writer) error { return report.RunText(w, r.run) }
+func (r *Result) WriteText(w io.Writer) error { return report.Of(r.run).Text(w) }
 
 // WriteJSON writes the result as run.json, which "ocsnap report" renders.
 func (r *Result) WriteJSON(w io.Writer) error { return runfile.Write(w, r.run) }

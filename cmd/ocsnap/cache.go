@@ -1,15 +1,12 @@
 package main
 
 import (
-	"fmt"
-	"io"
-	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
-	"github.com/ocsnap/ocsnap/internal/terminal/plain"
+	"github.com/ocsnap/ocsnap/internal/report"
 	"github.com/ocsnap/ocsnap/internal/upstream/cache"
 )
 
@@ -60,33 +57,16 @@ func (a *app) cachePruneCommand() *cobra.Command {
 	return cmd
 }
 
-type cacheListing struct {
-	Dir     string        `json:"dir"`
-	Bytes   int64         `json:"bytes"`
-	Entries []cache.Entry `json:"entries"`
-}
-
 func (a *app) showCache(entries []cache.Entry, err error, relation string) error {
 	if err != nil {
 		return err
 	}
-	listing := cacheListing{Entries: append([]cache.Entry{}, entries...)}
+	listing := report.Cache{Entries: append([]cache.Entry{}, entries...), Relation: relation}
 	if listing.Dir, err = cache.Dir(); err != nil {
 		return err
 	}
 	for _, e := range entries {
 		listing.Bytes += e.Bytes
 	}
-	return show(a, listing, func(w io.Writer, listing cacheListing) error {
-		tw := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-		for _, e := range listing.Entries {
-			used := e.LastUsed.Format(time.DateOnly)
-			if e.Partial {
-				used = "unfinished"
-			}
-			fmt.Fprintf(tw, "%7.1f MB\t%s\t%s\t%s\n", float64(e.Bytes)/1e6, used, plain.Line(e.Kind), plain.Line(e.Name))
-		}
-		fmt.Fprintf(tw, "%7.1f MB %s %s\n", float64(listing.Bytes)/1e6, relation, plain.Line(listing.Dir))
-		return tw.Flush()
-	})
+	return show(a, listing)
 }

@@ -3,8 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"time"
@@ -16,13 +14,12 @@ import (
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
 	"github.com/ocsnap/ocsnap/internal/conform/suite"
 	"github.com/ocsnap/ocsnap/internal/report"
-	"github.com/ocsnap/ocsnap/internal/terminal/plain"
 )
 
 type conformFlags struct {
 	runner.Options
 	spec, tolerances, out string
-	list, verbose         bool
+	list                  bool
 }
 
 func (a *app) conformCommand() *cobra.Command {
@@ -48,7 +45,7 @@ and 3 if the server did not start or died, or a case could not be set up.`,
   ocsnap conform --server 2.2.5 --spec served
   ocsnap conform --run 'session/**' --run auth -v
   ocsnap conform --url http://127.0.0.1:4096 --spec served`,
-		Annotations: resultFormats(),
+		Annotations: formats(runFormats...),
 		Args:        cobra.NoArgs,
 		RunE:        func(cmd *cobra.Command, _ []string) error { return a.conform(cmd.Context(), f) },
 	}
@@ -66,7 +63,7 @@ and 3 if the server did not start or died, or a case could not be set up.`,
 	flags.Uint64Var(&f.Seed, "seed", suite.DefaultSeed, "seed the values of derived cases with `N`")
 	flags.IntVar(&f.Parallel, "parallel", 0, "run `N` cases at once on shared servers (default: by processors)")
 	flags.DurationVar(&f.Patience, "timeout", 30*time.Second, "wait this long for each answer or event")
-	flags.BoolVarP(&f.verbose, "verbose", "v", false, "list every case, and show whole transcripts of failures")
+	flags.BoolVarP(&a.verbose, "verbose", "v", false, "list every case, and show whole transcripts of failures")
 	flags.BoolVar(&f.Transcripts, "transcripts", false, "keep the transcripts of cases that pass too")
 	cmd.MarkFlagsMutuallyExclusive("server", "url")
 	cmd.MarkFlagsMutuallyExclusive("list", "out")
@@ -88,11 +85,9 @@ func (a *app) conform(ctx context.Context, f conformFlags) error {
 	if err != nil {
 		return err
 	}
-	text := report.RunText
-	if f.verbose || f.Transcripts {
-		text = report.RunTextVerbose
-	}
-	if err := showResult(a, report.Result{Run: run}, f.out, run, text); err != nil {
+	r := report.Of(run)
+	r.Verbose = f.Transcripts
+	if err := a.saveAndPrint(a.runFiles(f.out, r, run), r); err != nil {
 		return err
 	}
 	if run.Verdict() == runfile.Error {
@@ -128,37 +123,14 @@ func (a *app) conformOptions(ctx context.Context, f conformFlags) (runner.Option
 	return suite.Complete(o, from)
 }
 
-type listedCase struct {
-	ID       string `json:"id"`
-	Claim    string `json:"claim"`
-	Runtime  string `json:"runtime"`
-	Slow     bool   `json:"slow"`
-	ReadOnly bool   `json:"readOnly"`
-}
-
-type caseList struct {
-	Cases []listedCase `json:"cases"`
-}
-
 func (a *app) listCases(ctx context.Context, options runner.Options) error {
 	cases, err := runner.List(ctx, options)
 	if err != nil {
 		return err
 	}
-	var list caseList
+	var list report.Cases
 	for _, c := range cases {
-		list.Cases = append(list.Cases, listedCase{c.ID, c.Claim, c.Runtime.String(), c.Slow, c.ReadOnly})
+		list.Cases = append(list.Cases, report.ListedCase{ID: c.ID, Claim: c.Claim, Runtime: c.Runtime.String(), Slow: c.Slow, ReadOnly: c.ReadOnly})
 	}
-	return show(a, list, func(w io.Writer, list caseList) error {
-		for _, c := range list.Cases {
-			slow := ""
-			if c.Slow {
-				slow = " (slow)"
-			}
-			if _, err := fmt.Fprintf(w, "%-56s %s%s\n", plain.Line(c.ID), plain.Line(c.Claim), slow); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	return show(a, list)
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/gate"
 	"github.com/ocsnap/ocsnap/internal/generate/recipe"
-	"github.com/ocsnap/ocsnap/internal/report"
 )
 
 func (a *app) crosscheckCommand() *cobra.Command {
@@ -32,7 +31,7 @@ the receipt's baseline. An npm release names no commit, so this is what ties it 
 			if err != nil {
 				return err
 			}
-			if err := show(a, result, report.VerdictText); err != nil {
+			if err := show(a, result); err != nil {
 				return err
 			}
 			return conclude(result)

@@ -10,7 +10,6 @@ import (
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/project/curation"
 	"github.com/ocsnap/ocsnap/internal/project/snapshot"
-	"github.com/ocsnap/ocsnap/internal/report"
 )
 
 // curated is the accepted document with the project's curation.
@@ -37,7 +36,7 @@ func (a *app) editing(change func(ed *curation.Editor, args []string) error) fun
 		if err != nil {
 			return err
 		}
-		return show(a, edited, report.EditedText)
+		return show(a, edited)
 	}
 }
 

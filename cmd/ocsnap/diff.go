@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -15,7 +14,7 @@ import (
 
 func (a *app) diffCommand() *cobra.Command {
 	var failOn string
-	var rules, verbose bool
+	var rules bool
 	cmd := &cobra.Command{
 		Use:   "diff OLD NEW",
 		Short: "Say what the change between two OpenAPI files means",
@@ -53,27 +52,23 @@ includes those before it:
 			if rules {
 				return a.showRules()
 			}
-			return a.diff(args[0], args[1], level, verbose)
+			return a.diff(args[0], args[1], level)
 		},
 	}
 	cmd.Flags().StringVar(&failOn, "fail-on", string(changes.LevelBreaking), "exit 1 from this `LEVEL`: breaking, strict, source or none")
 	cmd.Flags().BoolVar(&rules, "rules", false, "list the rules and compare nothing")
-	cmd.Flags().BoolVarP(&verbose, "verbose", "v", false, "list every place and operation in text output")
+	cmd.Flags().BoolVarP(&a.verbose, "verbose", "v", false, "list every place and operation in text output")
 	return cmd
 }
 
 func (a *app) showRules() error {
-	list := report.RuleList{Rules: changes.Rules()}
-	switch a.format {
-	case "sarif":
+	if a.format == "sarif" {
 		return badinput.Errorf("--format sarif: --rules writes text, json, markdown")
-	case "markdown":
-		return report.DiffRulesMarkdown(a.stdout, list)
 	}
-	return show(a, list, report.DiffRulesText)
+	return show(a, report.Rules{Rules: changes.Rules()})
 }
 
-func (a *app) diff(oldPath, newPath string, level changes.Level, verbose bool) error {
+func (a *app) diff(oldPath, newPath string, level changes.Level) error {
 	old, err := contract.Load(a.path(oldPath))
 	if err != nil {
 		return err
@@ -86,33 +81,8 @@ func (a *app) diff(oldPath, newPath string, level changes.Level, verbose bool) e
 	if err != nil {
 		return err
 	}
-	switch {
-	case a.format == "sarif":
-		err = report.DiffSARIF(a.stdout, result, a.locator(old, new))
-	case a.format == "markdown":
-		err = report.DiffMarkdown(a.stdout, result)
-	case verbose:
-		err = show(a, result, report.DiffTextVerbose)
-	default:
-		err = show(a, result, report.DiffText)
-	}
-	if err != nil {
+	if err := show(a, report.Diff{Report: result, Old: old, New: new}); err != nil {
 		return err
 	}
 	return verdict(len(result.Failing(level)) == 0)
-}
-
-// locator names files relative to -C where it can, as code scanning wants them.
-func (a *app) locator(old, new *contract.Document) func(string, bool) contract.Position {
-	return func(pointer string, inOld bool) contract.Position {
-		doc := new
-		if inOld {
-			doc = old
-		}
-		at := doc.Position(pointer)
-		if relative, err := filepath.Rel(a.dir, at.File); err == nil && filepath.IsLocal(relative) {
-			at.File = relative
-		}
-		return at
-	}
 }

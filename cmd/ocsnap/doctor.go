@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
-	"github.com/ocsnap/ocsnap/internal/report"
 	"github.com/ocsnap/ocsnap/internal/sandbox/doctor"
 )
 
@@ -57,5 +56,5 @@ func (a *app) doctor(ctx context.Context, urls []string) error {
 		password := cmp.Or(os.Getenv("OPENCODE_PASSWORD"), os.Getenv("OPENCODE_SERVER_PASSWORD"))
 		found.Server, unknown = doctor.Identify(ctx, url, password)
 	}
-	return cmp.Or(show(a, found, report.DoctorText), unknown, verdict(found.Healthy()))
+	return cmp.Or(show(a, found), unknown, verdict(found.Healthy()))
 }

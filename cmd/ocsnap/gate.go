@@ -39,7 +39,7 @@ the accepted snapshot.`,
 		Example: `  ocsnap gate
   ocsnap gate --out report
   ocsnap gate --candidate`,
-		Annotations: resultFormats(),
+		Annotations: formats(runFormats...),
 		Args: func(cmd *cobra.Command, args []string) error {
 			if f.candidate == newest {
 				return cobra.MaximumNArgs(1)(cmd, args)
@@ -69,7 +69,8 @@ func (a *app) gate(ctx context.Context, f gateFlags, args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := showResult(a, report.Result{Gate: &result.Verdict, Run: result.Run}, f.out, result, report.GateText); err != nil {
+	r := report.Of(result)
+	if err := a.saveAndPrint(a.runFiles(f.out, r, result.Run), r); err != nil {
 		return err
 	}
 	return conclude(result.Verdict)

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"io"
 
 	"github.com/spf13/cobra"
 
@@ -41,10 +40,10 @@ a check that is on. Filters narrow the list, never the checks.`,
 
 func (a *app) inventoryListing(cmd *cobra.Command) *cobra.Command {
 	var (
-		filter                curation.Filter
-		spec                  string
-		checks                []string
-		experimental, verbose bool
+		filter       curation.Filter
+		spec         string
+		checks       []string
+		experimental bool
 	)
 	flags := cmd.Flags()
 	flags.StringSliceVar(&filter.States, "state", nil, "list only these `STATES`: selected, pending, transport-owned, declined")
@@ -53,7 +52,7 @@ func (a *app) inventoryListing(cmd *cobra.Command) *cobra.Command {
 	flags.BoolVar(&filter.Left, "left", false, "list only what is left of the target surface")
 	flags.StringSliceVar(&checks, "check", nil, "also run these `CHECKS`: identities, names, duplicates, unions, defects, all")
 	flags.StringVar(&spec, "spec", "", specUsage+", with the curation that init would write")
-	flags.BoolVarP(&verbose, "verbose", "v", false, "show pagination, error tags and parameters too")
+	flags.BoolVarP(&a.verbose, "verbose", "v", false, "show pagination, error tags and parameters too")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if filter.Patterns = args; flags.Changed("experimental") {
 			filter.Experimental = &experimental
@@ -62,11 +61,7 @@ func (a *app) inventoryListing(cmd *cobra.Command) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		text := report.InventoryText
-		if verbose {
-			text = report.InventoryTextVerbose
-		}
-		if err := show(a, result, text); err != nil {
+		if err := show(a, result); err != nil {
 			return err
 		}
 		return verdict(len(result.Findings) == 0)
@@ -93,19 +88,19 @@ func (a *app) takeInventory(ctx context.Context, spec string, filter curation.Fi
 
 func (a *app) inventoryViews() []*cobra.Command {
 	return []*cobra.Command{
-		inventoryView(a, func(inv *inventory.Inventory) []inventory.Union { return inv.Unions }, report.UnionsText, &cobra.Command{
+		inventoryView(a, func(inv *inventory.Inventory) report.Unions { return report.Unions{Unions: inv.Unions} }, &cobra.Command{
 			Use:     "unions",
 			Short:   "List the tagged unions",
 			Long:    "List the tagged unions with their literal tags, their prefix-tagged arm and their hoistable members.",
 			Example: "  ocsnap inventory unions",
 		}),
-		inventoryView(a, func(inv *inventory.Inventory) []inventory.Event { return inv.Events }, report.EventsText, &cobra.Command{
+		inventoryView(a, func(inv *inventory.Inventory) report.Events { return report.Events{Events: inv.Events} }, &cobra.Command{
 			Use:     "events",
 			Short:   "List the events, durable or ephemeral",
 			Long:    "List the events that the document's SSE streams describe, durable or ephemeral, with the streams that carry each.",
 			Example: "  ocsnap inventory events",
 		}),
-		inventoryView(a, func(inv *inventory.Inventory) []inventory.Duplicate { return inv.Duplicates }, report.DuplicatesText, &cobra.Command{
+		inventoryView(a, func(inv *inventory.Inventory) report.Duplicates { return report.Duplicates{Duplicates: inv.Duplicates} }, &cobra.Command{
 			Use:     "duplicates",
 			Short:   "List which _N components fold, and where the others differ",
 			Long:    "List the components <Base>_<N>: those that fold into their base, and the places where the others differ from it.",
@@ -115,7 +110,7 @@ func (a *app) inventoryViews() []*cobra.Command {
 }
 
 // inventoryView makes cmd show one part of the inventory, under its name.
-func inventoryView[T any](a *app, part func(*inventory.Inventory) T, text func(io.Writer, T) error, cmd *cobra.Command) *cobra.Command {
+func inventoryView[T report.Result](a *app, part func(*inventory.Inventory) T, cmd *cobra.Command) *cobra.Command {
 	var spec string
 	cmd.Flags().StringVar(&spec, "spec", "", specUsage)
 	cmd.Args = cobra.NoArgs
@@ -128,7 +123,7 @@ func inventoryView[T any](a *app, part func(*inventory.Inventory) T, text func(i
 		if err != nil {
 			return err
 		}
-		return show(a, map[string]T{cmd.Name(): part(inv)}, func(w io.Writer, named map[string]T) error { return text(w, named[cmd.Name()]) })
+		return show(a, part(inv))
 	}
 	return cmd
 }

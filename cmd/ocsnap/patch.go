@@ -44,7 +44,7 @@ has not taken. It exits 1 if a patch does not match its manifest.`,
 					list.Builtins = append(list.Builtins, builtin)
 				}
 			}
-			if err := show(a, list, report.PatchListText); err != nil {
+			if err := show(a, list); err != nil {
 				return err
 			}
 			return verdict(len(list.Refusals) == 0)
@@ -82,7 +82,7 @@ func (a *app) showPatchChange(change report.PatchChange) error {
 	if len(change.Refusals) > 0 {
 		change.Action = report.PatchRefused
 	}
-	if err := show(a, change, report.PatchChangeText); err != nil {
+	if err := show(a, change); err != nil {
 		return err
 	}
 	return verdict(len(change.Refusals) == 0)

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"encoding/json"
-	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -64,7 +63,7 @@ func (a *app) pinsListing(cmd *cobra.Command) *cobra.Command {
 		if result.Moved, err = a.movedPins(cmd.Context(), c, since); err != nil {
 			return err
 		}
-		if err := show(a, result, report.PinsText); err != nil {
+		if err := show(a, result); err != nil {
 			return err
 		}
 		return verdict(len(result.Findings) == 0)
@@ -81,7 +80,7 @@ func (a *app) previewRefresh(ctx context.Context, c curated, file string) error 
 	if err != nil {
 		return err
 	}
-	if err := show(a, refresh, report.CurationRefreshText); err != nil {
+	if err := show(a, refresh); err != nil {
 		return err
 	}
 	return verdict(len(refresh.Pins)+len(refresh.Stale) == 0)
@@ -137,7 +136,7 @@ exit 1. In a refresh, "ocsnap apply --ack pin:SUBJECT" does this.`,
 			if err != nil {
 				return err
 			}
-			if err := show(a, result, report.RepinText); err != nil {
+			if err := show(a, result); err != nil {
 				return err
 			}
 			return verdict(result.Repinned || len(result.Moved) == 0)
@@ -195,9 +194,10 @@ func (a *app) pinsFormCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return show(a, form{subtree.Fingerprint(), json.RawMessage(subtree.Form())}, func(_ io.Writer, f form) error {
-				return a.stdout.Verbatim(string(f.Form)) // these are the bytes to hash
-			})
+			if a.format == "json" {
+				return report.JSON(form{subtree.Fingerprint(), json.RawMessage(subtree.Form())})(a.stdout)
+			}
+			return a.stdout.Verbatim(string(subtree.Form())) // these are the bytes to hash
 		},
 	}
 	cmd.Flags().StringVar(&spec, "spec", "", specUsage)

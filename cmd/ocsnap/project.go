@@ -9,7 +9,6 @@ import (
 	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/project/snapshot"
-	"github.com/ocsnap/ocsnap/internal/report"
 	"github.com/ocsnap/ocsnap/internal/upstream"
 )
 
@@ -44,7 +43,7 @@ func (a *app) intactCandidate(args []string) (*snapshot.Candidate, error) {
 
 // showChange fails if no snapshot was produced or accepted.
 func (a *app) showChange(change snapshot.Change) error {
-	if err := show(a, change, report.ChangeText); err != nil {
+	if err := show(a, change); err != nil {
 		return err
 	}
 	return verdict(change.Receipt != nil)

@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/ocsnap/ocsnap/internal/gate"
 	"github.com/ocsnap/ocsnap/internal/report"
+	"github.com/ocsnap/ocsnap/internal/terminal/plain"
 )
 
 func (a *app) proposeCommand() *cobra.Command {
@@ -37,11 +39,11 @@ It exits 0 even if the recipe is refused or the gate fails, since the pull reque
 				return err
 			}
 			if proposal.Proposed {
-				if err := report.WriteProposal(a.path(cmp.Or(out, ".")), proposal); err != nil {
+				if err := a.proposalFiles(cmp.Or(out, "."), proposal).Write(); err != nil {
 					return err
 				}
 			}
-			return cmp.Or(show(a, proposal, report.ProposalText), appendTo(os.Getenv("GITHUB_OUTPUT"), func(w io.Writer) error {
+			return cmp.Or(show(a, proposal), appendTo(os.Getenv("GITHUB_OUTPUT"), func(w io.Writer) error {
 				_, err := fmt.Fprintf(w, "proposed=%t\n", proposal.Proposed)
 				return err
 			}))
@@ -51,4 +53,20 @@ It exits 0 even if the recipe is refused or the gate fails, since the pull reque
 	cmd.Flags().StringSliceVar(&options.Run, "run", nil, "run only the cases that match `PATTERN`; repeatable")
 	_ = cmd.MarkFlagRequired("out") // it fails only for a flag that does not exist
 	return cmd
+}
+
+// proposalFiles are a pull request's title and body, and a candidate's review and gate.
+func (a *app) proposalFiles(out string, p gate.Proposal) report.Files {
+	at := func(name string) string { return filepath.Join(a.path(out), name) }
+	files := a.runFiles(out, report.Report{}, nil)
+	for path := range files {
+		files[path] = nil
+	}
+	if files[at("review.html")] = nil; p.Review != nil {
+		files = a.runFiles(out, report.Of(*p.Gate), p.Gate.Run)
+		files[at("review.html")] = report.Of(*p.Review).HTML
+	}
+	files[at("body.md")] = report.Of(p).Markdown
+	files.AddLine(at("title.txt"), plain.Line(p.Title))
+	return files
 }

@@ -25,7 +25,7 @@ func (a *app) receiptCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return show(a, accepted.Receipt, report.ReceiptText)
+			return show(a, accepted.Receipt)
 		},
 	}
 	cmd.AddCommand(a.attestCommand())
@@ -71,7 +71,7 @@ func (a *app) statement(cmd *cobra.Command, builder string) ([]byte, error) {
 	}
 	if check := checks.NewVerdict(accepted.Label(), accepted.CheckReceipt(cmd.Context())); check.Outcome != checks.Pass {
 		// Not on stdout, which may be piped to the signer.
-		if err := report.VerdictText(a.stderr, check); err != nil {
+		if err := report.Of(check).Text(a.stderr); err != nil {
 			return nil, err
 		}
 		return nil, conclude(check)

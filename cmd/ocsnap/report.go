@@ -1,17 +1,15 @@
 package main
 
 import (
-	"fmt"
-	"io"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 	"github.com/ocsnap/ocsnap/internal/report"
-	"github.com/ocsnap/ocsnap/internal/terminal/plain"
 )
 
 func (a *app) reportCommand() *cobra.Command {
@@ -31,29 +29,14 @@ It exits 0 whatever the runs found.`,
 		Example: `  ocsnap report report/run.json --format html > report.html
   ocsnap report old/run.json new/run.json --out matrix
   ocsnap report report/run.json --fixtures testdata/opencode`,
-		Annotations: resultFormats(),
+		Annotations: formats(runFormats...),
 		Args:        cobra.MinimumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			runs, err := a.readRuns(args)
 			if err != nil {
 				return err
 			}
-			if err := a.makeOut(out); err != nil {
-				return err
-			}
-			if fixtures != "" {
-				written, err := exportFixtures(runs, a.path(fixtures))
-				if err != nil {
-					return err
-				}
-				if out == "" {
-					return show(a, written, exportedText)
-				}
-			}
-			if len(runs) > 1 {
-				return a.showMatrix(report.NewMatrix(runs, args), out)
-			}
-			return showResult(a, report.Saved(runs[0]), out, runs[0], report.RunText)
+			return a.report(runs, args, out, fixtures)
 		},
 	}
 	cmd.Flags().StringVar(&out, "out", "", outUsage+"; for a matrix, report.html and report.md")
@@ -77,52 +60,36 @@ func (a *app) readRuns(paths []string) ([]*runfile.Run, error) {
 	return runs, nil
 }
 
-func (a *app) showMatrix(matrix report.Matrix, out string) error {
-	render, ok := map[string]func(io.Writer, report.Matrix) error{
-		"text": report.MatrixText, "json": nil, "markdown": report.MatrixMarkdown, "html": report.MatrixHTML,
-	}[a.format]
-	if !ok {
+func (a *app) report(runs []*runfile.Run, labels []string, out, fixtures string) error {
+	if err := a.makeOut(out); err != nil {
+		return err
+	}
+	r := report.Of(runs[0])
+	files := a.runFiles(out, r, runs[0])
+	if len(runs) > 1 {
+		r = report.Of(report.NewMatrix(runs, labels))
+		files = a.outFiles(out, r, "markdown", "html")
+	}
+	if fixtures != "" {
+		exported, err := files.AddFixtures(a.path(fixtures), toolVersion(), runs)
+		if err == nil {
+			err = os.MkdirAll(a.path(fixtures), 0o755)
+		}
+		if err != nil {
+			return badinput.Errorf("--fixtures: %w", err)
+		}
+		if out == "" {
+			if a.format != "json" {
+				a.format = "text"
+			}
+			r = report.Of(exported)
+		}
+	}
+	if len(runs) > 1 && !slices.Contains([]string{"text", "json", "markdown", "html"}, a.format) {
 		return badinput.Errorf("--format %s takes one run; a matrix is text, json, markdown or html", a.format)
 	}
-	if out != "" {
-		if err := report.WriteMatrixFolder(a.path(out), matrix); err != nil {
-			return err
-		}
+	if err := files.Write(); err != nil {
+		return err
 	}
-	return show(a, matrix, render)
-}
-
-type exported struct {
-	Fixtures []report.Fixtures `json:"fixtures"`
-}
-
-func exportFixtures(runs []*runfile.Run, dir string) (result exported, _ error) {
-	dirs, taken := make([]string, len(runs)), map[string]bool{}
-	for i, run := range runs {
-		if dirs[i] = dir; len(runs) > 1 {
-			dirs[i] = filepath.Join(dir, report.FileName(run.Server.Version))
-		}
-		if taken[dirs[i]] {
-			return result, badinput.Errorf("--fixtures: two runs are of opencode %s; export them one at a time", run.Server.Version)
-		}
-		taken[dirs[i]] = true
-	}
-	for i, run := range runs {
-		if err := os.MkdirAll(dirs[i], 0o755); err != nil {
-			return result, badinput.Errorf("--fixtures: %w", err)
-		}
-		written, err := report.WriteFixtures(dirs[i], toolVersion(), run)
-		if err != nil {
-			return result, err
-		}
-		result.Fixtures = append(result.Fixtures, written)
-	}
-	return result, nil
-}
-
-func exportedText(w io.Writer, result exported) error {
-	for _, f := range result.Fixtures {
-		fmt.Fprintf(w, "%s: %d exchanges in exchanges.har, %d event types in events\n", plain.Line(f.Dir), f.Exchanges, f.Events)
-	}
-	return nil
+	return a.print(r)
 }

@@ -1,21 +1,12 @@
 package main
 
 import (
-	"cmp"
-	"io"
-	"os"
-	"strings"
-
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/ocsnap/ocsnap/internal/gate"
-	"github.com/ocsnap/ocsnap/internal/report"
-	"github.com/ocsnap/ocsnap/internal/terminal/plain"
 )
 
 func (a *app) reviewCommand() *cobra.Command {
-	var all bool
 	cmd := &cobra.Command{
 		Use:   "review [CANDIDATE]",
 		Short: "Show what accepting a candidate would change",
@@ -39,26 +30,9 @@ everything. Text has colour on a terminal, unless NO_COLOR is set.`,
 			if err != nil {
 				return err
 			}
-			switch a.format {
-			case "markdown":
-				return report.ReviewMarkdown(a.stdout, review)
-			case "html":
-				return report.ReviewHTML(a.stdout, review)
-			}
-			return show(a, review, func(_ io.Writer, review gate.Review) error {
-				var text strings.Builder
-				err := report.TextOptions{All: all, Colour: a.colour()}.Review(&text, review)
-				if !a.colour() {
-					return cmp.Or(err, a.stdout.Verbatim(plain.Output(text.String())))
-				}
-				return cmp.Or(err, a.stdout.Verbatim(text.String()))
-			})
+			return show(a, review)
 		},
 	}
-	cmd.Flags().BoolVar(&all, "all", false, "in text, also show harmless changes and whole lists")
+	cmd.Flags().BoolVar(&a.verbose, "all", false, "in text, also show harmless changes and whole lists")
 	return cmd
-}
-
-func (a *app) colour() bool {
-	return term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 }

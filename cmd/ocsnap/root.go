@@ -18,6 +18,8 @@ type app struct {
 
 	dir    string // -C, absolute once started
 	format string
+	// verbose is set by the flag, if a command has one, that unfolds its text.
+	verbose bool
 	// started is set once flags and arguments were accepted; an error before
 	// that is bad usage.
 	started bool

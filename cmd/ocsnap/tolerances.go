@@ -1,8 +1,6 @@
 package main
 
 import (
-	"io"
-
 	"github.com/spf13/cobra"
 
 	"github.com/ocsnap/ocsnap/internal/conform/draft"
@@ -27,10 +25,7 @@ stated server versions, and fails once that mismatch stops occurring.`,
 			if err != nil {
 				return err
 			}
-			type list struct {
-				Tolerances []tolerance.Tolerance `json:"tolerances"`
-			}
-			return show(a, list{set.Tolerances}, func(w io.Writer, l list) error { return report.TolerancesText(w, l.Tolerances) })
+			return show(a, report.Tolerances{Tolerances: set.Tolerances})
 		},
 	}
 	cmd.PersistentFlags().StringVar(&file, "file", project.Shown(project.Tolerances), "the `FILE` of tolerances")
@@ -80,5 +75,5 @@ func (a *app) editTolerances(cmd *cobra.Command, file string, args []string, edi
 	if err != nil {
 		return err
 	}
-	return show(a, change, func(w io.Writer, c tolerance.Change) error { return report.ToleranceChangeText(w, file, c) })
+	return show(a, report.ToleranceChange{Change: change, File: file})
 }

@@ -2,8 +2,6 @@ package main
 
 import (
 	"github.com/spf13/cobra"
-
-	"github.com/ocsnap/ocsnap/internal/report"
 )
 
 func (a *app) verifyCommand() *cobra.Command {
@@ -26,7 +24,7 @@ A spec/ folder in the .NET SDK's formats is checked as it stands.`,
 			if err != nil {
 				return err
 			}
-			if err := show(a, result, report.VerdictText); err != nil {
+			if err := show(a, result); err != nil {
 				return err
 			}
 			return conclude(result)

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"io"
 
 	"github.com/spf13/cobra"
 
@@ -45,7 +44,7 @@ affects the document.`,
 			if err != nil {
 				return err
 			}
-			return show(a, w.list, report.WatchListText)
+			return show(a, w.list)
 		},
 	}, &cobra.Command{
 		Use:     "defaults",
@@ -54,8 +53,9 @@ affects the document.`,
 		Example: "  ocsnap watch defaults",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return editWatches(cmd.Context(), a, report.WatchAddedText, func(w watched) (watchlist.Report, error) {
-				return w.list.AddDefaults(cmd.Context(), w.upstream, w.Receipt.Source)
+			return editWatches(cmd.Context(), a, func(w watched) (report.WatchesAdded, error) {
+				added, err := w.list.AddDefaults(cmd.Context(), w.upstream, w.Receipt.Source)
+				return report.WatchesAdded(added), err
 			})
 		},
 	})
@@ -93,7 +93,7 @@ func (w watched) checkCases(patterns []string) error {
 	return err
 }
 
-func editWatches[T any](ctx context.Context, a *app, text func(io.Writer, T) error, change func(watched) (T, error)) error {
+func editWatches[T report.Result](ctx context.Context, a *app, change func(watched) (T, error)) error {
 	var result T
 	err := a.project().EditWatches(ctx, func(s *snapshot.Snapshot, list *watchlist.List) error {
 		upstream, err := s.Recipe()
@@ -105,7 +105,7 @@ func editWatches[T any](ctx context.Context, a *app, text func(io.Writer, T) err
 	if err != nil {
 		return err
 	}
-	return show(a, result, text)
+	return show(a, result)
 }
 
 func (a *app) checkWatches(cmd *cobra.Command, _ []string) error {
@@ -118,7 +118,7 @@ func (a *app) checkWatches(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	result := watchlist.NewReport(observations...)
-	if err := show(a, result, report.WatchText); err != nil {
+	if err := show(a, result); err != nil {
 		return err
 	}
 	return verdict(result.Holds())
@@ -140,12 +140,12 @@ Give --anchor several times, with one --behavior for all or one for each; or add
 			if err != nil {
 				return err
 			}
-			return editWatches(cmd.Context(), a, report.WatchAddedText, func(w watched) (watchlist.Report, error) {
+			return editWatches(cmd.Context(), a, func(w watched) (report.WatchesAdded, error) {
 				if err := w.checkCases(cases); err != nil {
-					return watchlist.Report{}, err
+					return report.WatchesAdded{}, err
 				}
 				observation, err := w.list.Add(cmd.Context(), w.upstream, args[0], anchors)
-				return watchlist.NewReport(observation), err
+				return report.WatchesAdded(watchlist.NewReport(observation)), err
 			})
 		},
 	}
@@ -168,7 +168,7 @@ the next prepare and apply, so that no watch goes unreviewed.`,
 			if cmd.Flags().Changed("anchor") && anchor == "" {
 				return badinput.Errorf("--anchor must not be empty")
 			}
-			return editWatches(cmd.Context(), a, report.WatchRemovedText, func(w watched) (watchlist.Removal, error) {
+			return editWatches(cmd.Context(), a, func(w watched) (watchlist.Removal, error) {
 				return w.list.Remove(args[0], anchor, w.Receipt.WatchedSources)
 			})
 		},
@@ -194,7 +194,7 @@ func (a *app) watchFilesCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return show(a, listing, report.WatchFilesText)
+			return show(a, listing)
 		},
 	}
 	cmd.Flags().StringVar(&containing, "containing", "", "list only the files that hold this `TEXT`")

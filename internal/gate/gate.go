@@ -38,7 +38,9 @@ func Accepted(ctx context.Context, p snapshot.Project, o Options) (Result, error
 	if err != nil {
 		return Result{}, err
 	}
-	return stages(ctx, accepted, accepted, o)
+	result, err := stages(ctx, accepted, accepted, o)
+	result.record()
+	return result, err
 }
 
 // Candidate gates a candidate, and keeps its conformance run for the review
@@ -66,6 +68,7 @@ func Candidate(ctx context.Context, p snapshot.Project, c *snapshot.Candidate, o
 	if ctx.Err() != nil {
 		return Result{}, ctx.Err()
 	}
+	result.record()
 	return result, saveRuns(p, c, before, result.Run)
 }
 
@@ -86,6 +89,13 @@ func stages(ctx context.Context, s, accepted *snapshot.Snapshot, o Options) (Res
 		result.leaveOpen("conformance", "the snapshot's own server: the cases ran against %s", run.Server.Version)
 	}
 	return result, nil
+}
+
+// record puts the finished verdict in the run, from which reports are rendered.
+func (r Result) record() {
+	if r.Run != nil {
+		r.Run.Gate = &r.Verdict
+	}
 }
 
 func (r *Result) leaveOpen(subject, format string, args ...any) {

@@ -53,7 +53,7 @@ func (p tab) want(expression, want string) {
 func TestPagesInChromium(t *testing.T) {
 	browser := startChromium(t)
 	pages := func(t *testing.T, x string) []string {
-		return []string{render(t, ResultHTML, sampleResult(x)), render(t, ReviewHTML, sampleReview(x)), render(t, MatrixHTML, sampleMatrix(x))}
+		return []string{render(t, Of(sampleResult(x)).HTML), render(t, Of(sampleReview(x)).HTML), render(t, Of(sampleMatrix(x)).HTML)}
 	}
 
 	t.Run("foreign text stays text, and nothing is fetched", func(t *testing.T) {

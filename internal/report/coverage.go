@@ -8,10 +8,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 )
 
-// A state is how far a run got with an operation, a status or an event type.
-// Its Tone is a colour and a shape on a page.
-type state struct{ Label, Tone string }
-
+// How far a run got with an operation, a status or an event type.
 var (
 	succeeded  = state{"succeeded", "pass"}
 	validated  = state{"validated", "pass"}
@@ -66,7 +63,7 @@ func eventState(e runfile.Event) state {
 }
 
 func caseState(c runfile.Case) state {
-	tones := map[runfile.Outcome]string{runfile.Skipped: "untested", runfile.Error: "alert"}
+	tones := map[runfile.Outcome]string{runfile.Skipped: "untested", runfile.Error: "error"}
 	if tone, ok := tones[c.Outcome]; ok {
 		return state{string(c.Outcome), tone}
 	}
@@ -129,12 +126,7 @@ func newTally(states []state, order ...state) tally {
 	t := tally{Total: len(states)}
 	start := 0.0
 	for i, s := range order {
-		n := 0
-		for _, other := range states {
-			if other == s {
-				n++
-			}
-		}
+		n := len(where(states, func(other state) bool { return other == s }))
 		if n > 0 || i == 0 {
 			width := 100 * float64(n) / float64(max(t.Total, 1))
 			t.Shares, start = append(t.Shares, share{s, n, start, width}), start+width

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 )
@@ -37,34 +38,45 @@ const (
 	known
 )
 
-func (k differenceKind) String() string {
-	return [...]string{"new", "stale tolerance", "important", "known"}[k]
-}
+var kindStates = [...]state{{"new", "fail"}, {"stale tolerance", "fail"}, {"important", "alert"}, {"known", "tolerated"}}
 
-// Fails reports whether the difference fails the run.
-func (d *difference) Fails() bool { return d.Kind <= retired }
+// fails reports whether the difference fails the run.
+func (d *difference) fails() bool { return d.Kind <= retired }
 
-// Label heads the difference in a list. Most are known, so those give their
-// area instead.
-func (d *difference) Label() string {
+func (d *difference) item() item {
+	it := item{ID: anchor("difference", d.ID), state: kindStates[d.Kind], Title: d.Title, Open: d.Kind == prominent}
 	if d.Kind == known {
-		return family(d.Cases[0])
+		it.Label = family(d.Cases[0]) // most are known, so their area says more
 	}
-	return d.Kind.String()
+	if len(d.Cases) > 1 {
+		it.Aside = counted(len(d.Cases), "case")
+	}
+	advice := d.Advice
+	if d.Kind == unexplained {
+		advice = "No tolerance explains this yet. Until one does, do not rely on the document here."
+	}
+	x := cmp.Or(d.Exchange, new(runfile.Exchange))
+	it.Body = parts{
+		when(advice != "", prose{"What to do: " + advice, it.Tone}),
+		facts{words("claim", d.Claim), words("seen", few(d.Mismatches, 5)...), words("detail", d.Detail), words("basis", d.Basis)},
+		in(^html, facts{names("cases", d.Cases...)}),
+		when(x.Curl != "", in(html, lead("Reproduce it:")), code{"sh", x.Curl}),
+		in(html,
+			when(d.Exchange != nil, fold{Title: "The request and its answer", Body: parts{exchange{x}}}),
+			fold{Title: counted(len(d.Cases), "case") + ", and how to run one", Body: parts{
+				code{"sh", "ocsnap conform --run '" + strings.ReplaceAll(d.Cases[0], "'", `'\''`) + "'"}, facts{names("cases", d.Cases...)},
+			}}),
+	}
+	return it
 }
 
-// Tone is the difference's colour on a page.
-func (d *difference) Tone() string {
-	return [...]string{"fail", "fail", "alert", "tolerated"}[d.Kind]
-}
-
-const retireAdvice = "The server no longer does this. Remove the tolerance, or this server version from it."
+const retireAdvice = "The server no longer does this. Remove the tolerance or this server version from it, or run `ocsnap tolerances prune`."
 
 func differences(run *runfile.Run) []*difference {
 	var all []*difference
 	byID := map[string]*difference{}
 	add := func(c runfile.Case, kind differenceKind, title, advice string, m runfile.Mismatch) {
-		id := fmt.Sprintf("%.5x", sha256.Sum256(fmt.Append(nil, kind, title)))
+		id := fmt.Sprintf("%.5x", sha256.Sum256([]byte(kindStates[kind].Label+title)))
 		d := byID[id]
 		if d == nil {
 			d = &difference{ID: id, Kind: kind, Title: title, Advice: advice, Claim: c.Claim, Detail: m.Detail}

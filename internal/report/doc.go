@@ -1,8 +1,9 @@
-// Package report renders results for people and for CI: as terminal text,
-// markdown, HTML, JUnit, SARIF, GitHub annotations and HAR.
+// Package report renders results for people and for CI.
 //
-// Whatever came from a server or a document is foreign text. Each format has
-// one way to keep it text, and no renderer writes it any other way: package
-// plain for terminals, the md functions for markdown, html/template, and
-// encoding/xml.
+// Of picks the builder for a result, which arranges it as an outline (see
+// outline.go); text.go, markdown.go and html.go each render any outline. A
+// result with findings also has problems, for SARIF and annotations, and a run
+// or a gate has test cases, for JUnit.
+//
+// A builder passes text on as it came. Only renderers escape it.
 package report

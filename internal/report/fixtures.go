@@ -1,39 +1,57 @@
 package report
 
 import (
-	"io"
+	"path/filepath"
 	"strings"
 
+	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 )
 
-// Fixtures says what WriteFixtures wrote.
-type Fixtures struct {
+// Exported says which fixtures were written.
+type Exported struct {
+	Fixtures []fixtures `json:"fixtures"`
+}
+
+type fixtures struct {
 	Dir       string `json:"dir"`
 	Exchanges int    `json:"exchanges"`
 	Events    int    `json:"events"`
 }
 
-// WriteFixtures exports a run for SDK tests: its exchanges as exchanges.har,
-// and one event of each type seen as events/TYPE.json.
-func WriteFixtures(dir, toolVersion string, run *runfile.Run) (Fixtures, error) {
-	har := newHAR(toolVersion, run)
-	files := folder{"exchanges.har": of(har, writeJSON)}
-	for _, e := range run.Events {
-		if e.Sample != "" {
-			files["events/"+FileName(e.Type)+".json"] = of(e.Sample, writeSample)
+func (e Exported) outline() outline {
+	return outline{Body: each(e.Fixtures, func(f fixtures) part {
+		return sayf("%s: %d exchanges in exchanges.har, %d event types in events", f.Dir, f.Exchanges, f.Events)
+	})}
+}
+
+// AddFixtures exports runs for SDK tests: a run's exchanges as exchanges.har,
+// and one event of each type seen as events/TYPE.json. Each of several runs
+// gets a folder named for its version.
+func (files Files) AddFixtures(dir, toolVersion string, runs []*runfile.Run) (e Exported, _ error) {
+	for _, run := range runs {
+		f := fixtures{Dir: dir}
+		if len(runs) > 1 {
+			f.Dir = filepath.Join(dir, fileName(run.Server.Version))
 		}
+		har, path := newHAR(toolVersion, run), filepath.Join(f.Dir, "exchanges.har")
+		if files[path] != nil {
+			return e, badinput.Errorf("two runs are of opencode %s; export them one at a time", run.Server.Version)
+		}
+		files[path], f.Exchanges = JSON(har), len(har.Log.Entries)
+		for _, event := range run.Events {
+			if event.Sample != "" {
+				files.AddLine(filepath.Join(f.Dir, "events", fileName(event.Type)+".json"), indented(event.Sample))
+				f.Events++
+			}
+		}
+		e.Fixtures = append(e.Fixtures, f)
 	}
-	return Fixtures{dir, len(har.Log.Entries), len(files) - 1}, files.write(dir)
+	return e, nil
 }
 
-func writeSample(w io.Writer, sample string) error {
-	_, err := io.WriteString(w, indented(sample)+"\n")
-	return err
-}
-
-// FileName spells a name that a server chose as one harmless path element.
-func FileName(name string) string {
+// fileName spells a name that a server chose as one harmless path element.
+func fileName(name string) string {
 	safe := strings.TrimPrefix(anchor("", name), "-")
 	if strings.Trim(safe, ".") == "" {
 		return "_" + safe

@@ -3,7 +3,6 @@ package report
 import (
 	"bytes"
 	"encoding/xml"
-	"io"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,7 +10,7 @@ import (
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
-	"github.com/yuin/goldmark/renderer/html"
+	goldhtml "github.com/yuin/goldmark/renderer/html"
 
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 )
@@ -28,7 +27,7 @@ var element = regexp.MustCompile(`<[a-z][a-z0-9]*`)
 func elements(t *testing.T, markdown string) []string {
 	t.Helper()
 	var out bytes.Buffer
-	md := goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(html.WithUnsafe()))
+	md := goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(goldhtml.WithUnsafe()))
 	if err := md.Convert([]byte(markdown), &out); err != nil {
 		t.Fatal(err)
 	}
@@ -37,11 +36,11 @@ func elements(t *testing.T, markdown string) []string {
 
 func TestForeignTextMakesNoMarkdown(t *testing.T) {
 	for name, page := range map[string]func(x string) string{
-		"result": func(x string) string { return render(t, ResultMarkdown, sampleResult(x)) },
-		"review": func(x string) string { return render(t, ReviewMarkdown, sampleReview(x)) },
-		"matrix": func(x string) string { return render(t, MatrixMarkdown, sampleMatrix(x)) },
+		"result": func(x string) string { return render(t, Of(sampleResult(x)).Markdown) },
+		"review": func(x string) string { return render(t, Of(sampleReview(x)).Markdown) },
+		"matrix": func(x string) string { return render(t, Of(sampleMatrix(x)).Markdown) },
 	} {
-		if got, want := elements(t, page(hostile)), elements(t, page(" harmless")); !slices.Equal(got, want) {
+		if got, want := elements(t, page(hostile)), elements(t, page(" harmless\nlines")); !slices.Equal(got, want) {
 			t.Errorf("%s: foreign text changed the elements\n got %v\nwant %v", name, got, want)
 		}
 	}
@@ -54,10 +53,10 @@ func TestForeignTextMakesNoMarkdown(t *testing.T) {
 
 func TestForeignTextDoesNotDriveTheTerminal(t *testing.T) {
 	for name, text := range map[string]string{
-		"run":    render(t, RunTextVerbose, sampleRun(hostile)),
-		"gate":   render(t, VerdictText, *sampleResult(hostile).Gate),
-		"review": render(t, TextOptions{All: true}.Review, sampleReview(hostile)),
-		"matrix": render(t, MatrixText, sampleMatrix(hostile)),
+		"run":    render(t, verbose(Of(sampleRun(hostile))).Text),
+		"gate":   render(t, Of(*sampleResult(hostile).Gate).Text),
+		"review": render(t, verbose(Of(sampleReview(hostile))).Text),
+		"matrix": render(t, Of(sampleMatrix(hostile)).Text),
 	} {
 		if strings.ContainsAny(text, "\x1b\x00\r\u202e") || !strings.Contains(text, `\u001b[2J`) {
 			t.Errorf("%s: a control character got through, or was not shown:\n%q", name, text)
@@ -67,7 +66,7 @@ func TestForeignTextDoesNotDriveTheTerminal(t *testing.T) {
 
 func TestForeignTextMakesNoAnnotation(t *testing.T) {
 	annotations := func(x string) []string {
-		text := render(t, func(w io.Writer, r Result) error { return ResultAnnotations(w, "sdk", r) }, sampleResult(x))
+		text := render(t, inFolder(Of(sampleResult(x))).Annotations)
 		return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' })
 	}
 	got, want := annotations(hostile), annotations("")
@@ -84,10 +83,14 @@ func TestForeignTextMakesNoAnnotation(t *testing.T) {
 
 func TestForeignTextMakesNoXML(t *testing.T) {
 	var suites junitSuites
-	if err := xml.Unmarshal([]byte(render(t, ResultJUnit, sampleResult(hostile))), &suites); err != nil {
+	text := render(t, Of(sampleResult(hostile)).JUnit)
+	if err := xml.Unmarshal([]byte(text), &suites); err != nil {
 		t.Fatal(err)
 	}
-	if want := (junitCounts{Tests: 10, Failures: 3, Errors: 1, Skipped: 1}); suites.junitCounts != want {
+	if want := (junitCounts{Tests: 10, Failures: 3, Errors: 1}); suites.junitCounts != want {
 		t.Errorf("got %+v, want %+v", suites.junitCounts, want)
+	}
+	if skipped := regexp.MustCompile(`<(\w+) [^>]*skipped="1"`).FindAllStringSubmatch(text, -1); len(skipped) != 1 || skipped[0][1] != "testsuite" {
+		t.Errorf("the skipped case is counted in %v", skipped)
 	}
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
@@ -10,6 +11,7 @@ import (
 	"html/template"
 	"io"
 	"net/url"
+	"reflect"
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
@@ -26,26 +28,63 @@ var (
 	pageScript string
 )
 
-// writePage writes one self-contained page. Its policy allows only its own
-// style and script, so foreign text could load or run nothing even unescaped.
-func writePage[T any](w io.Writer, name string, data T) error {
-	t, err := template.New(name).Funcs(template.FuncMap{
-		"style":   func() template.CSS { return template.CSS(unixLines(pageStyle)) },
-		"script":  func() template.JS { return template.JS(unixLines(pageScript)) },
-		"policy":  pagePolicy,
-		"anchor":  anchor,
-		"counted": counted,
-		"text":    plain.Text,
-		"pretty":  pretty,
-		"body":    bodyText,
-		"target":  requestTarget,
-		"short":   shortHash,
-		"lines":   diffLines,
-	}).ParseFS(pageTemplates, "page/layout.html", "page/parts.html", "page/"+name)
+// HTML writes the report as one self-contained page. Its policy allows only its
+// own style and script, so foreign text could load or run nothing even unescaped.
+func (r Report) HTML(w io.Writer) error {
+	t := template.New("layout.html")
+	_, err := t.Funcs(template.FuncMap{
+		"part": func(p part) (template.HTML, error) {
+			var b strings.Builder
+			err := t.ExecuteTemplate(&b, reflect.TypeOf(p).Name(), p)
+			return template.HTML(b.String()), err
+		},
+		"style":       func() template.CSS { return template.CSS(unixLines(pageStyle)) },
+		"script":      func() template.JS { return template.JS(unixLines(pageScript)) },
+		"onPage":      func(f forms) bool { return f&html != 0 },
+		"policy":      pagePolicy,
+		"anchor":      anchor,
+		"counted":     counted,
+		"capitalised": capitalised,
+		"body":        bodyText,
+		"target":      requestTarget,
+	}).ParseFS(pageTemplates, "page/*.html")
 	if err != nil {
 		return err
 	}
-	return t.ExecuteTemplate(w, "layout.html", data)
+	page := plain.NewWriter(w)
+	return cmp.Or(t.Execute(page, r.outline), page.Flush())
+}
+
+// A picture is a part that only a page can show.
+type picture struct{}
+
+func (picture) text(*terminal)   {}
+func (picture) markdown(*mdPage) {}
+
+// Menu returns the sections that a page links to.
+func (p parts) Menu() (menu []section) {
+	for _, part := range p {
+		switch part := part.(type) {
+		case parts:
+			menu = append(menu, part.Menu()...)
+		case only:
+			menu = append(menu, when(part.In&html != 0, part.Body).Menu()...)
+		case section:
+			if part.Nav != "" {
+				menu = append(menu, part)
+			}
+		}
+	}
+	return menu
+}
+
+// Spans returns a lead's words and code by turns.
+func (l lead) Spans() []cell {
+	var spans []cell
+	for i, s := range strings.Split(string(l), "`") {
+		spans = append(spans, cell{state: state{Label: s}, Code: i%2 == 1})
+	}
+	return spans
 }
 
 // unixLines undoes a CRLF checkout: browsers hash inline text with LF endings.
@@ -85,12 +124,10 @@ func indented(text string) string {
 	return out.String()
 }
 
-func pretty(text string) string { return plain.Text(indented(text)) }
-
 func bodyText(b runfile.Body) string {
-	text := pretty(b.Text)
+	text := indented(b.Text)
 	if b.Base64 {
-		text = "base64: " + plain.Text(b.Text)
+		text = "base64: " + b.Text
 	}
 	if b.Truncated {
 		text += fmt.Sprintf("\n[cut; %s in all]", counted(b.Size, "byte"))
@@ -106,20 +143,18 @@ func requestTarget(address string) string {
 	return address
 }
 
-func shortHash(hash string) string { return hash[:min(12, len(hash))] }
+// longDiff is how many lines of a diff would push the rest of a report out of sight.
+const longDiff = 50
 
-// A diffLine is one line of a unified diff, made plain.
 type diffLine struct {
-	Tone, Text string
-	Anchored   bool
+	state
+	Anchored bool
 }
 
-func diffLines(diff string) []diffLine {
-	var lines []diffLine
-	for line := range strings.Lines(diff) {
-		line = strings.TrimSuffix(line, "\n")
-		tone := map[byte]string{'+': "added", '-': "removed", '@': "hunk"}[(line + " ")[0]]
-		lines = append(lines, diffLine{tone, plain.Text(line), strings.HasSuffix(line, sourcewatch.AnchorMark)})
-	}
-	return lines
+// Diff returns the lines of a unified diff.
+func (c code) Diff() []diffLine {
+	tones := map[byte]string{'+': "added", '-': "removed", '@': "hunk"}
+	return each(strings.Split(strings.TrimSuffix(c.Text, "\n"), "\n"), func(line string) diffLine {
+		return diffLine{state{line, tones[(line + " ")[0]]}, strings.HasSuffix(line, sourcewatch.AnchorMark)}
+	})
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
@@ -12,10 +13,10 @@ import (
 )
 
 func TestDifferencesLeadWithWhatFailsAndMergeByReason(t *testing.T) {
-	wantInOrder(t, render(t, ResultMarkdown, sampleResult("")),
-		"| receipt | fail |", "`spec/openapi.json`: was edited", "Fails: 2 differences unaccounted for, beside 2 known.",
-		"**new:** status 500", "curl $OPENCODE_URL/api", "**stale tolerance:** mended", "**important:** Observers can type.", "What to do: Mind it.",
-		"1 known difference", "`auth/a`, `auth/b`", "`misc/error`: no git", "| `POST /api/voice` | no success | needs a key |")
+	wantInOrder(t, render(t, Of(sampleResult("")).Markdown),
+		"The gate fails at receipt. Fails: 2 differences unaccounted for, beside 2 known.", "**fail** `receipt`", "`spec/openapi.json` was edited",
+		"**new** status 500", "curl $OPENCODE_URL/api", "**stale tolerance** mended", "**important** Observers can type.", "What to do: Mind it.",
+		"1 known difference", "`auth/a`, `auth/b`", "`misc/error` no git", "| `POST /api/voice` | no success | needs a key |")
 }
 
 func TestUntestedIsCountedApartFromPassed(t *testing.T) {
@@ -32,14 +33,14 @@ func TestUntestedIsCountedApartFromPassed(t *testing.T) {
 }
 
 func TestARunThatCheckedNothingIsNotGreen(t *testing.T) {
-	r := Result{Run: &runfile.Run{Cases: []runfile.Case{{ID: "a", Outcome: runfile.Skipped}}}}
-	wantInOrder(t, render(t, ResultJUnit, r), `errors="1"`, "Could not decide: no case ran.")
-	wantInOrder(t, render(t, ResultSARIF, r), "conformance/undecided", `"level": "error"`)
+	r := &runfile.Run{Cases: []runfile.Case{{ID: "a", Outcome: runfile.Skipped}}}
+	wantInOrder(t, render(t, Of(r).JUnit), `errors="1"`, "Could not decide: no case ran.")
+	wantInOrder(t, render(t, Of(r).SARIF), "conformance/undecided", `"level": "error"`)
 }
 
 func TestSARIFRatesEachDifference(t *testing.T) {
 	var log sarifLog
-	if err := json.Unmarshal([]byte(render(t, ResultSARIF, sampleResult(""))), &log); err != nil {
+	if err := json.Unmarshal([]byte(render(t, Of(sampleResult("")).SARIF)), &log); err != nil {
 		t.Fatal(err)
 	}
 	var got []string
@@ -47,7 +48,7 @@ func TestSARIFRatesEachDifference(t *testing.T) {
 		got = append(got, string(r.Level)+" "+log.Runs[0].Tool.Driver.Rules[r.RuleIndex].ID+" "+r.Locations[0].Physical.Artifact.URI)
 	}
 	want := []string{
-		"error gate/receipt spec/openapi.json",
+		"error receipt/finding spec/openapi.json",
 		"error conformance/undecided spec/openapi.json",
 		"error conformance/mismatch spec/openapi.json",
 		"error conformance/stale-tolerance spec/tolerances.json",
@@ -59,22 +60,9 @@ func TestSARIFRatesEachDifference(t *testing.T) {
 	}
 }
 
-func TestAGateWithoutARunLeavesNoOldRunBehind(t *testing.T) {
-	dir, result := t.TempDir(), sampleResult("")
-	for _, want := range []int{5, 4} {
-		if err := WriteFolder(dir, result); err != nil {
-			t.Fatal(err)
-		}
-		if files, _ := os.ReadDir(dir); len(files) != want {
-			t.Errorf("wrote %v, want %d files", files, want)
-		}
-		result.Run = nil
-	}
-}
-
 func TestMatrixPutsChangesFirst(t *testing.T) {
 	m := sampleMatrix("")
-	first := func(rows []MatrixRow) []string {
+	first := func(rows []matrixRow) []string {
 		return []string{rows[0].Name, string(rows[0].Change), rows[0].Cells[0].Label, rows[0].Cells[1].Label, string(rows[1].Change)}
 	}
 	if diff := cmp.Diff([]string{"misc/fail", "behaviour", "pass", "fail", "same"}, first(m.Cases)); diff != "" {
@@ -83,7 +71,7 @@ func TestMatrixPutsChangesFirst(t *testing.T) {
 	if diff := cmp.Diff([]string{"GET /api/broken", "behaviour", "no success", "failed", "presence"}, first(m.Operations)); diff != "" {
 		t.Error(diff)
 	}
-	wantInOrder(t, render(t, MatrixText, m), "What behaves differently: 1 case, 1 operation", "misc/fail", "absent", "GET /api/event")
+	wantInOrder(t, render(t, Of(m).Text), "What behaves differently: 1 case, 1 operation", "misc/fail", "absent", "GET /api/event")
 }
 
 func TestMatrixPutsDerivedCasesLast(t *testing.T) {
@@ -93,13 +81,13 @@ func TestMatrixPutsDerivedCasesLast(t *testing.T) {
 		return r
 	}
 	m := NewMatrix([]*runfile.Run{run("1", runfile.Fail), run("2", runfile.Pass)}, nil)
-	wantInOrder(t, render(t, MatrixText, m), "1 case, 1 derived case", "session/get", "derived/wrong-type/a")
+	wantInOrder(t, render(t, Of(m).Text), "1 case, 1 derived case", "session/get", "derived/wrong-type/a")
 }
 
 func TestFixturesReplayStreamsAndSockets(t *testing.T) {
-	dir := t.TempDir()
-	written, err := WriteFixtures(dir, "1.0", sampleRun(""))
-	if err != nil || written.Exchanges != 3 || written.Events != 2 {
+	dir, files := t.TempDir(), Files{}
+	written, err := files.AddFixtures(dir, "1.0", []*runfile.Run{sampleRun("")})
+	if err = errors.Join(err, files.Write()); err != nil || written.Fixtures[0] != (fixtures{dir, 3, 2}) {
 		t.Fatalf("wrote %+v, %v", written, err)
 	}
 	data, _ := os.ReadFile(filepath.Join(dir, "exchanges.har"))

@@ -11,30 +11,30 @@ import (
 
 func TestEveryFormatOfAReviewReadsInTheSameOrder(t *testing.T) {
 	r := sampleReview("")
-	for _, text := range []string{render(t, TextOptions{All: true}.Review, r), render(t, ReviewMarkdown, r), render(t, ReviewHTML, r)} {
+	for _, text := range []string{render(t, verbose(Of(r)).Text), render(t, Of(r).Markdown), render(t, Of(r).HTML)} {
 		wantInOrder(t, text,
 			"Needs your acknowledgement: 1 breaking change, 1 watched source.", "ocsnap apply c0ffee --ack-all", "To acknowledge",
-			"v2 from npm", "breaking change", "Only new allows", "gone", "fresh", "001-x.patch", "adds 1", "a pattern moved",
-			"Frames are text.", "far away", "the anchor", "Accepted", "Candidate", "status 500", "pass → fail", "safe change")
+			"v2 from npm", "breaking change", "nly new allows", "gone", "fresh", "001-x.patch", "adds 1", "a pattern moved",
+			"Frames are text.", "far away", "the anchor", "ccepted", "andidate", "status 500", "pass → fail", "safe change")
 	}
 }
 
 func TestTheTerminalFoldsWhatCanWait(t *testing.T) {
-	text := render(t, TextOptions{}.Review, sampleReview(""))
-	wantInOrder(t, text, "+near", "the anchor", "--all shows it whole", "1  Harmless changes")
+	text := render(t, Of(sampleReview("")).Text)
+	wantInOrder(t, text, "+near", "the anchor", "--all shows it whole", "Harmless changes: 1")
 	for _, folded := range []string{"far away", "safe change", "\x1b"} {
 		if strings.Contains(text, folded) {
 			t.Errorf("%q is shown", folded)
 		}
 	}
-	wantInOrder(t, render(t, TextOptions{Colour: true}.Review, sampleReview("")), "\x1b[32m+near\x1b[0m")
+	wantInOrder(t, render(t, coloured(Of(sampleReview(""))).Text), "\x1b[32m+near\x1b[0m")
 }
 
 func TestARefusedOrUnrunCandidateSaysSo(t *testing.T) {
 	r := sampleReview("")
 	r.Status, r.Apply, r.CandidateRun = snapshot.Refused, "", nil
 	r.Refusals = []checks.Finding{{Subject: "spec/source-watch.json", Message: "an anchor is lost"}}
-	wantInOrder(t, render(t, TextOptions{}.Review, r), "Refused: apply will not", "an anchor is lost", "Unchecked: no server has run")
+	wantInOrder(t, render(t, Of(r).Text), "Refused: apply will not", "an anchor is lost", "Unchecked: no server has run")
 }
 
 func TestAHugeReviewFitsAPullRequest(t *testing.T) {
@@ -46,7 +46,7 @@ func TestAHugeReviewFitsAPullRequest(t *testing.T) {
 		}
 		r.Acknowledge = append(r.Acknowledge, r.Acknowledge[0])
 	}
-	text := render(t, ReviewMarkdown, r)
+	text := render(t, Of(r).Markdown)
 	if len(text) > pullRequestLimit {
 		t.Errorf("%d bytes, over the limit of %d", len(text), pullRequestLimit)
 	}

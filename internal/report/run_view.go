@@ -17,7 +17,6 @@ type runView struct {
 
 	OperationRows []operationRow
 	EventRows     []eventRow
-	CaseRows      []caseRow
 
 	OperationTally, StatusTally, EventTally tally
 }
@@ -35,11 +34,6 @@ type eventRow struct {
 	state
 }
 
-type caseRow struct {
-	runfile.Case
-	state
-}
-
 func newRunView(run *runfile.Run) *runView {
 	v := &runView{Run: run, Differences: differences(run)}
 	var operations, statuses, events []state
@@ -50,11 +44,7 @@ func newRunView(run *runfile.Run) *runView {
 			row.Name = route(op)
 		}
 		taken[row.Name] = true
-		for _, d := range v.Differences {
-			if slices.Contains(d.Operations, route(op)) {
-				row.Differences = append(row.Differences, d)
-			}
-		}
+		row.Differences = where(v.Differences, func(d *difference) bool { return slices.Contains(d.Operations, route(op)) })
 		for _, m := range row.StatusMarks {
 			statuses = append(statuses, m.state)
 		}
@@ -63,26 +53,16 @@ func newRunView(run *runfile.Run) *runView {
 	for _, e := range run.Events {
 		v.EventRows, events = append(v.EventRows, eventRow{e, eventState(e)}), append(events, eventState(e))
 	}
-	for _, c := range run.Cases {
-		v.CaseRows = append(v.CaseRows, caseRow{c, caseState(c)})
-		if c.Outcome == runfile.Error {
-			v.Errors = append(v.Errors, c)
-		}
-	}
+	v.Errors = where(run.Cases, func(c runfile.Case) bool { return c.Outcome == runfile.Error })
 	v.OperationTally = newTally(operations, succeeded, failed, noSuccess, untested)
 	v.StatusTally = newTally(statuses, seen, undeclared, untested)
 	v.EventTally = newTally(events, validated, failed, unchecked, untested)
 	return v
 }
 
-// Headline answers "does the server keep its document?" in one sentence.
-func (v *runView) Headline() string {
-	failing := 0
-	for _, d := range v.Differences {
-		if d.Fails() {
-			failing++
-		}
-	}
+// headline answers "does the server keep its document?" in one sentence.
+func (v *runView) headline() string {
+	failing := len(where(v.Differences, (*difference).fails))
 	switch verdict := v.Verdict(); {
 	case verdict == runfile.Error:
 		return "Could not decide: " + cmp.Or(v.Aborted, v.whyUndecided())
@@ -103,20 +83,11 @@ func (v *runView) whyUndecided() string {
 }
 
 // CaseCounts is "3 pass, 1 fail", leaving out what did not occur.
-func (v *runView) CaseCounts() string {
-	states := make([]state, len(v.CaseRows))
-	for i, c := range v.CaseRows {
-		states[i] = c.state
-	}
-	return outcomeCounts(states)
-}
+func (v *runView) CaseCounts() string { return outcomeCounts(v.Cases) }
 
-func outcomeCounts(states []state) string {
-	var order []state
-	for _, o := range []runfile.Outcome{runfile.Pass, runfile.Tolerated, runfile.Fail, runfile.Error, runfile.Skipped} {
-		order = append(order, caseState(runfile.Case{Outcome: o}))
-	}
-	return newTally(states, order...).String()
+func outcomeCounts(cases []runfile.Case) string {
+	order := []runfile.Case{{Outcome: runfile.Pass}, {Outcome: runfile.Tolerated}, {Outcome: runfile.Fail}, {Outcome: runfile.Error}, {Outcome: runfile.Skipped}}
+	return newTally(each(cases, caseState), each(order, caseState)...).String()
 }
 
 func (t tally) String() string {
@@ -129,8 +100,8 @@ func (t tally) String() string {
 	return cmp.Or(strings.Join(parts, ", "), "none")
 }
 
-// Scope says what the run was limited to, if anything.
-func (v *runView) Scope() string {
+// scope says what the run was limited to, if anything.
+func (v *runView) scope() string {
 	var limits []string
 	if s := v.Selection; len(s.Run) > 0 {
 		limits = append(limits, "only "+strings.Join(s.Run, ", "))
@@ -144,28 +115,11 @@ func (v *runView) Scope() string {
 	return strings.Join(limits, "; ")
 }
 
-// OperationGroups, EventGroups and CaseGroups divide the rows by family.
+// OperationGroups and EventGroups divide the rows by family.
 func (v *runView) OperationGroups() []group[operationRow] {
 	return groupBy(v.OperationRows, func(r operationRow) string { return family(r.Path) })
 }
 
 func (v *runView) EventGroups() []group[eventRow] {
 	return groupBy(v.EventRows, func(r eventRow) string { return family(r.Type) })
-}
-
-type caseGroup struct {
-	group[caseRow]
-	Counts string
-}
-
-func (v *runView) CaseGroups() []caseGroup {
-	var groups []caseGroup
-	for _, g := range groupBy(v.CaseRows, func(r caseRow) string { return family(r.ID) }) {
-		var states []state
-		for _, c := range g.Items {
-			states = append(states, c.state)
-		}
-		groups = append(groups, caseGroup{g, outcomeCounts(states)})
-	}
-	return groups
 }

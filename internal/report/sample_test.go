@@ -23,13 +23,28 @@ import (
 const hostile = "</pre></details><img src=x onerror=\"document.title='owned'\"><script>document.title='owned'</script>" +
 	"]]> `` ` | [a](https://example.invalid) www.example.invalid @someone **b** \x1b[2J\x00\u202e\r\n::error::owned\n```\n# owned"
 
-func render[T any](t *testing.T, write func(io.Writer, T) error, v T) string {
+func render(t *testing.T, write func(io.Writer) error) string {
 	t.Helper()
 	var out bytes.Buffer
-	if err := write(&out, v); err != nil {
+	if err := write(&out); err != nil {
 		t.Fatal(err)
 	}
 	return out.String()
+}
+
+func verbose(r Report) Report {
+	r.Verbose = true
+	return r
+}
+
+func coloured(r Report) Report {
+	r.Colour = true
+	return r
+}
+
+func inFolder(r Report) Report {
+	r.Root, r.Dir = "/repository", "/repository/sdk"
+	return r
 }
 
 // sampleRun has one of everything, with x added to all text from a server.
@@ -85,11 +100,13 @@ func sampleRun(x string) *runfile.Run {
 	}
 }
 
-func sampleResult(x string) Result {
+func sampleResult(x string) *runfile.Run {
 	verdict := checks.NewVerdict("v2.1.2"+x,
 		checks.NewStage("receipt", "", []checks.Finding{{Subject: "spec/openapi.json" + x, Message: "was edited" + x}}, nil),
 		checks.NewStage("fingerprints", "2 pins"+x, nil, nil))
-	return Result{Gate: &verdict, Run: sampleRun(x)}
+	run := sampleRun(x)
+	run.Gate = &verdict
+	return run
 }
 
 func sampleReview(x string) gate.Review {

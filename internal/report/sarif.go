@@ -1,36 +1,21 @@
 package report
 
 import (
-	"encoding/json"
+	"cmp"
+	"crypto/sha256"
+	"fmt"
 	"io"
 	"net/url"
+	"path"
 	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/ocsnap/ocsnap/internal/changes"
+	"github.com/ocsnap/ocsnap/internal/terminal/plain"
 )
 
-// A problem is one finding as CI tools show it: at a place in a file.
-type problem struct {
-	Rule     string
-	RuleText string
-	Level    level
-	Message  string
-	// File is relative to the working folder where it can be.
-	File         string
-	Line, Column int
-	// ID stays the same from run to run, so that a tool can track the problem.
-	ID string
-	// Properties is a JSON object of further facts, or empty.
-	Properties json.RawMessage
-}
-
-// A level is a SARIF result level.
-type level string
-
-const (
-	levelError   level = "error"
-	levelWarning level = "warning"
-	levelNote    level = "note"
-)
-
+// These have what SARIF 2.1.0 and GitHub's code scanning require.
 type (
 	sarifLog struct {
 		Schema  string     `json:"$schema"`
@@ -48,71 +33,74 @@ type (
 		Results    []sarifResult `json:"results"`
 	}
 	sarifRule struct {
-		ID               string    `json:"id"`
-		ShortDescription sarifText `json:"shortDescription"`
+		ID    string    `json:"id"`
+		Short sarifText `json:"shortDescription"`
+		Full  sarifText `json:"fullDescription"`
+		Help  sarifText `json:"help"`
 	}
 	sarifText struct {
 		Text string `json:"text"`
 	}
 	sarifResult struct {
-		RuleID       string            `json:"ruleId"`
-		RuleIndex    int               `json:"ruleIndex"`
-		Level        level             `json:"level"`
-		Message      sarifText         `json:"message"`
-		Locations    [1]sarifLocation  `json:"locations"`
-		Fingerprints map[string]string `json:"partialFingerprints,omitempty"`
-		Properties   json.RawMessage   `json:"properties,omitempty"`
+		RuleID       string           `json:"ruleId"`
+		RuleIndex    int              `json:"ruleIndex"`
+		Level        level            `json:"level"`
+		Message      sarifText        `json:"message"`
+		Locations    [1]sarifLocation `json:"locations"`
+		Fingerprints struct {
+			// Code scanning reads no other key.
+			Primary string `json:"primaryLocationLineHash"`
+		} `json:"partialFingerprints"`
+		Properties *changes.Finding `json:"properties,omitempty"`
 	}
 	sarifLocation struct {
 		Physical struct {
 			Artifact struct {
 				URI string `json:"uri"`
 			} `json:"artifactLocation"`
-			Region struct {
-				StartLine   int `json:"startLine"`
-				StartColumn int `json:"startColumn,omitempty"`
-			} `json:"region"`
+			Region sarifRegion `json:"region"`
 		} `json:"physicalLocation"`
+	}
+	sarifRegion struct {
+		StartLine   int `json:"startLine"`
+		StartColumn int `json:"startColumn"`
+		EndLine     int `json:"endLine"`
+		EndColumn   int `json:"endColumn"`
 	}
 )
 
-// writeSARIF writes problems as a SARIF 2.1.0 log.
-func writeSARIF(w io.Writer, problems []problem) error {
+// noLink breaks up what SARIF would read as a link in a message.
+var noLink = strings.NewReplacer("](", "] (")
+
+// SARIF writes the report's problems. A tolerated difference is a note.
+func (r Report) SARIF(w io.Writer) error {
 	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: []sarifResult{}}
 	driver := &run.Tool.Driver
 	driver.Name, driver.Rules = "ocsnap", []sarifRule{}
-	indexes := map[string]int{}
-	for _, p := range problems {
-		if _, listed := indexes[p.Rule]; !listed {
-			indexes[p.Rule] = len(driver.Rules)
-			driver.Rules = append(driver.Rules, sarifRule{p.Rule, sarifText{p.RuleText}})
+	occurrences := map[string]int{}
+	for _, p := range r.problems {
+		index := slices.IndexFunc(driver.Rules, func(known sarifRule) bool { return known.ID == p.ID })
+		if index < 0 {
+			name := capitalised(strings.ReplaceAll(path.Base(p.ID), "-", " "))
+			index = len(driver.Rules)
+			driver.Rules = append(driver.Rules, sarifRule{p.ID, sarifText{name}, sarifText{cmp.Or(p.Summary, name)}, sarifText{cmp.Or(p.Help, name)}})
 		}
-		result := sarifResult{
-			RuleID: p.Rule, RuleIndex: indexes[p.Rule], Level: p.Level,
-			Message: sarifText{p.Message}, Properties: p.Properties,
-		}
-		if p.ID != "" {
-			result.Fingerprints = map[string]string{"ocsnap/v1": p.ID}
-		}
-		at := &result.Locations[0].Physical
-		at.Artifact.URI = fileURI(p.File)
-		at.Region.StartLine, at.Region.StartColumn = max(p.Line, 1), p.Column
+		result := sarifResult{RuleID: p.ID, RuleIndex: index, Level: p.Level, Message: sarifText{noLink.Replace(plain.Text(p.Message))}, Properties: p.Change}
+		// Several problems can share a line, and a line moves, so it is not the line that is hashed.
+		hash := fmt.Sprintf("%.8x", sha256.Sum256([]byte(p.ID+"\n"+p.Key)))
+		occurrences[hash]++
+		result.Fingerprints.Primary = fmt.Sprint(hash, ":", occurrences[hash])
+		at, line, column := &result.Locations[0].Physical, max(p.Line, 1), max(p.Column, 1)
+		at.Artifact.URI, at.Region = fileURI(r.place(p)), sarifRegion{line, column, line, column + 1}
 		run.Results = append(run.Results, result)
 	}
-	return writeJSON(w, sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
+	return JSON(sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})(w)
 }
 
 func fileURI(path string) string {
 	u := url.URL{Path: filepath.ToSlash(path)}
 	if filepath.IsAbs(path) {
-		u.Scheme = "file"
+		u.Scheme, u.Path = "file", "/"+strings.TrimPrefix(u.Path, "/")
 	}
 	return u.String()
-}
-
-func writeJSON[T any](w io.Writer, v T) error {
-	enc := json.NewEncoder(w)
-	enc.SetEscapeHTML(false)
-	enc.SetIndent("", "  ")
-	return enc.Encode(v)
 }

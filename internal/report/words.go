@@ -13,14 +13,34 @@ func counted(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-// firstFew joins up to most items, each through spell, and counts the rest.
-func firstFew(items []string, most int, spell func(string) string) string {
-	var shown []string
-	for _, item := range items[:min(most, len(items))] {
-		shown = append(shown, spell(item))
+// few returns the first of a list, and a count of the rest.
+func few(list []string, most int) []string {
+	if len(list) <= most {
+		return list
 	}
-	if rest := len(items) - len(shown); rest > 0 {
-		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), rest)
+	return append(list[:most:most], fmt.Sprintf("and %d more", len(list)-most))
+}
+
+func firstFew(list []string, most int) string {
+	shown := min(most, len(list))
+	return spaced(strings.Join(list[:shown], ", "), strings.Join(few(list, most)[shown:], ""))
+}
+
+// clip shortens foreign text that would crowd out the rest.
+func clip(s string, most int) string {
+	if len(s) <= most {
+		return s
 	}
-	return strings.Join(shown, ", ")
+	return strings.ToValidUTF8(s[:most], "") + " [cut]"
+}
+
+// capitalised starts one of our own labels with a capital.
+func capitalised(label string) string {
+	first := min(1, len(label))
+	return strings.ToUpper(label[:first]) + label[first:]
+}
+
+// spaced joins the pieces that are not empty.
+func spaced(pieces ...string) string {
+	return strings.Join(where(pieces, func(s string) bool { return s != "" }), " ")
 }

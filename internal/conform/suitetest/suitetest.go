@@ -58,7 +58,7 @@ func RunDefault(t *testing.T, version string, served bool, skip ...string) *runf
 // Text returns a run as conform prints it.
 func Text(result *runfile.Run) string {
 	var b strings.Builder
-	_ = report.RunText(&b, result)
+	_ = report.Of(result).Text(&b)
 	return b.String()
 }
 

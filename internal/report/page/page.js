@@ -2,12 +2,12 @@
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 const search = document.getElementById("search");
 
-// Examples are left out of the search, since nearly all mention a session.
+const items = all(".item:not(.item .item)");
 const texts = new Map();
 function textOf(item) {
   if (!texts.has(item)) {
     const copy = item.cloneNode(true);
-    all(".unsearched, .permalink, button", copy).forEach((part) => part.remove());
+    all("[data-unsearched], .inside a, button", copy).forEach((part) => part.remove());
     texts.set(item, copy.textContent.toLowerCase());
   }
   return texts.get(item);
@@ -17,19 +17,19 @@ let openedBySearch = [];
 function filter() {
   const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
   const searching = words.length > 0;
-  for (const item of all(".item")) {
+  for (const item of items) {
     item.hidden = searching && !words.every((word) => textOf(item).includes(word));
   }
   openedBySearch.forEach((group) => (group.open = false));
   openedBySearch = [];
   for (const part of all(".group, section, .hero")) {
-    part.hidden = searching && !part.querySelector(".item:not([hidden])");
+    part.hidden = searching && !part.querySelector(".item:not([hidden], .item .item)");
     if (searching && part.open === false && !part.hidden) {
       part.open = true;
       openedBySearch.push(part);
     }
   }
-  const count = all(".item:not([hidden])").length;
+  const count = items.filter((item) => !item.hidden).length;
   document.getElementById("matches").textContent = searching ? `${count} ${count === 1 ? "match" : "matches"}` : "";
 }
 

@@ -1,0 +1,122 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ocsnap/ocsnap/contract"
+	"github.com/ocsnap/ocsnap/internal/changes"
+)
+
+// A Diff is what the change between two documents means.
+type Diff struct {
+	changes.Report
+	Old *contract.Document `json:"-"`
+	New *contract.Document `json:"-"`
+}
+
+type diffLevel struct {
+	changes.Level
+	state
+	title string
+	sarif level
+}
+
+// diffLevels divides findings by the first level that they reach.
+var diffLevels = []diffLevel{
+	{changes.LevelBreaking, state{"breaking", "fail"}, "Breaking", levelError},
+	{changes.LevelStrict, state{"strict", "tolerated"}, "Additions that break only clients that refuse the unknown", levelWarning},
+	{changes.LevelSource, state{"source-only", "partial"}, "Changes to the names in a generated SDK", levelWarning},
+	{changes.LevelNone, state{"safe", "pass"}, "Harmless changes", levelNote},
+}
+
+func levelOf(f changes.Finding) diffLevel {
+	return diffLevels[slices.IndexFunc(diffLevels, func(l diffLevel) bool { return l.Level == f.Level() })]
+}
+
+func (d Diff) outline() outline {
+	o := outline{Title: "API changes", Summary: parts{sayf("No change in meaning.")}}
+	var counts []string
+	for _, level := range diffLevels {
+		list := items(each(d.At(level.Level), func(f changes.Finding) item { return changeItem(f, f.ID) }))
+		counts = append(counts, fmt.Sprintf("%d %s", len(list), level.Label))
+		for i := range list {
+			list[i].Open = true
+		}
+		f := fold{ID: level.Label, Title: level.title, Aside: counted(len(list), "finding"), Open: text, Body: parts{list}}
+		if level.Level == changes.LevelBreaking {
+			f.Open = everywhere
+		}
+		o.Body = append(o.Body, when(len(list) > 0, f))
+	}
+	if len(d.Findings) > 0 {
+		o.Summary = parts{sayf("%s: %s.", counted(len(d.Findings), "finding"), strings.Join(counts, ", "))}
+	}
+	return o
+}
+
+// changeItem shows a finding under the id that a user gives to name it.
+func changeItem(f changes.Finding, id string) item {
+	// A place need not repeat what its group has said.
+	_, shared, _ := strings.Cut(f.Message, ": ")
+	places := each(f.Places, func(p changes.Place) string { return strings.TrimSuffix(p.Message, ": "+shared) })
+	var breaks []string
+	if f.Wire != changes.Safe {
+		breaks = append(breaks, strings.Replace(f.Direction, "both", "requests and response", 1)+"s")
+		if f.Source == changes.Breaking {
+			breaks = append(breaks, "a generated SDK's source")
+		}
+	}
+	witness := words("no witness", f.NoWitness)
+	if f.AllowedBy != "" {
+		witness = names(fmt.Sprintf("only %s allows", f.AllowedBy), string(f.Witness))
+	}
+	it := item{ID: anchor("item", id), state: levelOf(f).state, Title: f.Message, Body: parts{
+		facts{
+			words("places", places...), names("id", id), names("at", f.Pointer), words("affects", strings.Join(breaks, ", and ")),
+			witness, words("hint", f.Hint), names("components", f.Components...), names("operations", f.Operations...),
+		},
+		in(longText|html, facts{names("also in", f.AlsoIn...)}),
+	}}
+	if f.Undecided {
+		it.Label = "undecided"
+	}
+	return it
+}
+
+// problems has one for each finding, with the finding itself as its properties.
+func (d Diff) problems() []problem {
+	summaries := map[string]string{}
+	for _, rule := range changes.Rules() {
+		summaries[rule.ID] = rule.Summary
+	}
+	return each(d.Findings, func(f changes.Finding) problem {
+		at := d.New.Position(f.Pointer)
+		if f.NewPointer == "" {
+			at = d.Old.Position(f.Pointer)
+		}
+		p := problem{
+			rule:  rule{f.Rule, summaries[f.Rule], "Check whether your client relies on what changed. `ocsnap diff --rules` says what each rule can break."},
+			Level: levelOf(f).sarif, Message: f.Message, File: at.File, Line: at.Line, Column: at.Column, Key: f.ID, Change: &f,
+		}
+		if f.AllowedBy != "" {
+			p.Message += fmt.Sprintf(". Only the %s document allows %s", f.AllowedBy, f.Witness)
+		}
+		return p
+	})
+}
+
+// Rules is the catalogue of a diff's rules.
+type Rules struct {
+	Rules []changes.Rule `json:"rules"`
+}
+
+func (list Rules) outline() outline {
+	t := table{Head: []string{"Rule", "Wire at worst", "Source at worst", "Meaning"}}
+	for i, r := range list.Rules {
+		t.add(r.ID, string(r.Wire), string(r.Source), r.Summary)
+		t.Rows[i].Cells[0].Code = true
+	}
+	return outline{Title: "Rules", Body: parts{t}}
+}

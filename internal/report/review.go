@@ -1,0 +1,228 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ocsnap/ocsnap/internal/changes"
+	"github.com/ocsnap/ocsnap/internal/conform/runfile"
+	"github.com/ocsnap/ocsnap/internal/gate"
+	"github.com/ocsnap/ocsnap/internal/project/checks"
+	"github.com/ocsnap/ocsnap/internal/project/curation"
+	"github.com/ocsnap/ocsnap/internal/project/snapshot"
+)
+
+func reviewOutline(r gate.Review) outline {
+	title := fmt.Sprintf("opencode %s to %s", r.From, r.To)
+	if r.From == r.To || r.From == "" {
+		title = "opencode " + r.To
+	}
+	r.Curation = cmp.Or(r.Curation, new(curation.Refresh))
+	if run := r.CandidateRun; run != nil && outcome(run) != runfile.Pass {
+		r.Notes = append([]string{"The gate did not pass with this candidate. " + newProof(run.Gate, run).verdict().Label}, r.Notes...)
+	}
+	head := parts{
+		reviewVerdict(r),
+		when(r.Apply != "", lead("When you have read it, this accepts it:"), code{"sh", r.Apply}),
+		labelled(state{"note", "tolerated"}, lines(r.Notes...)),
+	}
+	// A review is read from the top, on a terminal too.
+	return outline{title, parts{in(^text, head)}, parts{
+		in(text, prose{title, "bold"}, head),
+		refusals(r.Refusals), acknowledgeSection(r), provenanceSection(r), breakingSection(r), operationSection(r),
+		patchSection(r), pinSection(r), watchSection(r), conformanceSection(r), restSection(r),
+	}}
+}
+
+var itemNouns = map[snapshot.ItemKind]string{
+	snapshot.BreakingChange: "breaking change", snapshot.MovedPin: "moved pin", snapshot.StaleRow: "stale row",
+	snapshot.ChangedWatch: "watched source", snapshot.MovedPreimage: "patched file", snapshot.DamagedBase: "damaged snapshot",
+}
+
+func reviewVerdict(r gate.Review) verdict {
+	switch r.Status {
+	case snapshot.Refused:
+		return verdict{fmt.Sprintf("Refused: apply will not accept candidate %s.", r.Candidate), "fail"}
+	case snapshot.NeedsAcknowledgement:
+		kinds := groupBy(r.Acknowledge, func(it snapshot.Item) string { return cmp.Or(itemNouns[it.Kind], "item") })
+		counts := each(kinds, func(g group[snapshot.Item]) string { return counted(len(g.Items), g.Name) })
+		return verdict{fmt.Sprintf("Needs your acknowledgement: %s.", strings.Join(counts, ", ")), "tolerated"}
+	case snapshot.Unchanged:
+		return verdict{"Unchanged: the accepted snapshot is up to date.", "pass"}
+	case snapshot.Accepted:
+		return verdict{fmt.Sprintf("Accepted: candidate %s is the snapshot in spec.", r.Candidate), "pass"}
+	default:
+		return verdict{"Ready: nothing needs acknowledging.", "pass"}
+	}
+}
+
+// reviewed is a section of a review. Its items start open, and none says that it has none.
+func reviewed(nav, title string, none lead, list items, first ...part) parts {
+	for i := range list {
+		list[i].Open = true
+	}
+	return when(none != "" || len(list)+len(first) > 0, section{ID: strings.ToLower(nav), Nav: nav, Title: title, Body: parts{
+		parts(first), when(len(list) == 0 && none != "", none), list,
+	}})
+}
+
+func refusals(findings []checks.Finding) parts {
+	return reviewed("Refusals", "Why it is refused", "", labelled(state{"refused", "fail"}, findingItems(findings)))
+}
+
+func acknowledgeSection(r gate.Review) parts {
+	return reviewed("Acknowledge", "To acknowledge", "", each(r.Acknowledge, func(ack snapshot.Item) item {
+		it := item{state: state{string(ack.Kind), "tolerated"}, Title: ack.Summary}
+		switch ack.Kind {
+		case snapshot.BreakingChange:
+			it.Link, it.Tone = anchor("item", ack.ID), "fail"
+		case snapshot.MovedPin, snapshot.ChangedWatch:
+			it.Link = anchor("item", ack.ID)
+		default:
+			it.Subject = ack.ID // it has no item of its own to give its id
+		}
+		return it
+	}))
+}
+
+func provenanceSection(r gate.Review) parts {
+	rc, tools := r.Receipt, r.Receipt.Toolchain
+	all := facts{
+		names("candidate", r.Candidate),
+		words("source", snapshot.Label(rc)),
+		names("commit", rc.UpstreamCommit),
+		names("lockfile", tools.LockfileSHA256),
+		names("driver", tools.DriverSHA256),
+		words("bun", tools.BunVersion),
+		words("upstream asks for", tools.BunWanted),
+		names("server", tools.ServerSHA256),
+		words("steps", strings.Join(tools.Steps, ", ")),
+		names("committed document", rc.RawDocumentSHA256),
+		names("baseline", rc.GeneratedBaselineSHA256),
+		names("document", rc.NormalizedDocumentSHA256),
+		words("size", counted(rc.OperationCount, "operation")+", "+counted(rc.ComponentCount, "component")),
+	}
+	if rc.Previous != nil {
+		all = append(all, names("follows receipt", rc.Previous.ReceiptSHA256))
+	}
+	return reviewed("Provenance", "Provenance", "", nil, all)
+}
+
+func breakingSection(r gate.Review) parts {
+	list := each(r.Changes.At(changes.LevelBreaking), func(f changes.Finding) item { return changeItem(f, "breaking:"+f.ID) })
+	return reviewed("Breaking", "Breaking changes", "None.", list,
+		when(len(list) > 0, lead("A witness is a value that one document allows and the other refuses.")))
+}
+
+func operationSection(r gate.Review) parts {
+	added, removed := slices.Clone(r.Receipt.AddedOperations), slices.Clone(r.Receipt.RemovedOperations)
+	var renames []string
+	for _, rename := range r.Curation.Renamed {
+		if slices.Contains(removed, rename.Old) && slices.Contains(added, rename.New) {
+			renames = append(renames, rename.Old+" → "+rename.New)
+			removed = slices.DeleteFunc(removed, func(id string) bool { return id == rename.Old })
+			added = slices.DeleteFunc(added, func(id string) bool { return id == rename.New })
+		}
+	}
+	var list items
+	add := func(s state, title string, ids []string) {
+		if len(ids) > 0 {
+			list = append(list, item{state: s, Title: counted(len(ids), "operation") + title, Body: parts{facts{names("ids", ids...)}}})
+		}
+	}
+	add(state{"removed", "fail"}, "", removed)
+	add(state{"renamed", "tolerated"}, " with a new id on the same route", renames)
+	add(state{"added", "pass"}, "", added)
+	add(state{"pending", "neutral"}, " that will need an admission state", r.Curation.Pending)
+	return reviewed("Operations", "Operations added and removed", "None.", list)
+}
+
+func patchSection(r gate.Review) parts {
+	return reviewed("Patches", "Restore patches", "", each(r.Patches, func(p snapshot.PatchReview) item {
+		it := item{ID: anchor("item", "patch:"+p.Manifest), state: state{p.Change, "tolerated"}, Subject: p.Patch.Patch}
+		about := facts{words("upstream report", p.UpstreamReport), words("retires", p.Retirement), names("hash", p.PatchSHA256)}
+		if p.Change == "kept" {
+			it.Tone = "neutral"
+		}
+		if p.Change == "retired" {
+			it.Title = "is no longer applied"
+		} else if e := p.Effect; e != nil {
+			it.Title = fmt.Sprintf("adds %d, removes %d and changes %d places in the document", len(e.Added), len(e.Removed), len(e.Changed))
+			about = append(about, names("changed upstream", p.MovedPreimages...),
+				names("changes", e.Changed...), names("removes", e.Removed...), names("adds", e.Added...))
+		}
+		it.Body = parts{about}
+		return it
+	}))
+}
+
+func pinSection(r gate.Review) parts {
+	list := each(r.Curation.Pins, func(pin curation.MovedPin) item {
+		return item{ID: anchor("item", pin.Item), state: state{"moved", "tolerated"}, Subject: pin.Subject, Body: parts{facts{
+			names("was named", pin.Was), words("pinned because", pin.Reason), names("item", pin.Item), words("what moved", pin.Changes...),
+		}}}
+	})
+	for _, id := range r.Curation.NewPins {
+		list = append(list, item{state: state{"new", "pass"}, Subject: id, Title: "is a new WebSocket operation, and is pinned"})
+	}
+	return reviewed("Pins", "Fingerprint pins", "None moved.", list)
+}
+
+func watchSection(r gate.Review) parts {
+	list := changedWatches(r.Watches)
+	return when(len(r.Watches) > 0, reviewed("Watches", "Watched sources", "", list, sayf("%d of %d changed.", len(list), len(r.Watches))))
+}
+
+func conformanceSection(r gate.Review) parts {
+	if r.CandidateRun == nil {
+		return reviewed("Conformance", "Conformance", "", nil,
+			sayf("Unchecked: no server has run against this candidate. \"ocsnap gate --candidate %s\" runs one.", r.Candidate))
+	}
+	describe := func(run *runfile.Run) string {
+		if run == nil {
+			return "not run"
+		}
+		v := newRunView(run)
+		return fmt.Sprintf("opencode %s. %s Cases: %s. Operations: %s.", run.Server.Version, v.headline(), v.CaseCounts(), v.OperationTally)
+	}
+	list := items(each(where(differences(r.CandidateRun), (*difference).fails), (*difference).item))
+	if r.AcceptedRun != nil {
+		list = append(list, outcomeShifts(r.AcceptedRun, r.CandidateRun)...)
+	}
+	return reviewed("Conformance", "Conformance", "", list, facts{words("accepted", describe(r.AcceptedRun)), words("candidate", describe(r.CandidateRun))})
+}
+
+// outcomeShifts groups the cases that ended differently by how they did.
+func outcomeShifts(accepted, candidate *runfile.Run) items {
+	rows := NewMatrix([]*runfile.Run{accepted, candidate}, []string{"accepted", "candidate"}).Cases
+	rows = where(rows, func(row matrixRow) bool { return row.Change != nothingDiffers })
+	shifts := groupBy(rows, func(row matrixRow) string { return row.Cells[0].Label + " → " + row.Cells[1].Label })
+	return each(shifts, func(g group[matrixRow]) item {
+		ids := each(g.Items, func(row matrixRow) string { return row.Name })
+		return item{state: state{g.Name, "neutral"}, Title: counted(len(ids), "case"), Body: parts{facts{names("cases", ids...)}}}
+	})
+}
+
+func restSection(r gate.Review) section {
+	s := section{ID: "rest", Title: "The rest", Body: parts{lead("Nothing here needs acknowledging."), in(shortText, lead("`--all` shows it."))}}
+	add := func(id, title string, list items) {
+		for i := range list {
+			list[i].Body = parts{in(^markdown, list[i].Body)} // a pull request has no room
+		}
+		s.Body = append(s.Body, when(len(list) > 0, fold{ID: id, Title: title, Aside: fmt.Sprint(len(list)), Body: parts{list}}))
+	}
+	for _, level := range diffLevels[1:] {
+		add(level.Label, level.title, each(r.Changes.At(level.Level), func(f changes.Finding) item { return changeItem(f, f.ID) }))
+	}
+	add("open", "Rows that curation.json will need", each(r.Curation.Open, func(f curation.Finding) item {
+		return item{state: state{f.Check, "neutral"}, Title: f.Message}
+	}))
+	var packages items
+	for _, p := range r.Receipt.Toolchain.Packages {
+		packages = append(packages, item{state: state{p.Version, "neutral"}, Subject: p.Name, Title: p.Integrity})
+	}
+	add("packages", "Packages that the generator ran with", packages)
+	return s
+}
