@@ -57,7 +57,8 @@ var refused = map[string]struct{ text, want string }{
 	"only comments":    {"# nothing\n", "doc:1:1: the file holds only comments"},
 	"cut":              {"{\"openapi\":\n\"3.1", "doc:2:5: the JSON ends in the middle"},
 	"cut YAML":         {"openapi: 3.1.0\ninfo:\n  title: x\n", "doc:1:1: the document has no paths"},
-	"cut UTF-16":       {"\xff\xfe{\x00\"", "doc: the UTF-16 text ends in the middle"},
+	"cut UTF-16":       {"\xff\xfe{\x00\"", "doc:1:2: invalid JSON"},
+	"bare UTF-16":      {"{\x00}\x00", "doc: not UTF-8 text, nor UTF-16 with a byte order mark"},
 	"HTML":             {"\n<!doctype html>", "doc:1:1: this looks like an HTML page"},
 	"prose":            {"404 page not found", "doc:1:1: not an OpenAPI document"},
 	"trailing text":    {"{}\n{}", "doc:2:1: more text follows"},
@@ -123,11 +124,10 @@ func TestEverySpellingLoadsTheSame(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, variant := range map[string]string{
-		"BOM and CRLF":  "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n"),
-		"UTF-16 LE":     utf16(unicode.LittleEndian, unicode.UseBOM),
-		"UTF-16 BE":     utf16(unicode.BigEndian, unicode.UseBOM),
-		"UTF-16 no BOM": utf16(unicode.LittleEndian, unicode.IgnoreBOM),
-		"YAML":          "\ufeff---\n" + strings.ReplaceAll(string(asYAML), "\n", "\r\n"),
+		"BOM and CRLF": "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n"),
+		"UTF-16 LE":    utf16(unicode.LittleEndian, unicode.UseBOM),
+		"UTF-16 BE":    utf16(unicode.BigEndian, unicode.UseBOM),
+		"YAML":         "\ufeff---\n" + strings.ReplaceAll(string(asYAML), "\n", "\r\n"),
 	} {
 		if canonical(t, parse(t, variant).Root()) != want {
 			t.Errorf("%s loads as another document", name)

@@ -4,17 +4,15 @@ import (
 	"bytes"
 	"errors"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
-	"unicode/utf8"
 
 	"github.com/tailscale/hujson"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
-	"github.com/ocsnap/ocsnap/internal/charset"
 	"github.com/ocsnap/ocsnap/internal/userfile/limit"
 )
 
@@ -26,38 +24,37 @@ type spelling struct {
 	unended bool
 }
 
-// encodingOf returns the encoding in which an edit writes data back.
-func encodingOf(data []byte) encoding.Encoding {
-	switch {
-	case bytes.HasPrefix(data, []byte("\xef\xbb\xbf")):
-		return unicode.UTF8BOM
-	case bytes.HasPrefix(data, []byte("\xff\xfe")):
-		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
-	case bytes.HasPrefix(data, []byte("\xfe\xff")):
-		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
-	// The first character is ASCII, so a zero byte gives UTF-16 away.
-	case len(data) >= 2 && data[0] != 0 && data[1] == 0:
-		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case len(data) >= 2 && data[0] == 0 && data[1] != 0:
-		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
+// UTF8 drops a byte order mark, and converts the UTF-16 that one announces.
+// The caller names the input.
+func UTF8(data []byte) ([]byte, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil || bytes.IndexByte(text, 0) >= 0 {
+		return nil, errors.New("not UTF-8 text, nor UTF-16 with a byte order mark; save the file as UTF-8")
 	}
-	return encoding.Nop
+	return text, nil
+}
+
+// marked holds, by its byte order mark, the encoding that an edit writes back.
+var marked = map[string]encoding.Encoding{
+	"\xef\xbb\xbf": unicode.UTF8BOM,
+	"\xff\xfe":     unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
+	"\xfe\xff":     unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
 }
 
 // decode returns data as UTF-8 with LF, ending in one.
 func decode(name string, data []byte) ([]byte, spelling, error) {
-	s := spelling{encoding: encodingOf(data), newline: "\n"}
-	if s.encoding == encoding.Nop || s.encoding == unicode.UTF8BOM {
-		if at := firstInvalid(data); at >= 0 {
-			return nil, s, badinput.Errorf("%s:%d: byte 0x%02x is not UTF-8; save the file as UTF-8", name, lineAt(data, at), data[at])
+	s := spelling{encoding: encoding.Nop, newline: "\n"}
+	for mark, e := range marked {
+		if bytes.HasPrefix(data, []byte(mark)) {
+			s.encoding = e
 		}
 	}
-	text, err := charset.ToUTF8(data)
+	text, err := UTF8(data)
 	if err != nil {
 		return nil, s, badinput.Errorf("%s: %w", name, err)
 	}
-	if bytes.IndexByte(text, 0) >= 0 {
-		return nil, s, badinput.Errorf("%s: not UTF-8 or UTF-16 text; save the file as UTF-8", name)
+	if _, at, err := transform.Bytes(encoding.UTF8Validator, text); err != nil {
+		return nil, s, badinput.Errorf("%s:%d: byte 0x%02x is not UTF-8; save the file as UTF-8", name, lineAt(text, at), text[at])
 	}
 	if bytes.IndexByte(text, '\r') >= 0 {
 		s.newline = string(lineBreak.Find(text[bytes.IndexAny(text, "\r\n"):]))
@@ -65,7 +62,7 @@ func decode(name string, data []byte) ([]byte, spelling, error) {
 	}
 	// The parser wants a line break after a last comment.
 	if s.unended = !bytes.HasSuffix(text, []byte("\n")); s.unended {
-		text = append(slices.Clip(text), '\n')
+		text = append(text, '\n')
 	}
 	return text, s, nil
 }
@@ -81,17 +78,6 @@ func (s spelling) encode(text []byte) ([]byte, error) {
 		text = bytes.TrimSuffix(text, []byte("\n"))
 	}
 	return s.encoding.NewEncoder().Bytes(bytes.ReplaceAll(text, []byte("\n"), []byte(s.newline)))
-}
-
-func firstInvalid(data []byte) int {
-	for at := 0; at < len(data); {
-		r, size := utf8.DecodeRune(data[at:])
-		if r == utf8.RuneError && size == 1 {
-			return at
-		}
-		at += size
-	}
-	return -1
 }
 
 func parse(name string, data []byte) (*File, error) {

@@ -1,6 +1,6 @@
 // Package userfile reads and edits the JSON files that people edit.
 //
-// Such a file reads the same with a byte order mark, CRLF, UTF-16, comments or
+// Such a file reads the same with a byte order mark, CRLF, marked UTF-16, comments or
 // trailing commas. Its header is the keys "format", "formatVersion" and
 // "$schema"; the package handles them, so the caller's struct leaves them out.
 // A file without a header is taken for version 1 of the kind asked for.

@@ -61,7 +61,6 @@ func spellings(t *testing.T, text string) map[string]string {
 	return map[string]string{
 		"plain": text, "crlf": crlf, "cr": strings.ReplaceAll(text, "\n", "\r"), "bom": "\ufeff" + text,
 		"utf16le": utf16(unicode.LittleEndian, unicode.UseBOM), "utf16be": utf16(unicode.BigEndian, unicode.UseBOM),
-		"utf16le-bare": utf16(unicode.LittleEndian, unicode.IgnoreBOM), "utf16be-bare": utf16(unicode.BigEndian, unicode.IgnoreBOM),
 	}
 }
 
@@ -106,6 +105,8 @@ func TestBadFiles(t *testing.T) {
 		" \n":                                      `the file is empty`,
 		"{\n\"count\": 1\n\"title\": \"\"}":        `f:3:1: not JSON`,
 		"{\n\"title\": \"caf\xe9\"}":               `f:2: byte 0xe9 is not UTF-8`,
+		"{\x00}\x00":                               `f: not UTF-8 text, nor UTF-16 with a byte order mark`,
+		"{}\n// caf\xc3":                           `f:2: byte 0xc3 is not UTF-8`,
 		"{\n<<<<<<< HEAD\n}":                       `f:2: unresolved merge conflict`,
 		`{'count': 1}`:                             `straight double quotes`,
 		`{“count”: 1}`:                             `straight double quotes`,

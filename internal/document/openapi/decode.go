@@ -11,8 +11,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/ocsnap/ocsnap/internal/charset"
 	"github.com/ocsnap/ocsnap/internal/document/jsontree"
+	"github.com/ocsnap/ocsnap/internal/userfile"
 	"github.com/ocsnap/ocsnap/internal/userfile/limit"
 )
 
@@ -42,7 +42,7 @@ func (d *decoder) decode(data []byte) (*jsontree.Value, error) {
 	if err := d.spend(len(data), 0); err != nil {
 		return nil, err
 	}
-	data, err := charset.ToUTF8(data)
+	data, err := userfile.UTF8(data)
 	if err != nil {
 		return nil, err
 	}

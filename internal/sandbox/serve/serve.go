@@ -16,12 +16,12 @@ import (
 	"github.com/tailscale/hujson"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
-	"github.com/ocsnap/ocsnap/internal/charset"
 	"github.com/ocsnap/ocsnap/internal/sandbox"
 	"github.com/ocsnap/ocsnap/internal/sandbox/launcher"
 	"github.com/ocsnap/ocsnap/internal/sandbox/mockmodel"
 	"github.com/ocsnap/ocsnap/internal/sandbox/seal"
 	"github.com/ocsnap/ocsnap/internal/terminal/progress"
+	"github.com/ocsnap/ocsnap/internal/userfile"
 	"github.com/ocsnap/ocsnap/internal/userfile/limit"
 )
 
@@ -145,7 +145,7 @@ func readConfig(path string) (string, error) {
 	}
 	data, err := limit.Edited.ReadFile(path)
 	if err == nil {
-		data, err = charset.ToUTF8(data)
+		data, err = userfile.UTF8(data)
 	}
 	if err != nil {
 		return "", badinput.Errorf("--config: %w", err)
