@@ -21,12 +21,13 @@ import (
 	"github.com/ocsnap/ocsnap/internal/userfile"
 )
 
-var kind = userfile.Kind{Name: "receipt", Version: 1}
+// A wrong or missing value is an edit, which the digest shows as a finding.
+var kind = userfile.Kind{Name: "receipt", Version: 1, ShapeOnly: true}
 
 // A Receipt is the content of receipt.json.
 type Receipt struct {
 	// Source is "git", "npm" or "server".
-	Source string `json:"source" userfile:"required"`
+	Source string `json:"source"`
 	// Version is the release's version, if it has one.
 	Version    string `json:"version,omitempty"`
 	ReleaseTag string `json:"releaseTag,omitempty"`
@@ -43,7 +44,7 @@ type Receipt struct {
 	// That document is stale if it differs from the baseline.
 	RawDocumentSHA256        string `json:"rawDocumentSha256,omitempty"`
 	GeneratedBaselineSHA256  string `json:"generatedBaselineSha256"`
-	NormalizedDocumentSHA256 string `json:"normalizedDocumentSha256" userfile:"required"`
+	NormalizedDocumentSHA256 string `json:"normalizedDocumentSha256"`
 
 	// OperationSetDigest is the hash of the sorted operation ids, joined by
 	// line feeds.
@@ -152,8 +153,12 @@ type Acknowledgement struct {
 // Parse reads a receipt. The name is used in errors.
 func Parse(name string, data []byte) (*Receipt, error) {
 	var r Receipt
-	if _, err := kind.Parse(name, data, &r); err != nil {
+	file, err := kind.Parse(name, data, &r)
+	if err != nil {
 		return nil, err
+	}
+	if r.Source == "" || r.NormalizedDocumentSHA256 == "" {
+		return nil, file.Errorf("", `a receipt needs the keys "source" and "normalizedDocumentSha256"`)
 	}
 	return &r, nil
 }

@@ -18,16 +18,16 @@ import (
 
 // A Source is a watched source.
 type Source struct {
-	Path    string   `json:"path" userfile:"required"`
-	SHA256  string   `json:"sha256" userfile:"required"`
-	Anchors []Anchor `json:"anchors" userfile:"required"`
+	Path    string   `json:"path"`
+	SHA256  string   `json:"sha256"`
+	Anchors []Anchor `json:"anchors"`
 }
 
 // An Anchor is text that a source must contain, case included.
 type Anchor struct {
-	Text string `json:"text" userfile:"required"`
+	Text string `json:"text"`
 	// Behavior says what the hand-written code takes from this place.
-	Behavior string `json:"behavior" userfile:"required"`
+	Behavior string `json:"behavior"`
 	// Cases holds patterns of the conformance cases that rely on it.
 	Cases []string `json:"cases,omitempty"`
 }

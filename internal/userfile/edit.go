@@ -19,8 +19,12 @@ func (f *File) Edit(v any) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if same(f.decoded, wanted) {
+	if bytes.Equal(f.decoded, wanted.Pack()) {
 		return f.raw, nil
+	}
+	decoded, err := hujson.Parse(f.decoded)
+	if err != nil {
+		return nil, err
 	}
 	// Clone would lose the trailing commas.
 	tree, err := hujson.Parse(bytes.Clone(f.text))
@@ -28,7 +32,7 @@ func (f *File) Edit(v any) ([]byte, error) {
 		return nil, err
 	}
 	e := editor{unit: indentUnit(tree)}
-	e.merge(&tree, f.decoded, wanted, "")
+	e.merge(&tree, decoded, wanted, "")
 	return f.spelling.encode(tree.Pack())
 }
 

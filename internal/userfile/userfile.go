@@ -5,15 +5,15 @@
 // "$schema"; the package handles them, so the caller's struct leaves them out.
 // A file without a header is taken for version 1 of the kind asked for.
 //
-// A struct field's `userfile` tag may hold "required" (the key is present and,
-// for a string, not blank) and "oneof=a b c", separated by a comma.
+// A file is checked against its kind's schema in schemas/, in which null stands
+// for a key left out.
 package userfile
 
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -27,6 +27,10 @@ import (
 type Kind struct {
 	Name    string // "recipe" for the format "ocsnap/recipe"
 	Version int    // the newest version this release reads, and the one it writes
+	// Part points into the schema, for text that is one part of such a file.
+	Part string
+	// ShapeOnly checks no more than that keys are known and values are of their types.
+	ShapeOnly bool
 }
 
 func (k Kind) format() string { return "ocsnap/" + k.Name }
@@ -40,9 +44,9 @@ type File struct {
 	// breaks gives the offsets of its line breaks.
 	breaks func() []int
 	tree   hujson.Value
-	// decoded is the caller's value as it was read. An edit touches only what
+	// decoded is the caller's value as it was read, as JSON. An edit touches only what
 	// differs from it.
-	decoded hujson.Value
+	decoded []byte
 }
 
 // Read decodes the file at path into the struct that v points to. Errors are
@@ -64,16 +68,27 @@ func (k Kind) Parse(name string, data []byte, v any) (*File, error) {
 	if err := f.checkHeader(k); err != nil {
 		return nil, err
 	}
-	if err := f.checkShape(reflect.TypeOf(v)); err != nil {
+	if err := f.check(k); err != nil {
 		return nil, err
 	}
 	if err := json.Unmarshal(minimized(f.tree), v); err != nil {
-		return nil, badinput.Errorf("%s: %w", name, err)
+		return nil, f.undecodable(v)
 	}
-	if f.decoded, err = treeOf(v); err != nil {
+	if f.decoded, err = compact(v); err != nil {
 		return nil, err
 	}
 	return f, nil
+}
+
+// undecodable finds the line of what a schema allows and v cannot hold, such as
+// 1.0 for a whole number.
+func (f *File) undecodable(v any) error {
+	spaced, _ := hujson.Standardize(bytes.Clone(f.text))
+	err := json.Unmarshal(spaced, v)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return badinput.Errorf("%s:%d: %s cannot hold this %s", f.name, f.lineAt(int(wrong.Offset)-1), wrong.Field, clip(wrong.Value, 60))
+	}
+	return badinput.Errorf("%s: %w", f.name, err)
 }
 
 // Marshal returns a new file that holds the header and the struct v.
@@ -183,13 +198,19 @@ func minimized(v hujson.Value) []byte {
 }
 
 func treeOf(v any) (hujson.Value, error) {
+	text, err := compact(v)
+	if err != nil {
+		return hujson.Value{}, err
+	}
+	return hujson.Parse(text)
+}
+
+func compact(v any) ([]byte, error) {
 	var buf bytes.Buffer
 	enc := json.NewEncoder(&buf)
 	enc.SetEscapeHTML(false)
-	if err := enc.Encode(v); err != nil {
-		return hujson.Value{}, err
-	}
-	return hujson.Parse(bytes.TrimSpace(buf.Bytes()))
+	err := enc.Encode(v)
+	return bytes.TrimSpace(buf.Bytes()), err
 }
 
 func newMember(key string, value hujson.ValueTrimmed) hujson.ObjectMember {

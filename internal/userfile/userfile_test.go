@@ -2,11 +2,12 @@ package userfile
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
@@ -19,6 +20,30 @@ import (
 
 var kind = Kind{Name: "list", Version: 1}
 
+const listSchema = `{
+	"type": "object", "additionalProperties": false,
+	"properties": {
+		"$schema": true,
+		"title": {"title": "a word", "type": "string", "pattern": "^\\S*$"},
+		"count": {"type": "integer", "minimum": 0},
+		"tags": {"type": "array", "items": {"type": "string"}},
+		"rows": {"type": "array", "items": {
+			"type": "object", "required": ["id"], "additionalProperties": false,
+			"properties": {
+				"id": {"description": "Name the row.", "$ref": "#/$defs/text"},
+				"state": {"enum": ["open", "closed"]},
+				"reason": {"type": "string"}
+			}
+		}}
+	},
+	"$defs": {"text": {"type": "string", "pattern": "\\S"}}
+}`
+
+func TestMain(m *testing.M) {
+	schemaFiles = fstest.MapFS{"list.schema.json": {Data: []byte(listSchema)}}
+	m.Run()
+}
+
 type list struct {
 	Title string   `json:"title,omitempty"`
 	Count int      `json:"count"`
@@ -27,8 +52,8 @@ type list struct {
 }
 
 type row struct {
-	ID     string `json:"id" userfile:"required"`
-	State  string `json:"state,omitempty" userfile:"oneof=open closed"`
+	ID     string `json:"id"`
+	State  string `json:"state,omitempty"`
 	Reason string `json:"reason,omitempty"`
 }
 
@@ -88,30 +113,36 @@ func TestEverySpellingReadsTheSameAndSurvivesAnEdit(t *testing.T) {
 
 func TestBadFiles(t *testing.T) {
 	for text, want := range map[string]string{
-		"{\n\"rwos\": []}":                         `f:2: unknown key "rwos"; did you mean "rows"?`,
-		"{\"rows\": [\n{\"ID\": \"a\"}]}":          `f:2: unknown key "ID"; did you mean "id"?`,
-		`{"zebra": 1}`:                             `known here: $schema, count,`,
-		"{\"count\": 1,\n\"count\": 2}":            `f:2: key "count" is repeated (first on line 1)`,
-		`{"count": "1"}`:                           `"count" must be a whole number, got "1"`,
-		`{"tags": "x"}`:                            `"tags" must be a list`,
-		`{"tags": [null]}`:                         `each entry of "tags" must be a string`,
-		`{"rows": [{}]}`:                           `needs the key "id"`,
-		`{"rows": [{"id": " "}]}`:                  `"id" must not be blank`,
-		`{"rows": [{"id": "a", "state": "opne"}]}`: `unknown state "opne"; did you mean "open"?`,
-		`{"formatVersion": 2, "future": 1}`:        `formatVersion 2 of ocsnap/list is newer than this ocsnap reads`,
-		`{"formatVersion": "1"}`:                   `must be a whole number`,
-		`{"format": "ocsnap/other"}`:               `this file must be "ocsnap/list"`,
-		`[]`:                                       `want an object`,
-		" \n":                                      `the file is empty`,
-		"{\n\"count\": 1\n\"title\": \"\"}":        `f:3:1: not JSON`,
-		"{\n\"title\": \"caf\xe9\"}":               `f:2: byte 0xe9 is not UTF-8`,
-		"{\x00}\x00":                               `f: not UTF-8 text, nor UTF-16 with a byte order mark`,
-		"{}\n// caf\xc3":                           `f:2: byte 0xc3 is not UTF-8`,
-		"{\n<<<<<<< HEAD\n}":                       `f:2: unresolved merge conflict`,
-		`{'count': 1}`:                             `straight double quotes`,
-		`{“count”: 1}`:                             `straight double quotes`,
-		"# note\n{}":                               `start a comment with //`,
-		`{"title": "a\path"}`:                      `write a backslash as \\`,
+		"{\n\"rwos\": []}":                               `f:2: unknown key "rwos"; did you mean "rows"?`,
+		"{\"rows\": [\n{\"ID\": \"a\"}]}":                `f:2: unknown key "ID"; did you mean "id"?`,
+		`{"zebra": 1}`:                                   `known here: $schema, count,`,
+		"{\"count\": 1,\n\"count\": 2}":                  `f:2: key "count" is repeated (first on line 1)`,
+		`{"count": "1"}`:                                 `"count" must be a whole number, got "1"`,
+		`{"tags": "x"}`:                                  `"tags" must be a list`,
+		`{"tags": [null]}`:                               `an entry of "tags" must be a string`,
+		`{"rows": [{}]}`:                                 `needs the key "id"`,
+		`{"rows": [{"id": " "}]}`:                        `"id" must not be blank. Name the row.`,
+		`{"rows": [{"id": "\u00a0"}]}`:                   `"id" must not be blank`,
+		`{"rows": [{"id": null}]}`:                       `needs the key "id"`,
+		`{"title": "a b"}`:                               `"title": "a b" is not a word`,
+		`{"count": -1e999999999}`:                        `"count": minimum`,
+		"{ // c\n\"count\": 1.0\n}":                      `f:2: count cannot hold this number 1.0`,
+		`{"rwos": null}`:                                 `unknown key "rwos"`,
+		`{"rows": [{"id": "a", "state": "opne"}]}`:       `unknown state "opne"; did you mean "open"?`,
+		`{"formatVersion": 2, "future": 1}`:              `formatVersion 2 of ocsnap/list is newer than this ocsnap reads`,
+		`{"formatVersion": "1"}`:                         `must be a whole number`,
+		`{"format": "ocsnap/other"}`:                     `this file must be "ocsnap/list"`,
+		`[]`:                                             `want an object`,
+		" \n":                                            `the file is empty`,
+		"{\n\"count\": 1\n\"title\": \"\"}":              `f:3:1: not JSON`,
+		"{\n\"title\": \"caf\xe9\"}":                     `f:2: byte 0xe9 is not UTF-8`,
+		"{\x00}\x00":                                     `f: not UTF-8 text, nor UTF-16 with a byte order mark`,
+		"{}\n// caf\xc3":                                 `f:2: byte 0xc3 is not UTF-8`,
+		"{\n<<<<<<< HEAD\n}":                             `f:2: unresolved merge conflict`,
+		`{'count': 1}`:                                   `straight double quotes`,
+		`{“count”: 1}`:                                   `straight double quotes`,
+		"# note\n{}":                                     `start a comment with //`,
+		`{"title": "a\path"}`:                            `write a backslash as \\`,
 		`{"tags": ` + strings.Repeat("[", 2*limit.Depth): `nested more than`,
 	} {
 		_, err := kind.Parse("f", []byte(text), &list{})
@@ -191,7 +222,7 @@ func TestAnyEditReadsBack(t *testing.T) {
 	})
 }
 
-func TestSaveRefusesAFileThatChanged(t *testing.T) {
+func TestANewFileReadsBack(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "list.json")
 	if _, err := kind.Read(path, &list{}); !errors.Is(err, fs.ErrNotExist) || !badinput.Is(err) {
 		t.Fatalf("missing file: %v", err)
@@ -203,17 +234,48 @@ func TestSaveRefusesAFileThatChanged(t *testing.T) {
 	if err := Write(path, data); err != nil {
 		t.Fatal(err)
 	}
-	f, err := kind.Read(path, &list{})
-	if err != nil {
+	if _, err := kind.Read(path, &list{}); err != nil {
 		t.Fatal(err)
 	}
-	if err := f.Save(list{Count: 1}); err != nil {
-		t.Fatal(err)
+}
+
+func TestAKindOfShapeOnlyLeavesValuesAlone(t *testing.T) {
+	draft := Kind{Name: "list", Version: 1, ShapeOnly: true}
+	for text, refused := range map[string]bool{`{"rows": [{}, {"id": "", "state": "x"}]}`: false, `{"rwos": []}`: true, `{"rows": 1}`: true} {
+		if _, err := draft.Parse("f", []byte(text), &list{}); badinput.Is(err) != refused {
+			t.Errorf("%s: %v", text, err)
+		}
 	}
-	if err := f.Save(list{Count: 2}); !badinput.Is(err) {
-		t.Errorf("second Save = %v", err)
+}
+
+func TestFaultsAreListedByLineAndCounted(t *testing.T) {
+	_, err := kind.Parse("f", []byte(`{"rows": [{"idd": "a"},`+strings.Repeat("\n{},", 30)+`], "count": ""}`), &list{})
+	lines := strings.Split(err.Error(), "\n")
+	want := []string{`f:1: unknown key "idd"; did you mean "id"?`, `f:10: this object needs the key "id", a string in double quotes`, "and 22 more"}
+	if diff := cmp.Diff(want, append(lines[:1], lines[9:]...)); diff != "" {
+		t.Error(diff)
 	}
-	if data, _ := os.ReadFile(path); !strings.Contains(string(data), `"count": 1`) {
-		t.Errorf("file holds %s", data)
+}
+
+// Reading and editing cost the same for each row, however many there are.
+func BenchmarkRows(b *testing.B) {
+	for name, entry := range map[string]string{"good": `{"id": "%d"},`, "bad": `{"x%d": 1},`} {
+		for _, rows := range []int{10_000, 100_000} {
+			text := []byte(`{"rows": [`)
+			for i := range rows {
+				text = fmt.Appendf(text, entry+"\n", i)
+			}
+			text = append(text, "]}"...)
+			b.Run(fmt.Sprint(name, rows), func(b *testing.B) {
+				for b.Loop() {
+					var l list
+					if f, err := kind.Parse("f", text, &l); err == nil {
+						l.Rows = l.Rows[1:]
+						_, _ = f.Edit(l)
+					}
+				}
+				b.ReportMetric(float64(b.Elapsed())/float64(b.N*rows), "ns/row")
+			})
+		}
 	}
 }

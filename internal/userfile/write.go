@@ -1,7 +1,6 @@
 package userfile
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/rand"
 	"errors"
@@ -14,23 +13,6 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
 )
-
-// Save writes the result of Edit over the file. It refuses if the file has
-// changed since it was read, so a File is saved once.
-func (f *File) Save(v any) error {
-	data, err := f.Edit(v)
-	if err != nil || bytes.Equal(data, f.raw) {
-		return err
-	}
-	current, err := os.ReadFile(f.name)
-	if err != nil {
-		return badinput.Mark(err)
-	}
-	if !bytes.Equal(current, f.raw) {
-		return badinput.Errorf("%s changed while ocsnap worked on it; nothing was written, run the command again", f.name)
-	}
-	return Write(f.name, data)
-}
 
 // Write replaces or creates a file, so that a reader or a crash finds either
 // the old bytes or the new. It keeps the mode and follows a symbolic link.

@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 	"time"
 
-	"github.com/ocsnap/ocsnap/internal/generate/normalise"
 	"github.com/ocsnap/ocsnap/internal/generate/restore"
 	"github.com/ocsnap/ocsnap/internal/upstream"
 	"github.com/ocsnap/ocsnap/internal/userfile"
@@ -21,7 +19,7 @@ const defaultTimeout = 5 * time.Minute
 
 // config is recipe.json.
 type config struct {
-	Source         string        `json:"source" userfile:"required,oneof=git npm server"`
+	Source         string        `json:"source"`
 	Git            *gitConfig    `json:"git,omitempty"`
 	NPM            *npmConfig    `json:"npm,omitempty"`
 	Server         *serverConfig `json:"server,omitempty"`
@@ -30,11 +28,11 @@ type config struct {
 }
 
 type npmConfig struct {
-	Version string `json:"version" userfile:"required"`
+	Version string `json:"version"`
 }
 
 type serverConfig struct {
-	Version string `json:"version" userfile:"required"`
+	Version string `json:"version"`
 	Path    string `json:"path,omitempty"`
 }
 
@@ -90,48 +88,17 @@ func (c config) version() string {
 	return ""
 }
 
-// problem returns the first fault and the JSON Pointer of its place.
+// problem returns the first fault that the schema cannot see, and the JSON
+// Pointer of its place.
 func (c config) problem() (pointer, problem string) {
-	present := map[string]bool{Git: c.Git != nil, NPM: c.NPM != nil, Server: c.Server != nil}
-	if !present[c.Source] {
-		return "/source", fmt.Sprintf("the source is %s, so the recipe needs a section %[1]q", c.Source)
+	if c.Source != Git {
+		return "", ""
 	}
-	for _, source := range []string{Git, NPM, Server} {
-		if present[source] && source != c.Source {
-			return "/" + source, fmt.Sprintf("the source is %s, so the section %q has no effect; remove it", c.Source, source)
-		}
-	}
-	for i, step := range c.Steps {
-		if known := normalise.Steps(); !slices.Contains(known, step) {
-			hint := cmp.Or(userfile.DidYouMean(step, known), "; the steps are "+strings.Join(known, ", "))
-			return fmt.Sprintf("/steps/%d", i), fmt.Sprintf("unknown step %q%s", step, hint)
-		}
-	}
-	switch {
-	case c.TimeoutSeconds < 0 || c.TimeoutSeconds > 86400:
-		return "/timeoutSeconds", "timeoutSeconds must be from 1 to 86400"
-	case c.Source == Git:
-		return c.Git.problem()
-	case c.Source == Server && c.Server.Path != "":
-		return "", "" // a local build may call itself anything
-	case !upstream.IsVersion(c.version()):
-		return "/" + c.Source + "/version", fmt.Sprintf("%q is not an exact version such as 2.1.2", c.version())
-	}
-	return "", ""
-}
-
-func (g gitConfig) problem() (pointer, problem string) {
+	g := c.Git.withDefaults()
 	if err := upstream.CheckGitURL(g.URL); err != nil {
 		return "/git/url", err.Error()
 	}
-	if g.Commit != "" && !upstream.IsCommit(g.Commit) {
-		return "/git/commit", "commit must be 40 lower-case hex digits; `ocsnap prepare REF` fills it in"
-	}
-	if g.Bun != "" && !upstream.IsVersion(g.Bun) {
-		return "/git/bun", fmt.Sprintf("%q is not an exact version of bun such as 1.4.2", g.Bun)
-	}
 	type place struct{ key, path string }
-	g = g.withDefaults()
 	places := []place{{"directory", g.Directory}, {"document", g.Document}, {"lockfile", g.Lockfile}}
 	for i, folder := range g.Sparse {
 		places = append(places, place{fmt.Sprintf("sparse/%d", i), folder})

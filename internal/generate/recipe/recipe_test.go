@@ -52,35 +52,37 @@ func TestRealFilesSatisfyTheirSchemas(t *testing.T) {
 		`{"source": "git", "timeoutSeconds": 9, "git": {"url": "u", "ref": "r", "commit": "` + strings.Repeat("a", 40) + `", "tag": "t",
 			"submodule": "s", "allowUntagged": true, "bun": "1.4.2", "directory": ".", "command": ["c"], "document": "d", "lockfile": "l",
 			"filters": [], "sparse": ["."]}}`,
+		// An empty value stands for the default.
+		`{"source": "git", "timeoutSeconds": 0, "git": {"url": "u", "commit": "", "bun": "", "directory": ""}}`,
 	} {
 		spec{"recipe.json": text}.recipe(t)
 		satisfiesSchema(t, "recipe", text)
 	}
 }
 
-func TestBadRecipeIsRefusedByLoadAndSchema(t *testing.T) {
+func TestBadRecipeIsRefused(t *testing.T) {
 	const npm = `"source": "npm", "npm": {"version": "2.1.2"}`
 	for text, want := range map[string]string{
-		`{"source": "svn"}`:                                            "svn",
-		`{"source": "npm"}`:                                            `needs a section "npm"`,
-		`{"source": "npm", "npm": {"version": "^2"}}`:                  "not an exact version",
-		`{` + npm + `, "server": {"version": "2.1.2"}}`:                "has no effect",
-		`{` + npm + `, "steps": ["fromat"]}`:                           `did you mean "format"`,
-		`{` + npm + `, "timeoutSeconds": -1}`:                          "timeoutSeconds",
-		`{` + npm + `, "format": "ocsnap/recipe", "formatVersion": 2}`: "ocsnap",
-		`{"source": "git", "git": {}}`:                                 "not the URL",
-		`{"source": "git", "git": {"url": "u", "commit": "main"}}`:     "40 lower-case hex",
-		`{"source": "git", "git": {"url": "u", "bun": "latest"}}`:      "version of bun",
-		`{"source": "git", "git": {"url": "u", "document": "../a"}}`:   "not a plain path",
-		`{"source": "git", "git": {"url": "u", "sparse": ["/etc"]}}`:   "not a plain path",
-		`{"source": "git", "git": {"url": "u", "filter": []}}`:         `did you mean "filters"`,
+		`{"source": "svn"}`:                                                "svn",
+		`{"source": "npm"}`:                                                `needs a section "npm"`,
+		`{"source": "npm", "npm": {"version": "^2"}}`:                      "not an exact version",
+		`{` + npm + `, "server": {"version": "2.1.2"}}`:                    "has no effect",
+		`{` + npm + `, "steps": ["fromat"]}`:                               `did you mean "format"`,
+		`{` + npm + `, "timeoutSeconds": -1}`:                              "timeoutSeconds",
+		`{` + npm + `, "format": "ocsnap/recipe", "formatVersion": 2}`:     "ocsnap",
+		`{"source": "git", "git": {}}`:                                     `needs the key "url"`,
+		`{"source": "git", "git": {"url": ""}}`:                            "not the URL",
+		`{"source": "git", "git": null}`:                                   `needs a section "git"`,
+		`{"source": "server", "server": {"version": "local", "path": ""}}`: "not an exact version",
+		`{"source": "git", "git": {"url": "u", "commit": "main"}}`:         "40 lower-case hex",
+		`{"source": "git", "git": {"url": "u", "bun": "latest"}}`:          "version of bun",
+		`{"source": "git", "git": {"url": "u", "document": "../a"}}`:       "not a plain path",
+		`{"source": "git", "git": {"url": "u", "sparse": ["/etc"]}}`:       "not a plain path",
+		`{"source": "git", "git": {"url": "u", "filter": []}}`:             `did you mean "filters"`,
 	} {
 		_, err := spec{"recipe.json": text}.load(".")
 		if !badinput.Is(err) || !strings.Contains(err.Error(), "spec/recipe.json:1") || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", text, err, want)
-		}
-		if checkSchema(t, "recipe", text) == nil {
-			t.Errorf("the schema allows %s", text)
 		}
 	}
 	if _, err := (spec{}).load("."); !badinput.Is(err) {
@@ -88,7 +90,7 @@ func TestBadRecipeIsRefusedByLoadAndSchema(t *testing.T) {
 	}
 }
 
-func TestBadManifestIsRefusedByLoadAndSchema(t *testing.T) {
+func TestBadManifestIsRefused(t *testing.T) {
 	const manifest = "patches/link.json"
 	for _, c := range []struct{ old, new, want string }{
 		{`"link.patch"`, `"../link.patch"`, "in the same folder"},
@@ -96,15 +98,12 @@ func TestBadManifestIsRefusedByLoadAndSchema(t *testing.T) {
 		{`"report"`, `" "`, "upstreamReport"},
 		{`"retirement": "soon",`, ``, "retirement"},
 		{`["packages/schema/src/index.ts"]`, `[]`, "touches"},
-		{`["EventEncoded"]`, `[]`, "repairPredicate"},
+		{`["EventEncoded"]`, `[]`, `"components" must not be empty`},
 		{`"order"`, `"preimages": [{"path": "a", "sha256": "x"}], "order"`, "64 lower-case hex"},
 	} {
 		s := offlineSpec().replace(t, manifest, c.old, c.new)
 		if _, err := s.load("."); !badinput.Is(err) || !strings.Contains(err.Error(), "spec/"+manifest+":") || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want %q", c.new, err, c.want)
-		}
-		if checkSchema(t, "patch", s[manifest]) == nil {
-			t.Errorf("the schema allows %s", s[manifest])
 		}
 	}
 	if _, err := offlineSpec().withPatch(10, "twin", "a", "a", "b", lacksLink).load("."); err == nil || !strings.Contains(err.Error(), "same order") {

@@ -3,10 +3,8 @@ package restore
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/gowebpki/jcs"
 
@@ -23,7 +21,7 @@ const (
 
 // A Predicate tells from a document which targets of a patch are repaired.
 type Predicate struct {
-	Type       string   `json:"type" userfile:"required,oneof=componentLacksKeyword parameterLacksStyle componentAbsent jsonPointer"`
+	Type       string   `json:"type"`
 	Components []string `json:"components,omitempty"`
 	Keyword    string   `json:"keyword,omitempty"`
 	Operations []string `json:"operations,omitempty"`
@@ -35,46 +33,9 @@ type Predicate struct {
 // A Target of a JSONPointer predicate is repaired when the pointer leads
 // somewhere; with Equals, to that value; with Absent, nowhere.
 type Target struct {
-	Pointer string          `json:"pointer" userfile:"required"`
+	Pointer string          `json:"pointer"`
 	Equals  json.RawMessage `json:"equals,omitempty"`
 	Absent  bool            `json:"absent,omitempty"`
-}
-
-var fieldsOf = map[string][]string{
-	ComponentLacksKeyword: {"components", "keyword"},
-	ParameterLacksStyle:   {"operations", "parameter", "style"},
-	ComponentAbsent:       {"components"},
-	JSONPointer:           {"targets"},
-}
-
-// Check refuses a predicate that could hold without looking at anything.
-func (p Predicate) Check() error {
-	var given []string
-	for field, length := range map[string]int{
-		"components": len(p.Components), "keyword": len(p.Keyword), "operations": len(p.Operations),
-		"parameter": len(p.Parameter), "style": len(p.Style), "targets": len(p.Targets),
-	} {
-		if length > 0 {
-			given = append(given, field)
-		}
-	}
-	slices.Sort(given)
-	wanted, known := fieldsOf[p.Type]
-	if !known {
-		return fmt.Errorf("unknown type %q", p.Type)
-	}
-	if !slices.Equal(given, wanted) {
-		return fmt.Errorf("%s takes exactly these fields, none of them empty: %s", p.Type, strings.Join(wanted, ", "))
-	}
-	for _, target := range p.Targets {
-		if _, ok := jsontree.Tokens(target.Pointer); !ok || target.Pointer == "" {
-			return fmt.Errorf("%q is not a JSON Pointer such as /components/schemas/Name", target.Pointer)
-		}
-		if target.Absent && target.Equals != nil {
-			return errors.New("a target takes equals or absent, not both")
-		}
-	}
-	return nil
 }
 
 // A Verdict sorts the targets of a predicate. A target is missing when the

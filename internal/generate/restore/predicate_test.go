@@ -58,9 +58,9 @@ func TestJudge(t *testing.T) {
 
 func TestPredicateThatLooksAtNothingIsRefused(t *testing.T) {
 	for text, want := range map[string]string{
-		`{"type": "componentAbsent", "components": []}`:                                        "exactly these fields",
+		`{"type": "componentAbsent", "components": []}`:                                        `"components" must not be empty`,
 		`{"type": "componentLacksKeyword", "components": ["A"]}`:                               "components, keyword",
-		`{"type": "componentAbsent", "components": ["A"], "keyword": "k"}`:                     "exactly these fields",
+		`{"type": "componentAbsent", "components": ["A"], "keyword": "k"}`:                     `"keyword": A predicate of this type does not take`,
 		`{"type": "componentAbsnt"}`:                                                           "componentAbsent",
 		`{"type": "jsonPointer", "targets": [{"pointer": "paths"}]}`:                           "not a JSON Pointer",
 		`{"type": "jsonPointer", "targets": [{"pointer": "/a", "absent": true, "equals": 1}]}`: "not both",

@@ -204,6 +204,12 @@ func TestFilesThatAreRefused(t *testing.T) {
 	}
 }
 
+func TestTheSchemaKnowsEveryCheck(t *testing.T) {
+	if _, err := Parse(FileName, []byte(`{"checks":["`+strings.Join(Checks, `","`)+`"]}`)); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestReportUsesTheRows(t *testing.T) {
 	f, suffix := complete(), ""
 	f.NameSuffix = &suffix

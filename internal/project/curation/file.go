@@ -51,8 +51,8 @@ type File struct {
 
 // A StateRow gives the reason for an operation's admission state.
 type StateRow struct {
-	OperationID string `json:"operationId" userfile:"required"`
-	Reason      string `json:"reason" userfile:"required"`
+	OperationID string `json:"operationId"`
+	Reason      string `json:"reason"`
 }
 
 // A Pin is the fingerprint of an operation or of a component.
@@ -60,8 +60,8 @@ type Pin struct {
 	OperationID string `json:"operationId,omitempty"`
 	// Component is a schema's name, or "responses/Name" and the like.
 	Component   string `json:"component,omitempty"`
-	Fingerprint string `json:"fingerprint" userfile:"required"`
-	Reason      string `json:"reason" userfile:"required"`
+	Fingerprint string `json:"fingerprint"`
+	Reason      string `json:"reason"`
 }
 
 // Subject returns the operation or component that is pinned.
@@ -69,56 +69,56 @@ func (p Pin) Subject() string { return cmp.Or(p.OperationID, p.Component) }
 
 // An IdentityRow gives an operation with a malformed id the one it should have.
 type IdentityRow struct {
-	OperationID string `json:"operationId" userfile:"required"`
-	Identity    string `json:"identity" userfile:"required"`
-	Reason      string `json:"reason" userfile:"required"`
+	OperationID string `json:"operationId"`
+	Identity    string `json:"identity"`
+	Reason      string `json:"reason"`
 }
 
 // An OperationNameRow names an operation's method.
 type OperationNameRow struct {
-	OperationID string `json:"operationId" userfile:"required"`
-	Name        string `json:"name" userfile:"required"`
-	Reason      string `json:"reason" userfile:"required"`
+	OperationID string `json:"operationId"`
+	Name        string `json:"name"`
+	Reason      string `json:"reason"`
 }
 
 // A ParameterNameRow names one parameter of an operation. Of two with the same
 // wire name, it names the first.
 type ParameterNameRow struct {
-	OperationID string `json:"operationId" userfile:"required"`
-	Parameter   string `json:"parameter" userfile:"required"`
-	Name        string `json:"name" userfile:"required"`
-	Reason      string `json:"reason" userfile:"required"`
+	OperationID string `json:"operationId"`
+	Parameter   string `json:"parameter"`
+	Name        string `json:"name"`
+	Reason      string `json:"reason"`
 }
 
 // A SchemaNameRow names a component's type.
 type SchemaNameRow struct {
-	Schema string `json:"schema" userfile:"required"`
-	Name   string `json:"name" userfile:"required"`
-	Reason string `json:"reason" userfile:"required"`
+	Schema string `json:"schema"`
+	Name   string `json:"name"`
+	Reason string `json:"reason"`
 }
 
 // A MemberNameRow names one value of an enum.
 type MemberNameRow struct {
 	// Schema is a component's name, or the JSON Pointer of an inline enum.
-	Schema string `json:"schema" userfile:"required"`
+	Schema string `json:"schema"`
 	Value  string `json:"value"`
-	Name   string `json:"name" userfile:"required"`
-	Reason string `json:"reason" userfile:"required"`
+	Name   string `json:"name"`
+	Reason string `json:"reason"`
 }
 
 // A HandleRow puts a group's operations that have a path parameter on a
 // sub-client bound to its value.
 type HandleRow struct {
-	Group     string `json:"group" userfile:"required"`
-	Parameter string `json:"parameter" userfile:"required"`
-	Reason    string `json:"reason" userfile:"required"`
+	Group     string `json:"group"`
+	Parameter string `json:"parameter"`
+	Reason    string `json:"reason"`
 }
 
 // A DefectRow excuses the defects of one kind in one subject.
 type DefectRow struct {
-	Subject string `json:"subject" userfile:"required"`
-	Kind    string `json:"kind" userfile:"required"`
-	Reason  string `json:"reason" userfile:"required"`
+	Subject string `json:"subject"`
+	Kind    string `json:"kind"`
+	Reason  string `json:"reason"`
 }
 
 func (r StateRow) key() string         { return r.OperationID }

@@ -22,11 +22,6 @@ func (v *validator) report(list string, i int, format string, args ...any) {
 
 func (f *File) validate() error {
 	v := &validator{source: f.source}
-	for i, check := range f.Checks {
-		if err := knownCheck(check); err != nil {
-			v.report("checks", i, "%w", err)
-		}
-	}
 	// The three states share one register, since an operation has one state.
 	states := map[string]string{}
 	once(v, states, "transportOwned", f.TransportOwned, StateRow.key)
@@ -41,12 +36,8 @@ func (f *File) validate() error {
 	once(v, map[string]string{}, "boundHandles", f.BoundHandles, HandleRow.key)
 	once(v, map[string]string{}, "knownDefects", f.KnownDefects, DefectRow.key)
 	for i := range f.Pins {
-		p := &f.Pins[i]
 		// PowerShell prints hashes in capitals.
-		p.Fingerprint = strings.ToLower(p.Fingerprint)
-		if (p.OperationID == "") == (p.Component == "") {
-			v.report("pins", i, `a pin needs either "operationId" or "component"`)
-		}
+		f.Pins[i].Fingerprint = strings.ToLower(f.Pins[i].Fingerprint)
 	}
 	f.validateNames(v)
 	return errors.Join(v.problems...)

@@ -38,7 +38,9 @@ func Rewrite(name string, data []byte, change func(Set) Set) ([]byte, error) {
 		return nil, nil
 	}
 	var s Set
-	file, err := kind.Parse(name, data, &s)
+	drafts := kind
+	drafts.ShapeOnly = true
+	file, err := drafts.Parse(name, data, &s)
 	if err != nil {
 		return nil, err
 	}

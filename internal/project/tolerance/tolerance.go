@@ -55,7 +55,7 @@ type Set struct {
 	Edition int `json:"edition,omitempty"`
 	// Releases keeps a version recorded when no tolerance names it.
 	Releases   []string    `json:"releases,omitempty"`
-	Tolerances []Tolerance `json:"tolerances" userfile:"required"`
+	Tolerances []Tolerance `json:"tolerances"`
 
 	// Retired and Supplied are what Known.Update took out of Tolerances and put in.
 	Retired  []Retired   `json:"-"`
@@ -104,52 +104,23 @@ func (s Set) written() Set {
 	return Set{Edition: s.Edition, Releases: s.Recorded(), Tolerances: listed(s.Tolerances)}
 }
 
-const inexact = "%q is not an exact version such as 2.1.2"
-
+// check finds what the schema cannot: a tolerance that repeats another.
 func (s Set) check(file *userfile.File) error {
-	for i, version := range s.Releases {
-		if !isExact(version) {
-			return file.Errorf(fmt.Sprintf("/releases/%d", i), inexact, version)
-		}
-	}
 	type place struct {
 		Key
 		version string
 	}
 	seen := map[place]int{}
 	for i, t := range s.Tolerances {
-		refuse := func(field, format string, args ...any) error {
-			return file.Errorf(fmt.Sprintf("/tolerances/%d/%s", i, field), format, args...)
-		}
-		family, _, _ := strings.Cut(t.Case, "*")
-		switch {
-		case blank(t.Case):
-			return refuse("case", "a tolerance needs the id of its case")
-		case family != t.Case && (!strings.HasPrefix(family, "derived/") || strings.Count(family, "/") < 2):
-			return refuse("case", "%q is too wide: name one case, or one kind of derived case as in derived/no-credential/**", t.Case)
-		case blank(t.Mismatch):
-			return refuse("mismatch", "the tolerance for %s needs the exact line that conform prints", t.Case)
-		case len(t.Servers) == 0:
-			return refuse("servers", "the tolerance for %s needs the server versions that it is for", t.Case)
-		case blank(t.Reason):
-			return refuse("reason", "the tolerance for %s has no reason; say what the server really does, or remove it", t.Case)
-		}
 		for _, version := range t.Servers {
-			if !isExact(version) {
-				return refuse("servers", inexact, version)
-			}
 			if first, ok := seen[place{t.Key(), version}]; ok && first < i {
-				return refuse("case", "repeats the tolerance at line %d for %s; remove one", file.Line(fmt.Sprintf("/tolerances/%d", first)), version)
+				return file.Errorf(fmt.Sprintf("/tolerances/%d/case", i), "repeats the tolerance at line %d for %s; remove one",
+					file.Line(fmt.Sprintf("/tolerances/%d", first)), version)
 			}
 			seen[place{t.Key(), version}] = i
 		}
 	}
 	return nil
-}
-
-func isExact(version string) bool {
-	exact, _, _ := strings.Cut(version, "+")
-	return semver.Canonical("v"+exact) == "v"+exact
 }
 
 func has(tolerances []Tolerance, key Key, version string) bool {

@@ -22,7 +22,7 @@ var kind = userfile.Kind{Name: "source-watch", Version: 1}
 
 // A List is the content of source-watch.json.
 type List struct {
-	Sources []sourcewatch.Source `json:"sources" userfile:"required"`
+	Sources []sourcewatch.Source `json:"sources"`
 
 	file *userfile.File
 }
@@ -62,9 +62,6 @@ func (l *List) validate(i int, watched map[string]int) error {
 			s.Path, l.file.Line(fmt.Sprintf("/sources/%d/path", first)))
 	}
 	watched[s.Path] = i
-	if len(s.Anchors) == 0 {
-		return l.file.Errorf(at+"/anchors", "%s has no anchor; add one or remove the entry", s.Path)
-	}
 	anchored := map[string]bool{}
 	for j, a := range s.Anchors {
 		if anchored[a.Text] {

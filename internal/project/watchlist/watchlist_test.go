@@ -91,10 +91,10 @@ func TestParseRefuses(t *testing.T) {
 	}
 	for want, sources := range map[string]string{
 		"source-watch.json:2: a is watched twice (first on line 1)": source("a", anchor) + ",\n" + source("a", anchor),
-		"has no anchor":               source("a", ""),
-		`the anchor "t" twice`:        source("a", anchor+","+anchor),
-		"relative to upstream's root": source("/a", anchor),
-		`did you mean "behavior"?`:    source("a", `{"text":"t","behaviour":"b"}`),
+		`"anchors" must not be empty`:                               source("a", ""),
+		`the anchor "t" twice`:                                      source("a", anchor+","+anchor),
+		"relative to upstream's root":                               source("/a", anchor),
+		`did you mean "behavior"?`:                                  source("a", `{"text":"t","behaviour":"b"}`),
 	} {
 		if _, err := Parse(FileName, []byte(`{"sources":[`+sources+`]}`)); !badinput.Is(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want bad input with %q", err, want)

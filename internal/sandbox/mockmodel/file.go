@@ -3,7 +3,6 @@ package mockmodel
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 
 	"github.com/ocsnap/ocsnap/internal/userfile"
 )
@@ -11,13 +10,13 @@ import (
 var scriptKind = userfile.Kind{Name: "mock-script", Version: 1}
 
 type scriptFile struct {
-	Rules []fileRule `json:"rules" userfile:"required"`
+	Rules []fileRule `json:"rules"`
 }
 
 type fileRule struct {
 	When    Match       `json:"when"`
 	Once    bool        `json:"once"`
-	Replies []fileReply `json:"replies" userfile:"required"`
+	Replies []fileReply `json:"replies"`
 }
 
 type fileReply struct {
@@ -27,19 +26,16 @@ type fileReply struct {
 	Hold      string     `json:"hold"`
 	Rest      string     `json:"rest"`
 	Usage     *Usage     `json:"usage"`
-	Finish    string     `json:"finish" userfile:"oneof=stop length tool_calls content_filter"`
+	Finish    string     `json:"finish"`
 	Cut       bool       `json:"cut"`
 	Status    int        `json:"status"`
 }
 
 type fileCall struct {
 	ID        string          `json:"id"`
-	Name      string          `json:"name" userfile:"required"`
+	Name      string          `json:"name"`
 	Arguments json.RawMessage `json:"arguments"`
 }
-
-// holdName fits in one segment of a URL's path.
-var holdName = regexp.MustCompile(`^[A-Za-z0-9_-]+$`)
 
 // Load returns a mock that follows the script file at path. Errors are bad input.
 func Load(path string) (*Model, error) {
@@ -51,9 +47,6 @@ func Load(path string) (*Model, error) {
 	m := New()
 	for i, rule := range parsed.Rules {
 		pointer := fmt.Sprintf("/rules/%d/replies", i)
-		if len(rule.Replies) == 0 {
-			return nil, file.Errorf(pointer, "a rule needs at least one reply; add one or remove the rule")
-		}
 		var replies []Reply
 		for j, written := range rule.Replies {
 			if field, problem := rule.problem(j); problem != "" {
@@ -80,24 +73,16 @@ func (rule fileRule) problem(index int) (pointer, problem string) {
 	case index > 0 && !rule.Once && len(rule.Replies[index-1].Calls) == 0:
 		return "", `this reply is never sent, since the one before it calls no tool and so ends the turn; ` +
 			`to answer successive requests in order, give the rule "once": true`
-	case r.Status != 0 && (r.Status < 400 || r.Status > 599):
-		return "/status", fmt.Sprintf("status %d is no error; use 400 to 599, or leave it out", r.Status)
 	case r.Status != 0 && streams:
 		return "/status", `an error reply takes only "text", its message, and "hold"; remove the other keys`
 	case fixedAnswer && (streams || r.Text != "" && r.Status == 0):
 		return "", fmt.Sprintf(`the answer to %s requests is fixed; a reply can only give "status" or "hold"`, rule.When.Kind)
-	case r.Hold != "" && !holdName.MatchString(r.Hold):
-		return "/hold", "a hold's name is made of letters, digits, - and _"
 	case r.Cut && (r.Finish != "" || r.Usage != nil):
 		return "/cut", `a cut stream never gets to "finish" or "usage"; remove them`
-	case r.Usage != nil && !r.Usage.sound():
-		return "/usage", `counts must not be negative; "input" includes "cached", and "output" includes "reasoning"`
+	case r.Usage != nil && (r.Usage.Cached > r.Usage.Input || r.Usage.Reasoning > r.Usage.Output):
+		return "/usage", `"input" includes "cached", and "output" includes "reasoning"`
 	}
 	return "", ""
-}
-
-func (u Usage) sound() bool {
-	return 0 <= u.Cached && u.Cached <= u.Input && 0 <= u.Reasoning && u.Reasoning <= u.Output
 }
 
 func (m *Model) replyFrom(r fileReply) Reply {

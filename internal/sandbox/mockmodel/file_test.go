@@ -1,7 +1,6 @@
 package mockmodel
 
 import (
-	"bytes"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -9,8 +8,6 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-
-	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
 )
@@ -24,28 +21,12 @@ func load(t *testing.T, text string) (*Model, error) {
 	return Load(path)
 }
 
-func checkSchema(t *testing.T, text []byte) error {
-	t.Helper()
-	schema, err := jsonschema.NewCompiler().Compile("../../../schemas/mock-script.schema.json")
-	if err != nil {
-		t.Fatal(err)
-	}
-	value, err := jsonschema.UnmarshalJSON(bytes.NewReader(text))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return schema.Validate(value)
-}
-
 func TestScriptInTheManual(t *testing.T) {
 	manual, err := os.ReadFile("../../../docs/mock-model.md")
 	if err != nil {
 		t.Fatal(err)
 	}
 	script := regexp.MustCompile("(?s)```json\r?\n(.*?)```").FindSubmatch(manual)[1]
-	if err := checkSchema(t, script); err != nil {
-		t.Error(err)
-	}
 	m, err := load(t, string(script))
 	if err != nil {
 		t.Fatal(err)
@@ -91,29 +72,25 @@ func TestArguments(t *testing.T) {
 
 func TestBadScripts(t *testing.T) {
 	for _, c := range []struct {
-		rule, want  string
-		schemaKnows bool
+		rule, want string
 	}{
-		{`{"replies": []}`, "at least one reply", true},
-		{`{"when": {"kind": "titel"}, "replies": [{}]}`, "title", true},
-		{`{"replies": [{"txet": "x"}]}`, "txet", true},
-		{`{"replies": [{"calls": [{}]}]}`, "name", true},
-		{`{"replies": [{"status": 200}]}`, "400 to 599", true},
-		{`{"replies": [{"hold": "a/b"}]}`, "letters, digits", true},
-		{`{"replies": [{"usage": {"input": -1}}]}`, "negative", true},
-		{`{"replies": [{"usage": {"input": 1, "cached": 2}}]}`, `includes "cached"`, false},
-		{`{"replies": [{"status": 500, "rest": "x"}]}`, "an error reply takes only", false},
-		{`{"replies": [{"cut": true, "finish": "stop"}]}`, "a cut stream", false},
-		{`{"replies": [{"text": "a"}, {"text": "b"}]}`, `"once": true`, false},
-		{`{"when": {"kind": "image"}, "replies": [{"text": "x"}]}`, "is fixed", false},
+		{`{"replies": []}`, "at least one reply"},
+		{`{"when": {"kind": "titel"}, "replies": [{}]}`, "title"},
+		{`{"replies": [{"txet": "x"}]}`, "txet"},
+		{`{"replies": [{"calls": [{}]}]}`, "name"},
+		{`{"replies": [{"status": 200}]}`, "400 to 599"},
+		{`{"replies": [{"hold": "a/b"}]}`, "letters, digits"},
+		{`{"replies": [{"usage": {"input": -1}}]}`, "zero or more"},
+		{`{"replies": [{"usage": {"input": 1, "cached": 2}}]}`, `includes "cached"`},
+		{`{"replies": [{"status": 500, "rest": "x"}]}`, "an error reply takes only"},
+		{`{"replies": [{"cut": true, "finish": "stop"}]}`, "a cut stream"},
+		{`{"replies": [{"text": "a"}, {"text": "b"}]}`, `"once": true`},
+		{`{"when": {"kind": "image"}, "replies": [{"text": "x"}]}`, "is fixed"},
 	} {
 		text := `{"rules": [` + "\n" + c.rule + "]}"
 		_, err := load(t, text)
 		if !badinput.Is(err) || !strings.Contains(err.Error(), "script.json:2") || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want bad input on line 2 with %q", c.rule, err, c.want)
-		}
-		if refused := checkSchema(t, []byte(text)) != nil; refused != c.schemaKnows {
-			t.Errorf("%s: refused by the schema: %v", c.rule, refused)
 		}
 	}
 }

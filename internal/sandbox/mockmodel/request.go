@@ -113,7 +113,7 @@ func (r Request) step() int {
 // Match picks requests. Every field that is set must hold.
 type Match struct {
 	// Kind is Chat when empty, so that a side request never takes a turn's reply.
-	Kind    Kind   `json:"kind,omitempty" userfile:"oneof=chat title compaction image decision"`
+	Kind    Kind   `json:"kind,omitempty"`
 	Session string `json:"session,omitempty"`
 	// Model is the provider model id.
 	Model string `json:"model,omitempty"`
