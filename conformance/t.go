@@ -10,7 +10,8 @@ import (
 )
 
 // T is a running case. As with testing.T, its methods may end the case, and so
-// must be called from the case's own goroutine.
+// must be called from the case's own goroutine. Against a server given by URL, a
+// line keeps its format or its "what", and the values in it are withheld.
 type T struct {
 	t *runner.T
 }
@@ -96,17 +97,23 @@ func (t *T) Dir() string { return t.t.Dir() }
 // Version returns the server's version.
 func (t *T) Version() string { return t.t.Version() }
 
+// own keeps the caller's wording where the values of a server given by URL are withheld.
+func (t *T) own(wording string) *runner.T {
+	t.t.Own(wording)
+	return t.t
+}
+
 // Equal records the mismatch "what: got X, want Y" unless the two are deeply equal.
-func (t *T) Equal(what string, got, want any) bool { return t.t.Equal(what, got, want) }
+func (t *T) Equal(what string, got, want any) bool { return t.own(what).Equal(what, got, want) }
 
 // Errorf records a mismatch and goes on.
-func (t *T) Errorf(format string, args ...any) { t.t.Errorf(format, args...) }
+func (t *T) Errorf(format string, args ...any) { t.own(format).Errorf(format, args...) }
 
 // Fatalf records a mismatch and ends the case.
-func (t *T) Fatalf(format string, args ...any) { t.t.Fatalf(format, args...) }
+func (t *T) Fatalf(format string, args ...any) { t.own(format).Fatalf(format, args...) }
 
 // Skipf ends a case that does not apply, with the reason.
-func (t *T) Skipf(format string, args ...any) { t.t.Skipf(format, args...) }
+func (t *T) Skipf(format string, args ...any) { t.own(format).Skipf(format, args...) }
 
 // Must ends the case as an Error unless err is nil.
 func (t *T) Must(err error) { t.t.Must(err) }

@@ -37,7 +37,9 @@ A pattern is a slash path in which * matches within a segment and ** across
 segments. It also selects everything below what it matches.
 
 With --url the password comes from OPENCODE_PASSWORD or OPENCODE_SERVER_PASSWORD,
-and only cases that change nothing run unless --allow-writes is given.
+and the result holds the shapes of the server's answers but none of their values.
+Only cases that change nothing run. --allow-writes adds those that make things,
+removes these afterwards, and names the projects, which the API cannot remove.
 
 Exits 1 on a mismatch without a tolerance or a tolerance without its mismatch,
 and 3 if the server did not start or died, or a case could not be set up.`,
@@ -52,7 +54,7 @@ and 3 if the server did not start or died, or a case could not be set up.`,
 	flags := cmd.Flags()
 	flags.StringVar(&f.Server, "server", "", "launch this `VERSION|PATH` (default: the snapshot's server)")
 	flags.StringVar(&f.URL, "url", "", "attach to the running server at `URL`, which may have a base path")
-	flags.BoolVar(&f.Writes, "allow-writes", false, "with --url, also run cases that change the server's state")
+	flags.BoolVar(&f.Writes, "allow-writes", false, "with --url, also run cases that make things on the server")
 	flags.StringVar(&f.spec, "spec", "", "check against this `FILE|served` (default: the accepted snapshot)")
 	flags.StringVar(&f.tolerances, "tolerances", "", "take tolerances from `FILE|builtin|none` (default: spec/tolerances.json)")
 	flags.StringSliceVar(&f.Run, "run", nil, "run only the cases that match `PATTERN`; repeatable")

@@ -62,6 +62,7 @@ func (c ToleranceChange) outline() outline {
 	add("drafted", c.Drafted)
 	add("extended", c.Extended)
 	add("pruned", c.Pruned)
+	add("withheld", c.Withheld)
 	for _, t := range c.Retired {
 		list = append(list, item{state: state{Label: "retired"}, Title: t.Case + ": " + t.Mismatch + " (" + t.Why + ")"})
 	}
@@ -71,6 +72,7 @@ func (c ToleranceChange) outline() outline {
 	}
 	return outline{Body: parts{list}, Summary: parts{
 		when(len(c.Drafted) > 0, sayf("Write a reason for each draft in %s, or remove it; no run accepts a blank one.", c.File)),
+		when(len(c.Withheld) > 0, sayf("A line with withheld values cannot be drafted; run its case with --server in place of --url.")),
 		when(len(list) == 0, sayf("No tolerance to change in %s.", c.File)),
 	}}
 }

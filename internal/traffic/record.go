@@ -13,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
+	"github.com/ocsnap/ocsnap/internal/traffic/withhold"
 )
 
 const (
@@ -113,10 +114,11 @@ func (r *Record) Exchange(redactor *Redactor) *runfile.Exchange {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	show := func(e excerpt, limit int) *runfile.Body { return e.show(redactor, r.uri, limit) }
+	uri := redactor.Text(r.uri)
 	x := &runfile.Exchange{
 		Operation: r.operation, Case: r.caseID, Started: r.started.UTC(), Millis: millis(r.elapsed),
 		Request: runfile.Request{
-			Method: r.method, URL: r.base + redactor.Text(r.uri),
+			Method: r.method, URL: r.base + uri,
 			Headers: showHeaders(redactor, r.header), Body: show(r.body, shownBody),
 		},
 		Error: redactor.Text(r.failure), FramesOmitted: r.omitted,
@@ -131,7 +133,11 @@ func (r *Record) Exchange(redactor *Redactor) *runfile.Exchange {
 		}
 		x.Frames = append(x.Frames, frame)
 	}
-	x.Curl = curl(x.Request, redactor.Text(r.uri), r.credential)
+	if v := redactor.Vocabulary; v != nil {
+		uri = v.URI(uri)
+		x = withheld(v, x, withhold.Address(r.base)+uri)
+	}
+	x.Curl = curl(x.Request, uri, r.credential)
 	return x
 }
 

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/ocsnap/ocsnap/internal/traffic/withhold"
 )
 
 // Redacted stands in for a secret. It needs no escaping in JSON or a URL.
@@ -38,6 +40,10 @@ var (
 // Redactor removes passwords, tickets and keys from text: by the name that they
 // stand under, and by value once it knows one. It is safe for concurrent use.
 type Redactor struct {
+	// Vocabulary, if set, is all that an exchange may show. That is for a server
+	// whose secrets nobody could list. Set it only once no client is at work.
+	Vocabulary *withhold.Vocabulary
+
 	mu       sync.Mutex
 	secrets  map[string]bool
 	replacer *strings.Replacer // nil after a change

@@ -20,7 +20,7 @@ func Refresh(run *runfile.Run) tolerance.Refresh {
 				carried := *m.Tolerance
 				carried.Mismatch = m.Message
 				r.Carried = append(r.Carried, carried)
-			case m.Tolerance == nil && c.Outcome == runfile.Fail:
+			case m.Tolerance == nil && c.Outcome == runfile.Fail && !m.Withheld:
 				r.New = append(r.New, tolerance.Tolerance{Case: c.ID, Mismatch: m.Message})
 			}
 		}
@@ -30,12 +30,18 @@ func Refresh(run *runfile.Run) tolerance.Refresh {
 
 // Add records a run's server, with a draft for each mismatch that failed it. A
 // run that decided nothing records nothing.
-func Add(s *tolerance.Set, run *runfile.Run) tolerance.Change {
-	r := Refresh(run)
-	if len(r.New) == 0 && (run.Verdict() == runfile.Error || len(r.Carried)+len(s.Tolerances) == 0) {
-		return tolerance.Change{}
+func Add(s *tolerance.Set, run *runfile.Run) (change tolerance.Change) {
+	if r := Refresh(run); len(r.New) > 0 || run.Verdict() != runfile.Error && len(r.Carried)+len(s.Tolerances) > 0 {
+		change = s.Record(r)
 	}
-	return s.Record(r)
+	for _, c := range run.Cases {
+		for _, m := range c.Mismatches {
+			if m.Withheld && m.Tolerance == nil && c.Outcome == runfile.Fail {
+				change.Withheld = append(change.Withheld, tolerance.Tolerance{Case: c.ID, Mismatch: m.Message, Servers: []string{run.Server.Version}})
+			}
+		}
+	}
+	return change
 }
 
 // Prune takes a run's server version off the tolerances that it did not need.

@@ -31,6 +31,11 @@ type Run struct {
 	// Seal is "network-namespace", "refusing-proxy", or "none" for a server
 	// that ocsnap did not launch.
 	Seal string `json:"seal"`
+	// ValuesWithheld is set for such a server. The run then holds the shapes of
+	// what it said, and WITHHELD in place of each value.
+	ValuesWithheld bool `json:"valuesWithheld,omitempty"`
+	// LeftBehind names what the run made on such a server, and did not remove.
+	LeftBehind []Leftover `json:"leftBehind,omitempty"`
 	// Refused lists the outbound requests that a refusing proxy stopped.
 	Refused   []string  `json:"refused,omitempty"`
 	Selection Selection `json:"selection"`
@@ -51,6 +56,21 @@ type Run struct {
 	Cases      []Case      `json:"cases"`      // sorted by id
 	Operations []Operation `json:"operations"` // every operation, in the document's order
 	Events     []Event     `json:"events"`     // every type declared or seen, sorted
+}
+
+// Leftover is a thing that a run left on somebody's own server.
+type Leftover struct {
+	Kind string `json:"kind"` // such as "project" or "session"
+	Name string `json:"name"` // its folder or id
+	// Removable is set if the API has a way to remove it, which failed.
+	Removable bool `json:"removable,omitempty"`
+}
+
+func (l Leftover) String() string {
+	if l.Removable {
+		return l.Kind + " " + l.Name + ", whose removal failed"
+	}
+	return l.Kind + " " + l.Name + ", which the API cannot remove"
 }
 
 // Server identifies the subject of a run.
@@ -110,6 +130,8 @@ type Case struct {
 // Mismatch is one way in which the server differed.
 type Mismatch struct {
 	Message string `json:"message"`
+	// Withheld is set if Message lacks values, so that no tolerance can be made from it.
+	Withheld bool `json:"withheld,omitempty"`
 	// Detail is what does not belong in a key, such as the id that was awaited.
 	Detail string `json:"detail,omitempty"`
 	// Exchange reproduces the mismatch. For a claim it is the last request

@@ -181,6 +181,9 @@ func (t *T) settle(req *request, want int, res *traffic.Response, err error) *Re
 }
 
 func (t *T) requireAnswer(prefix string, err error) {
+	if reason, ok := errors.AsType[refusal](err); ok {
+		t.Skipf("%s", reason)
+	}
 	if silence, ok := errors.AsType[*traffic.NoAnswer](err); ok {
 		t.addStep(step{record: silence.Record})
 		t.mu.Lock()

@@ -42,6 +42,9 @@ type Case struct {
 	// ReadOnly marks a case that changes nothing and needs no fixture, and so
 	// may run against somebody's own server.
 	ReadOnly bool
+	// OfDocuments marks a case whose mismatches quote nothing but documents, so
+	// that they are shown whole even from somebody's own server.
+	OfDocuments bool
 	// Timeout bounds the whole case. Zero is two minutes, or ten for a slow case.
 	Timeout time.Duration
 
@@ -101,6 +104,9 @@ type Location struct {
 	Files Files
 	// Git makes the folder a repository, with Files as its one commit on main.
 	Git bool
+	// ConfigOptional says that its cases hold even on a server that ignores the
+	// folder's configuration, or else call NeedProjectConfig.
+	ConfigOptional bool
 }
 
 // Files maps slash paths to contents. One that starts with "#!" is executable.

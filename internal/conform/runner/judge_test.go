@@ -73,7 +73,7 @@ func against(t *testing.T, operation string, handler http.HandlerFunc, run func(
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
 	return runner.Options{
-		URL:   server.URL,
+		URL: server.URL, Disposable: true,
 		Cases: func(*traffic.Spec, uint64) []runner.Case { return []runner.Case{reading("only", run)} },
 	}
 }

@@ -63,6 +63,11 @@ func (t *T) NewDir(l Location) string {
 	if l.Git {
 		t.needTool("git")
 	}
+	for name := range l.Files {
+		if !l.ConfigOptional && (strings.HasPrefix(name, ".opencode/") || strings.HasPrefix(name, "opencode.json")) {
+			t.NeedProjectConfig()
+		}
+	}
 	places := map[string]string{"MODEL_URL": ""}
 	if t.site.sandbox != nil {
 		places["MODEL_URL"] = t.site.sandbox.ModelURL
@@ -80,6 +85,14 @@ func (t *T) NewDir(l Location) string {
 	dir, err := create()
 	t.Must(err)
 	return dir
+}
+
+// NeedProjectConfig skips the case on a server that ignores the opencode.json and
+// .opencode of its Locations. A Location that has such files does so by itself.
+func (t *T) NeedProjectConfig() {
+	if g := t.site.guest; g != nil && t.hasLocations() && !g.readsProjectConfig() {
+		t.Skipf("needs a server that reads a project's configuration, as 'ocsnap serve --project-config' does")
+	}
 }
 
 func (g *grounds) makeLocation(ctx context.Context, l Location, places map[string]string) (string, error) {

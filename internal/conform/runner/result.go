@@ -13,6 +13,9 @@ import (
 func (r *run) result(started time.Time, attempts []*attempt) *runfile.Run {
 	o := r.options
 	slices.Sort(r.refused)
+	if r.withholds() {
+		r.redactor.Vocabulary = r.vocabulary()
+	}
 	result := &runfile.Run{
 		Format: runfile.Format, FormatVersion: runfile.FormatVersion,
 		Started: started.UTC().Truncate(time.Second), Seconds: seconds(time.Since(started)),
@@ -20,6 +23,7 @@ func (r *run) result(started time.Time, attempts []*attempt) *runfile.Run {
 		Document: r.document, Seal: cmp.Or(string(r.sealKind), "none"), Refused: slices.Compact(r.refused),
 		Selection:  runfile.Selection{Run: o.Run, Skip: o.Skip, Slow: o.Slow, ReadOnly: r.readOnly(), Seed: o.Seed},
 		Aborted:    r.redactor.Text(r.aborted),
+		LeftBehind: r.leftBehind,
 		Operations: r.ledger.Operations(), Events: r.ledger.Events(),
 	}
 	if frames := r.judgeFrames(result.Events); frames != nil {
@@ -32,6 +36,9 @@ func (r *run) result(started time.Time, attempts []*attempt) *runfile.Run {
 		if !op.Succeeded {
 			result.Operations[i].Why = r.whyNoSuccess(op, result.Cases)
 		}
+	}
+	if r.withholds() {
+		r.withholdValues(result, r.redactor.Vocabulary)
 	}
 	result.Summary = result.Count()
 	return result

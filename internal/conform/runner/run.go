@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"io/fs"
 	"runtime"
 	"slices"
 	"sync"
@@ -17,6 +18,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/project/tolerance"
 	"github.com/ocsnap/ocsnap/internal/sandbox/launcher"
 	"github.com/ocsnap/ocsnap/internal/sandbox/seal"
+	"github.com/ocsnap/ocsnap/internal/terminal/progress"
 	"github.com/ocsnap/ocsnap/internal/traffic"
 )
 
@@ -32,6 +34,12 @@ type Options struct {
 	// it, unless Writes is set.
 	URL, Password string
 	Writes        bool
+	// Source is the Go source of the cases. Of what a run says about an attached
+	// server, only its literals and the document's names are kept.
+	Source fs.FS
+	// Disposable is for tests that attach to a server of their own: its values are
+	// kept, and nothing is done to leave it as it was.
+	Disposable bool
 
 	// Document is what the server is checked against. Nil is the one it serves.
 	Document *Document
@@ -91,11 +99,13 @@ type run struct {
 
 	all, selected []Case
 
-	mu       sync.Mutex
-	sealKind seal.Kind
-	refused  []string
-	cpu      time.Duration
-	aborted  string
+	mu         sync.Mutex
+	sealKind   seal.Kind
+	refused    []string
+	cpu        time.Duration
+	aborted    string
+	ownTexts   []string
+	leftBehind []runfile.Leftover
 	// liveProblems is what went wrong with the live streams of shared servers.
 	liveProblems []mismatch
 }
@@ -111,6 +121,9 @@ func Run(ctx context.Context, o Options) (*runfile.Run, error) {
 	}
 	attempts := r.schedule(first)
 	if ctx.Err() != nil {
+		for _, left := range r.leftBehind {
+			progress.Printf(ctx, "left behind: %s", left)
+		}
 		return nil, context.Cause(ctx)
 	}
 	return r.result(started, attempts), nil
@@ -139,9 +152,7 @@ func newRun(ctx context.Context, o Options) *run {
 	if o.Parallel == 0 {
 		o.Parallel = min(max(2*runtime.GOMAXPROCS(0), 4), 12)
 	}
-	r := &run{ctx: ctx, options: o, patience: cmp.Or(o.Patience, defaultPatience), redactor: &traffic.Redactor{}}
-	r.redactor.Add(o.Password)
-	return r
+	return &run{ctx: ctx, options: o, patience: cmp.Or(o.Patience, defaultPatience), redactor: &traffic.Redactor{}}
 }
 
 // plan settles the document, and with it the cases.

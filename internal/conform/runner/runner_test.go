@@ -38,10 +38,12 @@ const (
 func fake(t *testing.T, cases ...runner.Case) runner.Options {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		bodies := map[string]string{
-			"/api/info":       `{"version":"` + version + `","pid":1}`,
-			"/openapi.json":   document,
-			"/api/thing/good": `{"size":1}`,
-			"/api/thing/bad":  `{"size":"big"}`,
+			"/api/info":           `{"version":"` + version + `","pid":1}`,
+			"/openapi.json":       document,
+			"/api/debug/location": `[{"directory":"/open"}]`,
+			"/api/location":       `{}`,
+			"/api/thing/good":     `{"size":1}`,
+			"/api/thing/bad":      `{"size":"big"}`,
 		}
 		if r.Method != http.MethodGet {
 			w.WriteHeader(http.StatusNoContent)
@@ -54,7 +56,7 @@ func fake(t *testing.T, cases ...runner.Case) runner.Options {
 	}))
 	t.Cleanup(server.Close)
 	return runner.Options{
-		URL: server.URL, Password: password, Skip: []string{runner.FramesCase},
+		URL: server.URL, Password: password, Disposable: true, Skip: []string{runner.FramesCase},
 		Cases: func(*traffic.Spec, uint64) []runner.Case { return cases },
 	}
 }
@@ -113,6 +115,7 @@ func TestOutcomes(t *testing.T) {
 		{reading("undeclared", func(t *runner.T) { t.Try(getThing, runner.Path("none")) }), "fail | GET /api/thing/{thingID}: status 404 is not declared"},
 		{reading("gathers", func(t *runner.T) { t.Equal("a", 1, 2); t.Contains("b", "x", "y"); t.Equal("a", 1, 2) }), `fail | a: got 1, want 2 | b: lacks "y"`},
 		{reading("masked", func(t *runner.T) {
+			t.Secret(password)
 			t.Errorf("ses_0123456789abcdefABCDEF1234 at 127.0.0.1:41234 with %s\x1b\n", password)
 		}), `fail | ses_* at 127.0.0.1:<port> with REDACTED\u001b\n`},
 		{reading("parallel", func(t *runner.T) { t.Parallel(3, func(int) { get("none")(t) }); never(t) }), "fail | " + gone},

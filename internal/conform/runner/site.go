@@ -23,6 +23,7 @@ type site struct {
 	*grounds
 	server *launcher.Server
 	client *traffic.Client
+	guest  *guest // nil if ocsnap launched the server
 
 	subscribing sync.Once
 	live        *traffic.Stream
@@ -120,7 +121,11 @@ func (g *grounds) launch(ctx context.Context, options launcher.Options) (*site, 
 }
 
 func (g *grounds) siteAt(url, password string) *site {
-	g.run.redactor.Add(password)
+	// A user's password may be any word, so replacing it would change mismatches.
+	// It is withheld like every other value of their server.
+	if !g.run.attached() {
+		g.run.redactor.Add(password)
+	}
 	return &site{grounds: g, client: &traffic.Client{
 		URL: strings.TrimRight(url, "/"), Password: password, Transport: g.transport,
 		Ledger: g.run.ledger, ReadOnly: g.run.readOnly(),

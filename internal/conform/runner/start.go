@@ -85,6 +85,10 @@ func (r *run) attach() (*site, error) {
 		}
 		g.root = g.seal.Root()
 	}
+	if err := s.visit(r.ctx, address); err != nil {
+		g.close()
+		return nil, err
+	}
 	return s, nil
 }
 
@@ -127,6 +131,9 @@ func (r *run) readServed(s *site) error {
 	source, err := launcher.Document(ctx, s.httpClient(), s.client.URL, s.client.Password, runtime)
 	if err == nil {
 		doc, err = contract.Parse("the served document", source)
+	}
+	if err != nil {
+		err = r.withheldError(err)
 	}
 	switch {
 	case r.options.Document != nil && err != nil:

@@ -46,6 +46,14 @@ func (t *T) URL() string { return t.connected().URL }
 // Password returns the server's password.
 func (t *T) Password() string { return t.connected().Password }
 
+// WrongPassword returns a password that is not the server's.
+func (t *T) WrongPassword() string {
+	if t.Password() == "not-the-password" {
+		return "not-that-either"
+	}
+	return "not-the-password"
+}
+
 // Attached reports whether the server is somebody else's, given by its URL.
 func (t *T) Attached() bool { return t.run.attached() }
 

@@ -79,7 +79,7 @@ func (a *attempt) needed(t tolerance.Tolerance) bool {
 // conclusive reports whether a mismatch that a case did not show is really gone.
 func (r *run) conclusive(a *attempt) bool {
 	switch {
-	case a.errored != "", a.skipped == needsWrites, a.skipped == needsLaunch:
+	case a.errored != "", a.skipped != "" && r.attached():
 		return false
 	case a.c.ID == FramesCase:
 		// Which events arrive depends on which other cases run.

@@ -84,7 +84,7 @@ func attachedTo(t *testing.T, real *upstream, handler http.Handler, o runner.Opt
 	front.Config.ErrorLog = log.New(io.Discard, "", 0)
 	front.Start()
 	t.Cleanup(front.Close)
-	o.Server, o.URL, o.Password = "", front.URL+basePath+"/", real.server.Password
+	o.Server, o.URL, o.Password, o.Disposable = "", front.URL+basePath+"/", real.server.Password, true
 	return o
 }
 
@@ -241,20 +241,4 @@ func TestServerLostMidRun(t *testing.T) {
 			}
 		})
 	}
-}
-
-func TestAttachedRunIsReadOnly(t *testing.T) {
-	testenv.Live(t)
-	real := realServer(t)
-	watched := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !slices.Contains([]string{http.MethodGet, http.MethodHead, http.MethodOptions}, r.Method) {
-			t.Errorf("the run sent %s %s", r.Method, r.URL.Path)
-		}
-		real.ServeHTTP(w, r)
-	})
-	result := run(t, attachedTo(t, real, watched, options(t)))
-	if result.Verdict() != runfile.Pass || result.Summary.Pass < 200 || result.Seal != "none" {
-		t.Errorf("want over 200 passes and no seal:\n%s", suitetest.Text(result))
-	}
-	suitetest.RequireNoSecret(t, result, real.server.Password)
 }

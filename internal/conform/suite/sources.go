@@ -8,6 +8,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/badinput"
+	"github.com/ocsnap/ocsnap/internal/conform"
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
 	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/internal/project/snapshot"
@@ -53,6 +54,7 @@ func Complete(o runner.Options, from Sources) (_ runner.Options, err error) {
 	if o.Cases == nil {
 		o.Cases = Cases
 	}
+	o.Source = conform.Source
 	if o.Document, err = from.document(); err != nil {
 		return o, err
 	}

@@ -25,6 +25,8 @@ type Change struct {
 	Extended []Tolerance `json:"extended"`
 	// Pruned no longer name the version, and are gone if they named no other.
 	Pruned []Tolerance `json:"pruned"`
+	// Withheld were not drafted, since their lines lack values and so would match nothing.
+	Withheld []Tolerance `json:"withheld,omitempty"`
 	// Retired and Supplied are what Known.Update took out and put in.
 	Retired  []Retired   `json:"retired"`
 	Supplied []Tolerance `json:"supplied"`
@@ -33,7 +35,8 @@ type Change struct {
 // After returns the change together with the update that came before it. None of its lists is nil.
 func (c Change) After(updated Set) Change {
 	return Change{
-		Carried: listed(c.Carried), Drafted: listed(c.Drafted), Extended: listed(c.Extended), Pruned: listed(c.Pruned),
+		Withheld: c.Withheld,
+		Carried:  listed(c.Carried), Drafted: listed(c.Drafted), Extended: listed(c.Extended), Pruned: listed(c.Pruned),
 		Retired: listed(updated.Retired), Supplied: listed(updated.Supplied),
 	}
 }

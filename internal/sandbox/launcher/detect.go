@@ -52,7 +52,7 @@ func Detect(ctx context.Context, client *http.Client, base, password string) (Id
 		}
 		version, err := versionIn(runtime, a.body)
 		if err != nil {
-			return Identity{}, fmt.Errorf("GET %s: %w: %.120q", a.url, err, a.body)
+			return Identity{}, fmt.Errorf("GET %s: %w", a.url, err)
 		}
 		return Identity{Runtime: runtime, Version: version}, nil
 	}
@@ -107,7 +107,8 @@ func (a answer) failure(password string) error {
 	case a.status == http.StatusOK:
 		return nil
 	case a.status != http.StatusUnauthorized:
-		return fmt.Errorf("GET %s: status %d: %.120q", a.url, a.status, a.body)
+		// Not the body: on somebody's own server it may hold anything.
+		return fmt.Errorf("GET %s: status %d", a.url, a.status)
 	case password == "":
 		return badinput.Errorf("GET %s: %w; give its password in OPENCODE_PASSWORD", a.url, ErrUnauthorized)
 	default:

@@ -14,6 +14,7 @@ var (
 	word = regexp.MustCompile(wordPattern)
 	// A quotation may be cut short by the end of the line.
 	wordOrQuotation = regexp.MustCompile(`(?s)"(?:[^"\\]|\\.)*(?:"|\\?$)|` + wordPattern)
+	number          = regexp.MustCompile(`^\d+$`)
 	// figure matches a status, a count or one of ocsnap's time limits.
 	figure = regexp.MustCompile(`^(\d{1,3}|(\d{1,2}m)?\d{1,3}(\.\d)?m?s)$`)
 )
@@ -40,9 +41,11 @@ func (v *Vocabulary) Line(line string) string {
 		switch {
 		case strings.HasPrefix(w, `"`):
 			shown = v.quotation(w)
-		case strings.Contains(gap, ":") && strings.HasSuffix(last, `"`) && w[0] <= '9':
-			shown = "0" // a number in JSON
-		case i < phraseEnd, figure.MatchString(w) && (i == 0 || strings.HasSuffix(gap, " ")):
+		case number.MatchString(w) && strings.Contains(gap, ":") && strings.HasSuffix(last, `"`):
+			shown = "0" // in JSON
+		case number.MatchString(w) && i > 0 && (!strings.HasSuffix(gap, " ") || number.MatchString(words[i-1]) || last == Placeholder):
+			shown = Placeholder // one of a row, which may spell bytes
+		case i < phraseEnd, figure.MatchString(w):
 		default:
 			shown = v.own(w)
 		}

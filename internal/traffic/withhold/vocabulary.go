@@ -49,7 +49,7 @@ http|https|dial tcp|read tcp|write tcp|connect|connection refused|connection res
 context canceled|context deadline exceeded|no such file or directory|permission denied|json: cannot unmarshal|into Go struct field|into Go value|of type
 Accept-Ranges|Access-Control-Allow-Headers|Access-Control-Allow-Methods|Access-Control-Max-Age|Cache-Control|Connection|Content-Encoding|Content-Length|Content-Range
 Content-Security-Policy|Content-Type|Date|Etag|Last-Modified|Location|Set-Cookie|Upgrade|Vary|Www-Authenticate|X-Content-Type-Options
-Basic|Bearer|charset=utf-8|charset=UTF-8|application/json|application/octet-stream|text/event-stream|text/html|text/plain`
+Keep-Alive|keep-alive|no-cache|nosniff|Accept-Encoding|Basic|Bearer|charset=utf-8|charset=UTF-8|application/json|application/octet-stream|text/event-stream|text/html|text/plain`
 
 // hole is where a format string takes a value, or a literal quotes one.
 var hole = regexp.MustCompile(`%[-+# .\d]*[a-zA-Z]|["\n]|\$\{\w+\}`)

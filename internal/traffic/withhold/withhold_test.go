@@ -51,6 +51,7 @@ func TestLine(t *testing.T) {
 		`got "a\" local", want "local"`:               `got "W", want "local"`,
 		"status 404, want 1006 or 55555.":             "status 404, want 1006 or W.",
 		`got {"size":42,"pin":[7,8],"enabled":true}`:  `got {"size":0,"W":[0,W],"enabled":true}`,
+		"got [122 113 99], want 1":                    "got [W], want 1",
 		"ses_* or ses_0123 or key_0123":               "ses_* or ses_W or W",
 		"dial tcp 10.0.0.5:4097: connection refused":  "dial tcp W: connection refused",
 		"title-local title.local title+local 密码":      "W",

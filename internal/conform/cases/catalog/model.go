@@ -95,6 +95,9 @@ func modelEntry(t *runner.T) {
 
 func defaultModel(t *runner.T) {
 	type reference struct{ ProviderID, ID string }
+	if t.Attached() {
+		t.Skipf("the server's default Model is its owner's choice")
+	}
 	scene.Activated(t)
 	t.Equal("default", runner.Data[reference](t, "GET /api/model/default"), reference{mockmodel.ProviderID, mockmodel.ModelID})
 }

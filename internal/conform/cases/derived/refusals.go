@@ -20,7 +20,7 @@ func noCredential(p *probe) {
 
 func wrongCredential(p *probe) {
 	p.needPassword()
-	p.send(http.StatusUnauthorized, p.bare(), runner.Invalid(), runner.NoLocation(), runner.Auth(traffic.User, "not-the-password"))
+	p.send(http.StatusUnauthorized, p.bare(), runner.Invalid(), runner.NoLocation(), runner.Auth(traffic.User, p.t.WrongPassword()))
 }
 
 func (p *probe) needPassword() {

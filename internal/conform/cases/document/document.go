@@ -18,20 +18,20 @@ func Cases() []runner.Case {
 		ID:       "document/matches-snapshot",
 		Claim:    "The document that the server serves means the same as the snapshot.",
 		Runtime:  runner.AnyRuntime,
-		ReadOnly: true,
-		Run:      matchesSnapshot,
+		ReadOnly: true, OfDocuments: true,
+		Run: matchesSnapshot,
 	}, {
 		ID:       "document/describes-events",
 		Claim:    "The served document has a schema for the payload of each event stream.",
 		Runtime:  runner.AnyRuntime,
-		ReadOnly: true,
-		Run:      describesEvents,
+		ReadOnly: true, OfDocuments: true,
+		Run: describesEvents,
 	}, {
 		ID:       "document/well-formed",
 		Claim:    "The served document names no tag, operation or parameter twice, and says how each parameter is written.",
 		Runtime:  runner.AnyRuntime,
-		ReadOnly: true,
-		Run:      wellFormed,
+		ReadOnly: true, OfDocuments: true,
+		Run: wellFormed,
 	}}
 }
 

@@ -102,7 +102,7 @@ func queryToken(t *runner.T) {
 	token := func(password string) runner.Option {
 		return runner.Query(name, base64.StdEncoding.EncodeToString([]byte(traffic.User+":"+password)))
 	}
-	t.Call(http.StatusUnauthorized, getInfo, runner.Invalid(), runner.NoAuth(), token("not-the-password"))
+	t.Call(http.StatusUnauthorized, getInfo, runner.Invalid(), runner.NoAuth(), token(t.WrongPassword()))
 	if t.Attached() {
 		t.Skipf("the password in a URL could end up in a proxy's log")
 	}

@@ -69,6 +69,9 @@ func noWorkspace(t *runner.T) {
 }
 
 func unplacedSession(t *runner.T) {
+	if t.Attached() {
+		t.Skipf("would make a session in the server's own folder")
+	}
 	session := runner.Data[struct{ Location place }](t, "POST /api/session", runner.JSON(struct{}{}), header(t.Dir()))
 	t.Equal("directory of the session", session.Location.Directory, resolve(t, runner.NoLocation()).Directory)
 }
@@ -79,5 +82,6 @@ func missingDirectory(t *runner.T) {
 }
 
 func regularFile(t *runner.T) {
+	t.NeedProjectConfig() // it is looking for that which fails
 	t.Call(http.StatusNotFound, "GET /api/location", runner.In(filepath.Join(t.Dir(), awkward, "note.txt")))
 }

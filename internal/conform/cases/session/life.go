@@ -42,6 +42,9 @@ func createAgain(t *runner.T) {
 }
 
 func createRelative(t *runner.T) {
+	if t.Attached() {
+		t.Skipf("could add a project below the server's own folder")
+	}
 	t.Call(http.StatusBadRequest, scene.CreateSession, runner.JSON(scene.Options{Location: &scene.Place{Directory: "not/absolute"}}))
 }
 

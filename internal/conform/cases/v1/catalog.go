@@ -60,6 +60,7 @@ func providers(t *runner.T) {
 }
 
 func fromFiles(t *runner.T) {
+	t.NeedProjectConfig()
 	has := func(op string, want entry) {
 		t.True(slices.Contains(runner.Body[[]entry](t, op), want), "%s does not list %s", op, want.Name)
 	}

@@ -62,8 +62,9 @@ var noSnapshots = runner.Files{".opencode/opencode.json": `{"snapshot": false}`}
 
 // workshop is where a case works unless it says otherwise. It is shared, so cases leave its files alone.
 var workshop = &runner.Location{
-	Name: "v1-workshop",
-	Git:  true,
+	Name:           "v1-workshop",
+	ConfigOptional: true,
+	Git:            true,
 	Files: fixture.Join(fixture.Skill, fixture.Command, fixture.Agent, fixture.MCP, noSnapshots, runner.Files{
 		"note.txt":        "A note.\n",
 		"docs/needle.txt": "Hay.\nA needle.\n",
