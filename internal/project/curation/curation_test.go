@@ -11,6 +11,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/badinput"
+	"github.com/ocsnap/ocsnap/internal/project"
 )
 
 // shop has one fault for each check.
@@ -42,7 +43,7 @@ func shopWith(replacements ...string) *contract.Document {
 
 func edited(f *File, doc *contract.Document, change func(*Editor) error) *File {
 	_, data, err := f.Edit(doc, change)
-	return must(Parse(FileName, must(data, err)))
+	return must(Parse(project.Curation, must(data, err)))
 }
 
 func subjects(findings []Finding) []string {
@@ -140,7 +141,7 @@ func TestEachKindOfRowRetires(t *testing.T) {
 			items = append(items, row.Item)
 		}
 		equal(t, "stale rows", strings.Join(items, " "), want)
-		next := must(Parse(FileName, data))
+		next := must(Parse(project.Curation, data))
 		next.Checks = nil
 		equal(t, want+", once carried", subjects(append(next.CheckRows(doc), next.CheckPins(doc)...)), nil)
 	}
@@ -198,14 +199,14 @@ func TestFilesThatAreRefused(t *testing.T) {
 		`{"checks":["union"]}`:                                                                 `did you mean "unions"?`,
 		`{"operationNames":[{"operationId":"a.b","name":"B","reason":"r"}]}`:                   `must end in "Async"`,
 	} {
-		if _, err := Parse(FileName, []byte(text)); !badinput.Is(err) || !strings.Contains(err.Error(), want) {
+		if _, err := Parse(project.Curation, []byte(text)); !badinput.Is(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want bad input with %q", text, err, want)
 		}
 	}
 }
 
 func TestTheSchemaKnowsEveryCheck(t *testing.T) {
-	if _, err := Parse(FileName, []byte(`{"checks":["`+strings.Join(Checks, `","`)+`"]}`)); err != nil {
+	if _, err := Parse(project.Curation, []byte(`{"checks":["`+strings.Join(Checks, `","`)+`"]}`)); err != nil {
 		t.Error(err)
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/badinput"
+	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/internal/userfile"
 )
 
@@ -235,7 +236,7 @@ func (ed *Editor) Excuse(subject, kind, reason string) error {
 func (ed *Editor) Remove(row string) error {
 	row = strings.TrimPrefix(row, "row:")
 	if len(ed.e.sweepRows(&sweeper{remove: true, only: "row:" + row})) == 0 {
-		return badinput.Errorf("%s has no row %q; name one as LIST/SUBJECT, such as operationNames/session.fork", FileName, row)
+		return badinput.Errorf("%s has no row %q; name one as LIST/SUBJECT, such as operationNames/session.fork", project.Curation, row)
 	}
 	ed.did("removed %s", row)
 	return nil

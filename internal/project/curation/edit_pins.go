@@ -8,6 +8,7 @@ import (
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/fingerprints"
 	"github.com/ocsnap/ocsnap/internal/badinput"
+	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/internal/userfile"
 )
 
@@ -103,7 +104,7 @@ func (f *File) CheckPinned(subject string) error {
 		subjects = append(subjects, pin.Subject())
 	}
 	if !slices.Contains(subjects, subject) {
-		return badinput.Errorf("%s has no pin for %q%s", FileName, subject, userfile.DidYouMean(subject, subjects))
+		return badinput.Errorf("%s has no pin for %q%s", project.Curation, subject, userfile.DidYouMean(subject, subjects))
 	}
 	return nil
 }

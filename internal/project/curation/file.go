@@ -13,11 +13,9 @@ package curation
 import (
 	"cmp"
 
+	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/internal/userfile"
 )
-
-// FileName is the file's name in a project's spec folder.
-const FileName = "curation.json"
 
 var kind = userfile.Kind{Name: "curation", Version: 1}
 
@@ -159,7 +157,7 @@ func (f *File) reread() (*File, error) {
 		return nil, err
 	}
 	if f.source == nil {
-		return Parse(FileName, data)
+		return Parse(project.Curation, data)
 	}
 	return Parse(f.source.Name(), data)
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/ocsnap/ocsnap/contract"
+	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/internal/testrig/testdocs"
 )
 
@@ -19,7 +20,7 @@ func refresh(t *testing.T, f *File, old, new *contract.Document) (*Refresh, *Fil
 	if err != nil {
 		t.Fatal(err)
 	}
-	next := must(Parse(FileName, data))
+	next := must(Parse(project.Curation, data))
 	equal(t, "pins after the refresh", subjects(next.CheckPins(new)), nil)
 	equal(t, "rows after the refresh", next.CheckRows(new), r.Open)
 	return r, next
@@ -37,7 +38,7 @@ func TestIdentityRowsRetireAt230(t *testing.T) {
 	equal(t, "with rows", subjects(f.CheckRows(old)), nil)
 	commented := strings.Replace(string(must(f.Bytes())), `"persistentPty.connect",`, `"persistentPty.connect", // ours`, 2)
 
-	r, next := refresh(t, must(Parse(FileName, []byte(commented))), old, new)
+	r, next := refresh(t, must(Parse(project.Curation, []byte(commented))), old, new)
 	equal(t, "stale rows", len(r.Stale), 11)
 	equal(t, "removed operation", r.Stale[0].Item, "row:selected/experimental.voice.instructions")
 	for _, row := range r.Stale[1:] {
@@ -104,7 +105,7 @@ func BenchmarkCheck(b *testing.B) {
 	doc := release(b, "npm-2.1.2-restored")
 	data := must(Initial(doc))
 	for b.Loop() {
-		f := must(Parse(FileName, data))
+		f := must(Parse(project.Curation, data))
 		if len(f.CheckPins(doc))+len(f.CheckRows(doc)) > 0 {
 			b.Fatal("the initial curation does not hold")
 		}

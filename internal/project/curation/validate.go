@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/document/naming"
+	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/internal/userfile"
 )
 
@@ -78,7 +79,7 @@ func checkName(name, suffix string) error {
 	case !naming.IsIdentifier(name):
 		return fmt.Errorf("the name %q is no identifier; use letters, digits and _, and no digit first", name)
 	case !strings.HasSuffix(name, suffix):
-		return fmt.Errorf(`the name %q must end in %q, or "nameSuffix" in %s must say otherwise`, name, suffix, FileName)
+		return fmt.Errorf(`the name %q must end in %q, or "nameSuffix" in %s must say otherwise`, name, suffix, project.Curation)
 	}
 	return nil
 }

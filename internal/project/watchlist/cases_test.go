@@ -7,6 +7,7 @@ import (
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
 	"github.com/ocsnap/ocsnap/internal/conform/suite"
+	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/internal/project/watchlist"
 	"github.com/ocsnap/ocsnap/internal/traffic"
 )
@@ -16,11 +17,11 @@ func TestEachAnchorNamesCasesThatExist(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	data, err := os.ReadFile("../../../spec/" + watchlist.FileName)
+	data, err := os.ReadFile("../../../spec/" + project.Watches)
 	if err != nil {
 		t.Fatal(err)
 	}
-	list, err := watchlist.Parse(watchlist.FileName, data)
+	list, err := watchlist.Parse(project.Watches, data)
 	if err != nil {
 		t.Fatal(err)
 	}

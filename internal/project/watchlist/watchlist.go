@@ -15,9 +15,6 @@ import (
 	"github.com/ocsnap/ocsnap/sourcewatch"
 )
 
-// FileName is the file's name in a project's spec folder.
-const FileName = "source-watch.json"
-
 var kind = userfile.Kind{Name: "source-watch", Version: 1}
 
 // A List is the content of source-watch.json.

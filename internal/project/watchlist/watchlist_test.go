@@ -11,6 +11,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
+	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/receipt"
 	"github.com/ocsnap/ocsnap/sourcewatch"
 )
@@ -36,7 +37,7 @@ func anchors(texts ...string) []sourcewatch.Anchor {
 
 func TestAddRepinRemove(t *testing.T) {
 	old := revision{"src/a.ts": []byte("one\ntwo\n"), "src/b.ts": []byte("three\n")}
-	l := must(Parse(FileName, []byte("{\"sources\": []}")))
+	l := must(Parse(project.Watches, []byte("{\"sources\": []}")))
 	must(l.Add(t.Context(), old, `.\src\a.ts`, anchors("one")))
 	must(l.Add(t.Context(), old, "src/a.ts", anchors("one", "two")))
 	must(l.Add(t.Context(), old, "src/b.ts", anchors("three")))
@@ -45,14 +46,14 @@ func TestAddRepinRemove(t *testing.T) {
 	if err := schema.Validate(must(jsonschema.UnmarshalJSON(bytes.NewReader(data)))); err != nil {
 		t.Error(err)
 	}
-	l = must(Parse(FileName, bytes.Replace(data, []byte(`"src/a.ts",`), []byte(`"src/a.ts", /* ours */`), 1)))
+	l = must(Parse(project.Watches, bytes.Replace(data, []byte(`"src/a.ts",`), []byte(`"src/a.ts", /* ours */`), 1)))
 	if len(l.Sources) != 2 || len(l.Sources[0].Anchors) != 2 || !NewReport(must(sourcewatch.Observe(t.Context(), old, l.Sources))...).Holds() {
 		t.Fatalf("after adding:\n%s", data)
 	}
 
 	new := revision{"lib/a.ts": []byte("one\ntwo\nmore\n"), "src/b.ts": []byte("four\n")}
 	data = must(l.Repin(must(sourcewatch.Compare(t.Context(), old, new, l.Sources))))
-	repinned := must(Parse(FileName, data))
+	repinned := must(Parse(project.Watches, data))
 	seen := must(sourcewatch.Observe(t.Context(), new, repinned.Sources))
 	if seen[0].Status != sourcewatch.Unchanged || seen[1].Pinned != l.Sources[1].SHA256 || !bytes.Contains(data, []byte("/* ours */")) {
 		t.Errorf("after re-pinning: %v\n%s", seen, data)
@@ -96,7 +97,7 @@ func TestParseRefuses(t *testing.T) {
 		"relative to upstream's root":                               source("/a", anchor),
 		`did you mean "behavior"?`:                                  source("a", `{"text":"t","behaviour":"b"}`),
 	} {
-		if _, err := Parse(FileName, []byte(`{"sources":[`+sources+`]}`)); !badinput.Is(err) || !strings.Contains(err.Error(), want) {
+		if _, err := Parse(project.Watches, []byte(`{"sources":[`+sources+`]}`)); !badinput.Is(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want bad input with %q", err, want)
 		}
 	}
