@@ -18,6 +18,8 @@ linters:
       forbid:
         - pattern: ^(fmt\.Print(f|ln)?|print|println)$
           msg: write to a writer that is passed in
+        - pattern: ^((os|fs)\.ReadFile|io\.ReadAll)$
+          msg: read within a limit of internal/userfile/limit
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -35,6 +37,9 @@ linters:
     rules:
       - path: example.*_test\.go
         linters: [forbidigo]
+      # Tests and cases read what they, or the server that they launched, wrote.
+      - path: _test\.go|test/|/testrig/|/cases/|/runner/location\.go
+        text: read within a limit
 formatters:
   enable:
     - gofmt

@@ -18,13 +18,11 @@ import (
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/document/api"
+	"github.com/ocsnap/ocsnap/internal/userfile/limit"
 )
 
 // User is the only user name that opencode accepts.
 const User = "opencode"
-
-// maxBody bounds a response body.
-const maxBody = 32 << 20
 
 // Client is a checked client of one server. It is safe for concurrent use.
 type Client struct {
@@ -118,11 +116,11 @@ func finish(ctx context.Context, trace *Trace, res *http.Response) (*Response, e
 	var err error
 	// A stream has no end to wait for, whatever the caller expected.
 	if !api.IsEventStream(res.Header.Get("Content-Type")) {
-		body, err = io.ReadAll(io.LimitReader(res.Body, maxBody+1))
+		body, err = io.ReadAll(io.LimitReader(res.Body, int64(limit.Message.Bytes)+1)) //nolint:forbidigo // the start of an endless body is evidence
 	}
 	summary := "without a whole body"
-	if err == nil && len(body) > maxBody {
-		summary, err = "with an endless body", fmt.Errorf("stopped reading after %d MiB", maxBody>>20)
+	if err == nil && len(body) > limit.Message.Bytes {
+		summary, err = "with an endless body", fmt.Errorf("stopped reading after %d MiB", limit.Message.Bytes>>20)
 	}
 	if err != nil {
 		trace.Record.answered(res.StatusCode, res.Header, body)

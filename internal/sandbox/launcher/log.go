@@ -64,7 +64,7 @@ func readEnd(path string) []byte {
 		return nil
 	}
 	defer func() { _ = file.Close() }()
-	_, _ = file.Seek(-outputLimit, io.SeekEnd) // fails in a shorter file, which is then read whole
-	end, _ := io.ReadAll(io.LimitReader(file, outputLimit))
+	_, _ = file.Seek(-outputLimit, io.SeekEnd)              // fails in a shorter file, which is then read whole
+	end, _ := io.ReadAll(io.LimitReader(file, outputLimit)) //nolint:forbidigo // a growing log is cut, not refused
 	return end
 }

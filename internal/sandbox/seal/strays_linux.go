@@ -41,7 +41,7 @@ const (
 
 // statOf returns the fields after the name, which may itself contain anything.
 func statOf(pid int) []string {
-	data, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
+	data, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat") //nolint:forbidigo // one line from the kernel
 	return strings.Fields(string(data[bytes.LastIndexByte(data, ')')+1:]))
 }
 

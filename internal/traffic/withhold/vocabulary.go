@@ -85,7 +85,7 @@ func (v *Vocabulary) AllowSource(tree fs.FS) error {
 		if err != nil || entry.IsDir() || strings.HasSuffix(path, "_test.go") {
 			return err
 		}
-		source, err := fs.ReadFile(tree, path)
+		source, err := fs.ReadFile(tree, path) //nolint:forbidigo // embedded
 		var s scanner.Scanner
 		s.Init(token.NewFileSet().AddFile(path, -1, len(source)), source, nil, 0)
 		for _, kind, text := s.Scan(); kind != token.EOF; _, kind, text = s.Scan() {
