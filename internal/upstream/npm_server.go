@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
+
+	"golang.org/x/mod/semver"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
 )
@@ -32,6 +35,28 @@ func FetchServer(ctx context.Context, version string) (Server, error) {
 	path, err := release.program("opencode", "opencode2")
 	return Server{Package: release, Path: path}, err
 }
+
+// ServerVersions asks the registry for the releases of a version's runtime that
+// have a server for this machine, oldest first. The version itself need not be
+// one. Prereleases are left out, since upstream publishes one for each branch.
+func ServerVersions(ctx context.Context, version string) ([]string, error) {
+	name, err := ServerPackage(version)
+	if err != nil {
+		return nil, err
+	}
+	published, err := view(ctx, name, "versions", "list the releases of")
+	if err != nil {
+		return nil, err
+	}
+	releases := slices.DeleteFunc(published, func(v string) bool {
+		return !IsVersion(v) || semver.Prerelease("v"+v) != "" || IsV1(v) != IsV1(version)
+	})
+	slices.SortFunc(releases, CompareVersions)
+	return releases, nil
+}
+
+// CompareVersions orders exact versions, oldest first.
+func CompareVersions(a, b string) int { return semver.Compare("v"+a, "v"+b) }
 
 // IsV1 reports whether a release is of the 1.x runtime, as those numbered 0.x are too.
 func IsV1(version string) bool {
