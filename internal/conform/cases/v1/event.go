@@ -24,6 +24,11 @@ var eventCases = []runner.Case{{
 	Slow:  true,
 	Run:   func(t *runner.T) { t.Stream(globalStream).Await("server.heartbeat") },
 }, {
+	// Not Slow: on a busy machine other cases meet this heartbeat by chance, and its tolerance must not come and go.
+	ID:    "v1/event/instance-heartbeat",
+	Claim: "An Instance's stream is kept alive by server.heartbeat events too.",
+	Run:   func(t *runner.T) { t.Stream("GET /event").Await("server.heartbeat") },
+}, {
 	ID:    "v1/event/history",
 	Claim: "The sync history gives a session's events after a sequence number, which is how a client catches up.",
 	Run:   syncHistory,
