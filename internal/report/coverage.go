@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
+	"github.com/ocsnap/ocsnap/internal/traffic/recorded"
 )
 
 // How far a run got with an operation, a status or an event type.
@@ -21,7 +22,7 @@ var (
 	absent     = state{"absent", "absent"}
 )
 
-func route(op runfile.Operation) string { return op.Method + " " + op.Path }
+func route(op recorded.Operation) string { return op.Method + " " + op.Path }
 
 // failingRoutes returns the operations that have a mismatch with no tolerance.
 func failingRoutes(run *runfile.Run) map[string]bool {
@@ -36,7 +37,7 @@ func failingRoutes(run *runfile.Run) map[string]bool {
 	return failing
 }
 
-func operationState(op runfile.Operation, failing bool) state {
+func operationState(op recorded.Operation, failing bool) state {
 	switch {
 	case failing:
 		return failed
@@ -49,7 +50,7 @@ func operationState(op runfile.Operation, failing bool) state {
 	}
 }
 
-func eventState(e runfile.Event) state {
+func eventState(e recorded.Event) state {
 	switch {
 	case e.Invalid > 0:
 		return failed
@@ -77,7 +78,7 @@ type mark struct {
 }
 
 // statusMarks lists an operation's declared statuses, then the others seen.
-func statusMarks(op runfile.Operation) []mark {
+func statusMarks(op recorded.Operation) []mark {
 	var marks []mark
 	for _, declared := range op.Declared {
 		m := mark{declared, untested}
@@ -95,7 +96,7 @@ func statusMarks(op runfile.Operation) []mark {
 }
 
 // declaration returns the declared status that covers one seen, or "".
-func declaration(op runfile.Operation, status int) string {
+func declaration(op recorded.Operation, status int) string {
 	code := strconv.Itoa(status)
 	for _, candidate := range []string{code, code[:1] + "XX", "default"} {
 		if slices.Contains(op.Declared, candidate) {

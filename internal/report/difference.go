@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
+	"github.com/ocsnap/ocsnap/internal/traffic/recorded"
 )
 
 // A difference is one way in which the server departs from its document or
@@ -25,7 +26,7 @@ type difference struct {
 	Detail     string
 	Cases      []string
 	Operations []string
-	Exchange   *runfile.Exchange
+	Exchange   *recorded.Exchange
 }
 
 // The kinds, in the order in which reports show them.
@@ -55,7 +56,7 @@ func (d *difference) item() item {
 	if d.Kind == unexplained {
 		advice = "No tolerance explains this yet. Until one does, do not rely on the document here."
 	}
-	x := cmp.Or(d.Exchange, new(runfile.Exchange))
+	x := cmp.Or(d.Exchange, new(recorded.Exchange))
 	it.Body = parts{
 		when(advice != "", prose{"What to do: " + advice, it.Tone}),
 		facts{words("claim", d.Claim), words("seen", few(d.Mismatches, 5)...), words("detail", d.Detail), words("basis", d.Basis)},

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
+	"github.com/ocsnap/ocsnap/internal/traffic/recorded"
 )
 
 // These follow HAR 1.2. Names that start with an underscore are extensions:
@@ -50,18 +51,18 @@ type (
 		Receive float64 `json:"receive"`
 	}
 	harCommon struct {
-		HTTPVersion string           `json:"httpVersion"`
-		Cookies     []runfile.Header `json:"cookies"`
-		Headers     []runfile.Header `json:"headers"`
-		HeadersSize int              `json:"headersSize"`
-		BodySize    int              `json:"bodySize"`
+		HTTPVersion string            `json:"httpVersion"`
+		Cookies     []recorded.Header `json:"cookies"`
+		Headers     []recorded.Header `json:"headers"`
+		HeadersSize int               `json:"headersSize"`
+		BodySize    int               `json:"bodySize"`
 	}
 	harRequest struct {
 		Method string `json:"method"`
 		URL    string `json:"url"`
 		harCommon
-		Query []runfile.Header `json:"queryString"`
-		Body  *harContent      `json:"postData,omitempty"`
+		Query []recorded.Header `json:"queryString"`
+		Body  *harContent       `json:"postData,omitempty"`
 	}
 	harResponse struct {
 		Status     int    `json:"status"`
@@ -97,7 +98,7 @@ func newHAR(toolVersion string, run *runfile.Run) harFile {
 	return harFile{log}
 }
 
-func newHAREntry(op runfile.Operation, x runfile.Exchange) harEntry {
+func newHAREntry(op recorded.Operation, x recorded.Exchange) harEntry {
 	e := harEntry{
 		Started: x.Started, Time: x.Millis, Timings: harTimings{Wait: x.Millis},
 		OperationID: op.ID, Operation: route(op), ResourceType: "fetch", Truncated: x.FramesOmitted > 0,
@@ -113,7 +114,7 @@ func newHAREntry(op runfile.Operation, x runfile.Exchange) harEntry {
 		body := e.content(x.Request.Headers, x.Request.Body)
 		e.Request.Body = &body
 	}
-	e.Response.Content = e.content(x.Response.Headers, cmp.Or(x.Response.Body, new(runfile.Body)))
+	e.Response.Content = e.content(x.Response.Headers, cmp.Or(x.Response.Body, new(recorded.Body)))
 	if x.Response.Status == http.StatusSwitchingProtocols {
 		e.ResourceType = "websocket"
 	}
@@ -123,11 +124,11 @@ func newHAREntry(op runfile.Operation, x runfile.Exchange) harEntry {
 	return e
 }
 
-func newHARCommon(headers []runfile.Header) harCommon {
-	return harCommon{"HTTP/1.1", []runfile.Header{}, append([]runfile.Header{}, headers...), -1, -1}
+func newHARCommon(headers []recorded.Header) harCommon {
+	return harCommon{"HTTP/1.1", []recorded.Header{}, append([]recorded.Header{}, headers...), -1, -1}
 }
 
-func (e *harEntry) content(headers []runfile.Header, body *runfile.Body) harContent {
+func (e *harEntry) content(headers []recorded.Header, body *recorded.Body) harContent {
 	e.Truncated = e.Truncated || body.Truncated
 	c := harContent{Size: body.Size, MimeType: headerValue(headers, "Content-Type"), Text: body.Text}
 	if body.Base64 {
@@ -138,9 +139,9 @@ func (e *harEntry) content(headers []runfile.Header, body *runfile.Body) harCont
 
 // addFrame puts an event stream back together as the body, so that a HAR
 // replayer can serve it, and lists a WebSocket's frames.
-func (e *harEntry) addFrame(f runfile.Frame) {
+func (e *harEntry) addFrame(f recorded.Frame) {
 	e.Truncated = e.Truncated || f.Data.Truncated
-	opcode, isMessage := map[runfile.FrameKind]int{runfile.TextFrame: 1, runfile.BinaryFrame: 2, runfile.CloseFrame: 8}[f.Kind]
+	opcode, isMessage := map[recorded.FrameKind]int{recorded.TextFrame: 1, recorded.BinaryFrame: 2, recorded.CloseFrame: 8}[f.Kind]
 	if !isMessage {
 		e.ResourceType = "eventsource"
 		e.Response.Content.Text += eventStreamText(f)
@@ -151,16 +152,16 @@ func (e *harEntry) addFrame(f runfile.Frame) {
 	if f.Sent {
 		m.Type = "send"
 	}
-	if f.Kind == runfile.BinaryFrame && !f.Data.Base64 {
+	if f.Kind == recorded.BinaryFrame && !f.Data.Base64 {
 		m.Data = base64.StdEncoding.EncodeToString([]byte(f.Data.Text))
 	}
 	e.Messages = append(e.Messages, m)
 }
 
-func eventStreamText(f runfile.Frame) string {
+func eventStreamText(f recorded.Frame) string {
 	var b strings.Builder
 	field := "data"
-	if f.Kind == runfile.CommentFrame {
+	if f.Kind == recorded.CommentFrame {
 		field = ""
 	}
 	if f.Event != "" {
@@ -172,7 +173,7 @@ func eventStreamText(f runfile.Frame) string {
 	return b.String() + "\n"
 }
 
-func headerValue(headers []runfile.Header, name string) string {
+func headerValue(headers []recorded.Header, name string) string {
 	for _, h := range headers {
 		if strings.EqualFold(h.Name, name) {
 			return h.Value
@@ -181,13 +182,13 @@ func headerValue(headers []runfile.Header, name string) string {
 	return ""
 }
 
-func queryOf(address string) []runfile.Header {
-	pairs := []runfile.Header{}
+func queryOf(address string) []recorded.Header {
+	pairs := []recorded.Header{}
 	if u, err := url.Parse(address); err == nil {
 		query := u.Query()
 		for _, name := range slices.Sorted(maps.Keys(query)) {
 			for _, value := range query[name] {
-				pairs = append(pairs, runfile.Header{Name: name, Value: value})
+				pairs = append(pairs, recorded.Header{Name: name, Value: value})
 			}
 		}
 	}

@@ -14,8 +14,8 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 	"github.com/ocsnap/ocsnap/internal/terminal/plain"
+	"github.com/ocsnap/ocsnap/internal/traffic/recorded"
 	"github.com/ocsnap/ocsnap/sourcewatch"
 )
 
@@ -124,7 +124,7 @@ func indented(text string) string {
 	return out.String()
 }
 
-func bodyText(b runfile.Body) string {
+func bodyText(b recorded.Body) string {
 	text := indented(b.Text)
 	if b.Base64 {
 		text = "base64: " + b.Text

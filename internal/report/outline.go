@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ocsnap/ocsnap/internal/conform/runfile"
+	"github.com/ocsnap/ocsnap/internal/traffic/recorded"
 )
 
 // An outline is a report in reading order. Its strings are raw: each renderer
@@ -70,7 +70,7 @@ type (
 	// Code is a block: a command to copy if its language is "sh", coloured if "diff".
 	code struct{ Language, Text string }
 
-	exchange struct{ *runfile.Exchange }
+	exchange struct{ *recorded.Exchange }
 
 	// Only keeps parts to some forms.
 	only struct {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
+	"github.com/ocsnap/ocsnap/internal/traffic/recorded"
 )
 
 // runView is a run, arranged for reading.
@@ -22,7 +23,7 @@ type runView struct {
 }
 
 type operationRow struct {
-	runfile.Operation
+	recorded.Operation
 	state
 	Name        string // unique within the run
 	StatusMarks []mark
@@ -30,7 +31,7 @@ type operationRow struct {
 }
 
 type eventRow struct {
-	runfile.Event
+	recorded.Event
 	state
 }
 

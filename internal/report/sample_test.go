@@ -15,6 +15,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/project/curation"
 	"github.com/ocsnap/ocsnap/internal/project/snapshot"
 	"github.com/ocsnap/ocsnap/internal/project/tolerance"
+	"github.com/ocsnap/ocsnap/internal/traffic/recorded"
 	"github.com/ocsnap/ocsnap/receipt"
 	"github.com/ocsnap/ocsnap/sourcewatch"
 )
@@ -49,24 +50,24 @@ func inFolder(r Report) Report {
 
 // sampleRun has one of everything, with x added to all text from a server.
 func sampleRun(x string) *runfile.Run {
-	exchange := func(operation string, status int, frames ...runfile.Frame) runfile.Exchange {
-		e := runfile.Exchange{
+	exchange := func(operation string, status int, frames ...recorded.Frame) recorded.Exchange {
+		e := recorded.Exchange{
 			Operation: operation, Started: time.Unix(1000, 0).UTC(), Curl: "curl $OPENCODE_URL/api" + x, Frames: frames,
-			Request:  runfile.Request{Method: "GET", URL: "http://127.0.0.1:1/api/x?a=1"},
-			Response: &runfile.Response{Status: status, Headers: []runfile.Header{{Name: "Content-Type", Value: "application/json" + x}}},
+			Request:  recorded.Request{Method: "GET", URL: "http://127.0.0.1:1/api/x?a=1"},
+			Response: &recorded.Response{Status: status, Headers: []recorded.Header{{Name: "Content-Type", Value: "application/json" + x}}},
 		}
 		if frames == nil {
-			e.Response.Body = &runfile.Body{Text: `{"ok":true}` + x, Size: 11}
+			e.Response.Body = &recorded.Body{Text: `{"ok":true}` + x, Size: 11}
 		}
 		return e
 	}
 	info, broken := exchange("GET /api/info", 200), exchange("GET /api/broken", 500)
 	stream := exchange("GET /api/event", 200,
-		runfile.Frame{Kind: runfile.EventFrame, Data: runfile.Body{Text: `{"type":"a.seen"}` + x}},
-		runfile.Frame{Kind: runfile.CommentFrame, Data: runfile.Body{Text: "heartbeat"}})
+		recorded.Frame{Kind: recorded.EventFrame, Data: recorded.Body{Text: `{"type":"a.seen"}` + x}},
+		recorded.Frame{Kind: recorded.CommentFrame, Data: recorded.Body{Text: "heartbeat"}})
 	socket := exchange("GET /api/pty/{id}/connect", 101,
-		runfile.Frame{Kind: runfile.TextFrame, Sent: true, Data: runfile.Body{Text: "ls" + x}},
-		runfile.Frame{Kind: runfile.BinaryFrame, Data: runfile.Body{Text: "hi"}})
+		recorded.Frame{Kind: recorded.TextFrame, Sent: true, Data: recorded.Body{Text: "ls" + x}},
+		recorded.Frame{Kind: recorded.BinaryFrame, Data: recorded.Body{Text: "hi"}})
 	tolerated := func(id, reason string, first bool) runfile.Case {
 		excuse := &tolerance.Tolerance{Reason: reason + x, Advice: "Mind it." + x, Prominent: first}
 		return runfile.Case{ID: id, Outcome: runfile.Tolerated, Mismatches: []runfile.Mismatch{{Message: "differs" + x, Exchange: &info, Tolerance: excuse}}}
@@ -84,15 +85,15 @@ func sampleRun(x string) *runfile.Run {
 			{ID: "misc/stale", Outcome: runfile.Fail, Stale: []tolerance.Tolerance{{Mismatch: "mended" + x}}},
 			tolerated("pty/observer", "Observers can type.", true),
 		},
-		Operations: []runfile.Operation{
-			{ID: "info", Method: "GET", Path: "/api/info", Succeeded: true, Statuses: []int{200}, Declared: []string{"200", "401"}, Examples: []runfile.Exchange{info}},
+		Operations: []recorded.Operation{
+			{ID: "info", Method: "GET", Path: "/api/info", Succeeded: true, Statuses: []int{200}, Declared: []string{"200", "401"}, Examples: []recorded.Exchange{info}},
 			{ID: "broken", Method: "GET", Path: "/api/broken", Statuses: []int{500}, Declared: []string{"200"}},
 			{ID: "voice", Method: "POST", Path: "/api/voice", Statuses: []int{404}, Declared: []string{"200", "4XX"}, Why: "needs a key" + x},
 			{ID: "idle" + x, Method: "GET", Path: "/api/idle" + x, Summary: x, Declared: []string{"200" + x}},
-			{ID: "event", Method: "GET", Path: "/api/event", Succeeded: true, Examples: []runfile.Exchange{stream}},
-			{ID: "connect", Method: "GET", Path: "/api/pty/{id}/connect", Succeeded: true, Examples: []runfile.Exchange{socket}},
+			{ID: "event", Method: "GET", Path: "/api/event", Succeeded: true, Examples: []recorded.Exchange{stream}},
+			{ID: "connect", Method: "GET", Path: "/api/pty/{id}/connect", Succeeded: true, Examples: []recorded.Exchange{socket}},
 		},
-		Events: []runfile.Event{
+		Events: []recorded.Event{
 			{Type: "a.seen", Declared: true, Seen: 1, Validated: 1, Sample: `{"type":"a.seen"}`},
 			{Type: "a.unseen", Declared: true},
 			{Type: "../b" + x, Seen: 1, Unchecked: 1, Sample: "{}" + x},

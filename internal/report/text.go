@@ -8,8 +8,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 	"github.com/ocsnap/ocsnap/internal/terminal/plain"
+	"github.com/ocsnap/ocsnap/internal/traffic/recorded"
 )
 
 // How much short text and markdown show of a list, and short text of a body.
@@ -230,11 +230,11 @@ func (x exchange) text(t *terminal) {
 	if t.form == shortText {
 		width, frames = bodyShown, frames[max(0, len(frames)-valuesShown):]
 	}
-	message := func(start string, b *runfile.Body) {
+	message := func(start string, b *recorded.Body) {
 		if b != nil && b.Base64 {
 			start += " base64:"
 		}
-		t.say(plain.Line(spaced(start, clip(cmp.Or(b, new(runfile.Body)).Text, width))), "")
+		t.say(plain.Line(spaced(start, clip(cmp.Or(b, new(recorded.Body)).Text, width))), "")
 	}
 	message("> "+x.Request.Method+" "+clip(x.Request.URL, width), x.Request.Body)
 	if x.Response != nil {

@@ -16,8 +16,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/ocsnap/ocsnap/contract"
-	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 	"github.com/ocsnap/ocsnap/internal/testrig/testdocs"
+	"github.com/ocsnap/ocsnap/internal/traffic/recorded"
 )
 
 const password = "s3cr3t/pass+word"
@@ -101,7 +101,7 @@ func TestOnlyAnAgreeingAnswerIsASuccess(t *testing.T) {
 		_, _ = io.WriteString(w, body)
 	})
 	op := client.Ledger.Spec.Find("GET /api/credential")
-	booked := func() runfile.Operation {
+	booked := func() recorded.Operation {
 		return client.Ledger.Operations()[slices.Index(client.Ledger.Spec.Operations(), op)]
 	}
 	if res := do(t, client, &Request{Operation: op}); len(res.Findings) != 1 || booked().Succeeded {

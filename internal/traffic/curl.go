@@ -4,12 +4,12 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/ocsnap/ocsnap/internal/conform/runfile"
+	"github.com/ocsnap/ocsnap/internal/traffic/recorded"
 )
 
 // curl returns a POSIX shell line that repeats a redacted request against
 // $OPENCODE_URL.
-func curl(req runfile.Request, uri string, cred credential) string {
+func curl(req recorded.Request, uri string, cred credential) string {
 	// -g keeps the brackets of location[directory] literal; -N shows a stream as it comes.
 	words := []string{"curl", "-sSigN"}
 	switch req.Method {

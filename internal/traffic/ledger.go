@@ -5,8 +5,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 	"github.com/ocsnap/ocsnap/internal/document/api"
+	"github.com/ocsnap/ocsnap/internal/traffic/recorded"
 )
 
 // A faulty server can invent event types and defects without end.
@@ -37,7 +37,7 @@ type example struct {
 }
 
 type eventEntry struct {
-	runfile.Event
+	recorded.Event
 	sample []byte
 }
 
@@ -50,7 +50,7 @@ func NewLedger(spec *Spec, redactor *Redactor) *Ledger {
 	for _, op := range spec.Operations() {
 		l.operations[op] = &operationEntry{examples: map[int]example{}}
 		for _, name := range op.Events().Types() {
-			l.events[name] = &eventEntry{Event: runfile.Event{Type: name, Declared: true}}
+			l.events[name] = &eventEntry{Event: recorded.Event{Type: name, Declared: true}}
 		}
 	}
 	return l
@@ -76,7 +76,7 @@ func (l *Ledger) received(e *Event, v frameVerdict) {
 		if v.variant == "" || len(l.events) >= maxEventTypes {
 			return
 		}
-		entry = &eventEntry{Event: runfile.Event{Type: v.variant}}
+		entry = &eventEntry{Event: recorded.Event{Type: v.variant}}
 		l.events[v.variant] = entry
 	}
 	entry.Seen++
@@ -118,13 +118,13 @@ func (l *Ledger) FrameFindings() map[Finding]*Record {
 }
 
 // Operations returns what was seen of every operation of the document.
-func (l *Ledger) Operations() []runfile.Operation {
+func (l *Ledger) Operations() []recorded.Operation {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	all := []runfile.Operation{}
+	all := []recorded.Operation{}
 	for _, op := range l.Spec.Operations() {
 		entry := l.operations[op]
-		seen := runfile.Operation{
+		seen := recorded.Operation{
 			ID: op.ID, Method: op.Method, Path: op.Path, Summary: op.Summary, Transport: string(op.Transport),
 			Succeeded: entry.succeeded,
 			Statuses:  append([]int{}, slices.Sorted(maps.Keys(entry.examples))...),
@@ -139,10 +139,10 @@ func (l *Ledger) Operations() []runfile.Operation {
 }
 
 // Events returns what was seen of every event type that is declared or arrived.
-func (l *Ledger) Events() []runfile.Event {
+func (l *Ledger) Events() []recorded.Event {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	all := []runfile.Event{}
+	all := []recorded.Event{}
 	for _, name := range slices.Sorted(maps.Keys(l.events)) {
 		event := l.events[name].Event
 		event.Type = l.Redactor.Text(name)

@@ -12,7 +12,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/ocsnap/ocsnap/internal/conform/runfile"
+	"github.com/ocsnap/ocsnap/internal/traffic/recorded"
 	"github.com/ocsnap/ocsnap/internal/traffic/withhold"
 )
 
@@ -52,7 +52,7 @@ type excerpt struct {
 }
 
 type keptFrame struct {
-	runfile.Frame
+	recorded.Frame
 	data excerpt
 }
 
@@ -72,10 +72,10 @@ func (r *Record) failed(err error) {
 	r.failure = err.Error()
 }
 
-func (r *Record) addFrame(frame runfile.Frame, data []byte) {
+func (r *Record) addFrame(frame recorded.Frame, data []byte) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if len(r.frames) >= keptFrames && frame.Kind != runfile.CloseFrame {
+	if len(r.frames) >= keptFrames && frame.Kind != recorded.CloseFrame {
 		r.omitted++
 		return
 	}
@@ -91,7 +91,7 @@ func (r *Record) withOnly(frame Frame, data []byte) *Record {
 		operation: r.operation, caseID: r.caseID, started: r.started, method: r.method, base: r.base, uri: r.uri,
 		header: r.header, credential: r.credential, elapsed: r.elapsed, status: r.status, answer: r.answer,
 	}
-	only.addFrame(runfile.Frame{Kind: runfile.EventFrame, Event: frame.Event}, data)
+	only.addFrame(recorded.Frame{Kind: recorded.EventFrame, Event: frame.Event}, data)
 	return only
 }
 
@@ -107,24 +107,24 @@ func (r *Record) richness() int {
 }
 
 // Exchange returns the record redacted, and nil for a nil record.
-func (r *Record) Exchange(redactor *Redactor) *runfile.Exchange {
+func (r *Record) Exchange(redactor *Redactor) *recorded.Exchange {
 	if r == nil {
 		return nil
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	show := func(e excerpt, limit int) *runfile.Body { return e.show(redactor, r.uri, limit) }
+	show := func(e excerpt, limit int) *recorded.Body { return e.show(redactor, r.uri, limit) }
 	uri := redactor.Text(r.uri)
-	x := &runfile.Exchange{
+	x := &recorded.Exchange{
 		Operation: r.operation, Case: r.caseID, Started: r.started.UTC(), Millis: millis(r.elapsed),
-		Request: runfile.Request{
+		Request: recorded.Request{
 			Method: r.method, URL: r.base + uri,
 			Headers: showHeaders(redactor, r.header), Body: show(r.body, shownBody),
 		},
 		Error: redactor.Text(r.failure), FramesOmitted: r.omitted,
 	}
 	if r.status != 0 {
-		x.Response = &runfile.Response{Status: r.status, Headers: showHeaders(redactor, r.answer), Body: show(r.received, shownBody)}
+		x.Response = &recorded.Response{Status: r.status, Headers: showHeaders(redactor, r.answer), Body: show(r.received, shownBody)}
 	}
 	for _, kept := range r.frames {
 		frame := kept.Frame
@@ -141,12 +141,12 @@ func (r *Record) Exchange(redactor *Redactor) *runfile.Exchange {
 	return x
 }
 
-func (e excerpt) show(redactor *Redactor, route string, limit int) *runfile.Body {
+func (e excerpt) show(redactor *Redactor, route string, limit int) *recorded.Body {
 	if e.size == 0 {
 		return nil
 	}
 	text := redactor.body(route, string(e.head))
-	body := &runfile.Body{Size: e.size, Truncated: e.size > limit}
+	body := &recorded.Body{Size: e.size, Truncated: e.size > limit}
 	if body.Truncated {
 		text = cutAtRune(text, limit)
 	}
@@ -168,11 +168,11 @@ func cutAtRune(s string, limit int) string {
 	return s[:end]
 }
 
-func showHeaders(redactor *Redactor, header http.Header) []runfile.Header {
-	var shown []runfile.Header
+func showHeaders(redactor *Redactor, header http.Header) []recorded.Header {
+	var shown []recorded.Header
 	for _, name := range slices.Sorted(maps.Keys(header)) {
 		for _, value := range header[name] {
-			shown = append(shown, runfile.Header{Name: name, Value: redactor.header(name, value)})
+			shown = append(shown, recorded.Header{Name: name, Value: redactor.header(name, value)})
 		}
 	}
 	return shown

@@ -10,8 +10,8 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 	"github.com/ocsnap/ocsnap/internal/document/api"
+	"github.com/ocsnap/ocsnap/internal/traffic/recorded"
 )
 
 // Sent is a request as it went out.
@@ -138,7 +138,7 @@ func (r *EventReader) Next() (*Event, []Finding, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	t.Record.addFrame(runfile.Frame{Kind: runfile.EventFrame, Event: item.Event}, item.data)
+	t.Record.addFrame(recorded.Frame{Kind: recorded.EventFrame, Event: item.Event}, item.data)
 	e := parseEvent(item)
 	verdict := checkFrame(t.ledger.Spec.Document, t.Operation, e)
 	t.ledger.received(e, verdict)
@@ -148,7 +148,7 @@ func (r *EventReader) Next() (*Event, []Finding, error) {
 }
 
 func (r *EventReader) addComment(text []byte) {
-	r.trace.Record.addFrame(runfile.Frame{Kind: runfile.CommentFrame}, text)
+	r.trace.Record.addFrame(recorded.Frame{Kind: recorded.CommentFrame}, text)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if len(r.comments) < keptComments {
@@ -166,11 +166,11 @@ func (r *EventReader) Comments() []string {
 // Message says how a WebSocket message breaks the protocol. OpenAPI cannot
 // describe what messages hold. It may be called for both sides at once.
 func (t *Trace) Message(from Side, m Message) []Finding {
-	kind := runfile.TextFrame
+	kind := recorded.TextFrame
 	if m.Binary {
-		kind = runfile.BinaryFrame
+		kind = recorded.BinaryFrame
 	}
-	t.Record.addFrame(runfile.Frame{Kind: kind, Sent: from == ClientSide}, m.Data)
+	t.Record.addFrame(recorded.Frame{Kind: kind, Sent: from == ClientSide}, m.Data)
 	if !m.Binary && !utf8.Valid(m.Data) {
 		return []Finding{t.inFrame(from).about(RuleFraming, "a text frame is not UTF-8")}
 	}
@@ -179,7 +179,7 @@ func (t *Trace) Message(from Side, m Message) []Finding {
 
 // Closed records a WebSocket's close frame.
 func (t *Trace) Closed(from Side, code int, reason string) {
-	t.Record.addFrame(runfile.Frame{Kind: runfile.CloseFrame, Sent: from == ClientSide, Code: code}, []byte(reason))
+	t.Record.addFrame(recorded.Frame{Kind: recorded.CloseFrame, Sent: from == ClientSide, Code: code}, []byte(reason))
 }
 
 func (t *Trace) inFrame(side Side) Finding {

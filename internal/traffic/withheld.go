@@ -4,7 +4,7 @@ import (
 	"embed"
 	"slices"
 
-	"github.com/ocsnap/ocsnap/internal/conform/runfile"
+	"github.com/ocsnap/ocsnap/internal/traffic/recorded"
 	"github.com/ocsnap/ocsnap/internal/traffic/withhold"
 )
 
@@ -14,35 +14,35 @@ import (
 var Source embed.FS
 
 // withheld copies the shape of an exchange. A field that is not named here is left out.
-func withheld(v *withhold.Vocabulary, x *runfile.Exchange, address string) *runfile.Exchange {
-	shape := &runfile.Exchange{
+func withheld(v *withhold.Vocabulary, x *recorded.Exchange, address string) *recorded.Exchange {
+	shape := &recorded.Exchange{
 		Operation: x.Operation, Case: x.Case, Started: x.Started, Millis: x.Millis,
-		Request: runfile.Request{
+		Request: recorded.Request{
 			Method: x.Request.Method, URL: address,
 			Headers: withheldHeaders(v, x.Request.Headers), Body: withheldBody(v.Sent, x.Request.Body),
 		},
 		Error: v.Line(x.Error), FramesOmitted: x.FramesOmitted,
 	}
 	if res := x.Response; res != nil {
-		shape.Response = &runfile.Response{Status: res.Status, Headers: withheldHeaders(v, res.Headers), Body: withheldBody(v.Received, res.Body)}
+		shape.Response = &recorded.Response{Status: res.Status, Headers: withheldHeaders(v, res.Headers), Body: withheldBody(v.Received, res.Body)}
 	}
 	for _, f := range x.Frames {
 		shapeOf := v.Received
 		if f.Sent {
 			shapeOf = v.Sent
 		}
-		shape.Frames = append(shape.Frames, runfile.Frame{
+		shape.Frames = append(shape.Frames, recorded.Frame{
 			Kind: f.Kind, Sent: f.Sent, Millis: f.Millis, Event: v.Line(f.Event), Code: f.Code, Data: *withheldBody(shapeOf, &f.Data),
 		})
 	}
 	return shape
 }
 
-func withheldBody(shapeOf func(text string, cut bool) string, body *runfile.Body) *runfile.Body {
+func withheldBody(shapeOf func(text string, cut bool) string, body *recorded.Body) *recorded.Body {
 	if body == nil {
 		return nil
 	}
-	shape := &runfile.Body{Size: body.Size, Truncated: body.Truncated}
+	shape := &recorded.Body{Size: body.Size, Truncated: body.Truncated}
 	switch {
 	case body.Base64:
 		shape.Text = withhold.Placeholder
@@ -52,8 +52,8 @@ func withheldBody(shapeOf func(text string, cut bool) string, body *runfile.Body
 	return shape
 }
 
-func withheldHeaders(v *withhold.Vocabulary, headers []runfile.Header) []runfile.Header {
-	var shown []runfile.Header
+func withheldHeaders(v *withhold.Vocabulary, headers []recorded.Header) []recorded.Header {
+	var shown []recorded.Header
 	for _, h := range headers {
 		if h.Name, h.Value = v.Header(h.Name, h.Value); !slices.Contains(shown, h) {
 			shown = append(shown, h)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/project/tolerance"
+	"github.com/ocsnap/ocsnap/internal/traffic/recorded"
 )
 
 // The names under which a run is stored.
@@ -51,11 +52,11 @@ type Run struct {
 	Retired  []tolerance.Retired   `json:"retired,omitempty"`
 	Supplied []tolerance.Tolerance `json:"supplied,omitempty"`
 	// Aborted says why the run could not decide as a whole, such as a server that died.
-	Aborted    string      `json:"aborted,omitempty"`
-	Summary    Summary     `json:"summary"`
-	Cases      []Case      `json:"cases"`      // sorted by id
-	Operations []Operation `json:"operations"` // every operation, in the document's order
-	Events     []Event     `json:"events"`     // every type declared or seen, sorted
+	Aborted    string               `json:"aborted,omitempty"`
+	Summary    Summary              `json:"summary"`
+	Cases      []Case               `json:"cases"`      // sorted by id
+	Operations []recorded.Operation `json:"operations"` // every operation, in the document's order
+	Events     []recorded.Event     `json:"events"`     // every type declared or seen, sorted
 }
 
 // Leftover is a thing that a run left on somebody's own server.
@@ -136,42 +137,12 @@ type Mismatch struct {
 	Detail string `json:"detail,omitempty"`
 	// Exchange reproduces the mismatch. For a claim it is the last request
 	// before the check; it is nil if the case made none.
-	Exchange  *Exchange            `json:"exchange,omitempty"`
+	Exchange  *recorded.Exchange   `json:"exchange,omitempty"`
 	Tolerance *tolerance.Tolerance `json:"tolerance,omitempty"`
 }
 
 // Step is one entry of a transcript: a note or an exchange.
 type Step struct {
-	Note     string    `json:"note,omitempty"`
-	Exchange *Exchange `json:"exchange,omitempty"`
-}
-
-// Operation is what the run saw of one operation of the document.
-type Operation struct {
-	ID        string `json:"id"`
-	Method    string `json:"method"`
-	Path      string `json:"path"`
-	Summary   string `json:"summary,omitempty"`
-	Transport string `json:"transport"` // "http", "sse" or "websocket"
-	// Succeeded means a 2xx, or 101 for a WebSocket, that agreed with the document.
-	Succeeded bool     `json:"succeeded"`
-	Statuses  []int    `json:"statuses"` // seen
-	Declared  []string `json:"declared"` // as in the document: "200", "4XX", "default"
-	// Why says what kept the operation from succeeding, where that is known.
-	Why string `json:"why,omitempty"`
-	// Examples holds one exchange for each status seen.
-	Examples []Exchange `json:"examples,omitempty"`
-}
-
-// Event is what the run saw of one event type. Of those seen, each was
-// validated, invalid, or unchecked because the document has no schema for it.
-type Event struct {
-	Type      string `json:"type"` // "rpc.*" for a variant tagged by prefix
-	Declared  bool   `json:"declared"`
-	Seen      int    `json:"seen"`
-	Validated int    `json:"validated"`
-	Invalid   int    `json:"invalid"`
-	Unchecked int    `json:"unchecked"`
-	// Sample is the JSON text of one real event.
-	Sample string `json:"sample,omitempty"`
+	Note     string             `json:"note,omitempty"`
+	Exchange *recorded.Exchange `json:"exchange,omitempty"`
 }

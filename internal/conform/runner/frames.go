@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 	"github.com/ocsnap/ocsnap/internal/traffic"
+	"github.com/ocsnap/ocsnap/internal/traffic/recorded"
 )
 
 // FramesCase is the id of the case that answers for the frames of every event
@@ -76,7 +76,7 @@ func (r *run) judgeLive(s *site) {
 }
 
 // judgeFrames returns the attempt that stands for FramesCase, or nil if there is nothing to report.
-func (r *run) judgeFrames(events []runfile.Event) *attempt {
+func (r *run) judgeFrames(events []recorded.Event) *attempt {
 	t := &T{attempt: &attempt{run: r, c: &framesCase}}
 	var found []mismatch
 	for f, record := range r.ledger.FrameFindings() {
@@ -101,7 +101,7 @@ func (r *run) judgeFrames(events []runfile.Event) *attempt {
 	if !slices.ContainsFunc(r.selected, func(c Case) bool { return c.ID == FramesCase }) {
 		return nil
 	}
-	if !slices.ContainsFunc(events, func(e runfile.Event) bool { return e.Validated > 0 }) {
+	if !slices.ContainsFunc(events, func(e recorded.Event) bool { return e.Validated > 0 }) {
 		t.skipped = fmt.Sprintf("the document has no payload schema for %s, so events are unchecked", r.liveOperation())
 	}
 	return t.attempt

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
+	"github.com/ocsnap/ocsnap/internal/traffic/recorded"
 )
 
 func (r *run) result(started time.Time, attempts []*attempt) *runfile.Run {
@@ -100,7 +101,7 @@ func (a *attempt) transcript() []runfile.Step {
 
 // whyNoSuccess explains an operation that did not succeed by the case, other
 // than a derived one, that called it or would have.
-func (r *run) whyNoSuccess(op runfile.Operation, cases []runfile.Case) string {
+func (r *run) whyNoSuccess(op recorded.Operation, cases []runfile.Case) string {
 	name := op.Method + " " + op.Path
 	if lacks := r.lacks(name); lacks != "" {
 		return lacks

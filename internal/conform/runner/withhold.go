@@ -7,6 +7,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 	"github.com/ocsnap/ocsnap/internal/traffic"
+	"github.com/ocsnap/ocsnap/internal/traffic/recorded"
 	"github.com/ocsnap/ocsnap/internal/traffic/withhold"
 )
 
@@ -110,8 +111,8 @@ func withholdStrings(v *withhold.Vocabulary, value reflect.Value) {
 }
 
 // withheldEvents counts the types that a plugin named as one.
-func withheldEvents(v *withhold.Vocabulary, events []runfile.Event) []runfile.Event {
-	shown, unnamed := []runfile.Event{}, runfile.Event{Type: withhold.Placeholder}
+func withheldEvents(v *withhold.Vocabulary, events []recorded.Event) []recorded.Event {
+	shown, unnamed := []recorded.Event{}, recorded.Event{Type: withhold.Placeholder}
 	for _, e := range events {
 		if e.Sample != "" {
 			e.Sample = v.Received(e.Sample, false)

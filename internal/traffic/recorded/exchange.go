@@ -1,4 +1,7 @@
-package runfile
+// Package recorded holds traffic in the form in which it is saved: exchanges, and
+// what was seen of each operation and event type. All of it is redacted, but its
+// text came from a peer and must be escaped where it is shown.
+package recorded
 
 import "time"
 
@@ -20,7 +23,7 @@ type Exchange struct {
 	Curl string `json:"curl"`
 }
 
-// Request is what ocsnap sent.
+// Request is what the client sent.
 type Request struct {
 	Method  string   `json:"method"`
 	URL     string   `json:"url"`
@@ -64,7 +67,7 @@ const (
 // Frame is one frame of an event stream or a WebSocket.
 type Frame struct {
 	Kind   FrameKind `json:"kind"`
-	Sent   bool      `json:"sent,omitempty"`  // by ocsnap
+	Sent   bool      `json:"sent,omitempty"`  // by the client
 	Millis float64   `json:"millis"`          // since the request
 	Event  string    `json:"event,omitempty"` // the frame's event: line, if it had one
 	Code   int       `json:"code,omitempty"`  // of a close frame, whose Data is the reason
