@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// maxViolations bounds the findings in one value. The most seen in a real one is 8.
+	// maxViolations bounds the findings in one value. The most seen in a real one is 9.
 	maxViolations = 100
 	// maxText bounds a pointer or a problem, in which a peer can put what it likes.
 	maxText = 4 << 10

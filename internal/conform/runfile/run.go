@@ -12,6 +12,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/project/tolerance"
+	"github.com/ocsnap/ocsnap/internal/traffic"
 	"github.com/ocsnap/ocsnap/internal/traffic/recorded"
 )
 
@@ -135,6 +136,17 @@ type Mismatch struct {
 	Withheld bool `json:"withheld,omitempty"`
 	// Detail is what does not belong in a key, such as the id that was awaited.
 	Detail string `json:"detail,omitempty"`
+	// Rule is what was broken. A run of the first release has none of Rule to Ends.
+	Rule traffic.Rule `json:"rule,omitempty"`
+	// Operation is the one at fault, as "METHOD /path". It is empty where that is
+	// not known, and need not be that of Exchange.
+	Operation string `json:"operation,omitempty"`
+	// In, Name and Pointer are the place, as in a traffic.Finding.
+	In      traffic.Part `json:"in,omitempty"`
+	Name    string       `json:"name,omitempty"`
+	Pointer string       `json:"pointer,omitempty"`
+	// Ends says that the case went no further, so any later checks of it were not made.
+	Ends bool `json:"ends,omitempty"`
 	// Exchange reproduces the mismatch. For a claim it is the last request
 	// before the check; it is nil if the case made none.
 	Exchange  *recorded.Exchange   `json:"exchange,omitempty"`

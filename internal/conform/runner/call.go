@@ -25,8 +25,7 @@ type Response struct {
 	traffic.Answer
 
 	t      *T
-	prefix string // names the request in a mismatch
-	record *traffic.Record
+	origin origin
 }
 
 // Call sends a request to the operation "METHOD /path/{template}", and ends the
@@ -72,7 +71,7 @@ func Data[V any](t *T, operation string, opts ...Option) V {
 // Decode decodes the body into what v points to, or ends the case.
 func (r *Response) Decode(v any) {
 	if err := json.Unmarshal(r.Body, v); err != nil {
-		r.t.stop(mismatch{message: r.prefix + "the case cannot read the body", detail: err.Error(), record: r.record})
+		r.t.stop(r.origin.mismatch(ruleClaim, traffic.InBody, "the case cannot read the body", err.Error()))
 	}
 }
 
@@ -154,33 +153,33 @@ func (t *T) connected() *traffic.Client {
 	return t.client
 }
 
-// prefix names a request in a mismatch, unless the case is about its operation.
-func (t *T) prefix(req *request) string {
+// originOf names the request in its mismatches, unless the case is about its operation.
+func (t *T) originOf(req *request, record *traffic.Record) origin {
 	switch req.Operation {
 	case nil:
-		return req.Method + " " + req.Path + ": "
+		return origin{prefix: req.Method + " " + req.Path + ": ", record: record}
 	case t.run.spec.Find(t.c.Subject):
-		return ""
+		return origin{operation: req.Operation.String(), record: record}
 	}
-	return req.Operation.String() + ": "
+	return originAt(req.Operation.String(), record)
 }
 
 // settle books the outcome of a request, and ends the case unless it is the expected one.
 func (t *T) settle(req *request, want int, res *traffic.Response, err error) *Response {
-	prefix := t.prefix(req)
-	t.requireAnswer(prefix, err)
+	t.requireAnswer(req, err)
+	from := t.originOf(req, res.Record)
 	t.addStep(step{record: res.Record})
 	if want != anyStatus && res.Status != want {
-		all := unexpected(prefix, res, strconv.Itoa(want))
+		all := unexpected(from, res, strconv.Itoa(want))
 		t.stop(all[0], all[1:]...)
 	}
 	for _, f := range res.Findings {
-		t.mismatch(mismatchOf(prefix, f, res.Record))
+		t.mismatch(from.finding(f))
 	}
-	return &Response{Answer: res.Answer, t: t, prefix: prefix, record: res.Record}
+	return &Response{Answer: res.Answer, t: t, origin: from}
 }
 
-func (t *T) requireAnswer(prefix string, err error) {
+func (t *T) requireAnswer(req *request, err error) {
 	if reason, ok := errors.AsType[refusal](err); ok {
 		t.Skipf("%s", reason)
 	}
@@ -189,7 +188,7 @@ func (t *T) requireAnswer(prefix string, err error) {
 		t.mu.Lock()
 		t.unanswered = true
 		t.mu.Unlock()
-		t.stop(mismatch{message: prefix + silence.Summary, detail: silence.Err.Error(), record: silence.Record})
+		t.stop(t.originOf(req, silence.Record).mismatch(ruleAbsent, traffic.InContent, silence.Summary, silence.Err.Error()))
 	}
 	if errors.Is(err, traffic.ErrReadOnly) {
 		t.Skipf("%s", needsWrites)
@@ -201,11 +200,11 @@ func (t *T) requireAnswer(prefix string, err error) {
 }
 
 // unexpected returns the mismatch of an answer that is not the wanted one, then those of its headers and body.
-func unexpected(prefix string, res *traffic.Response, want string) []mismatch {
-	all := []mismatch{{message: fmt.Sprintf("%s%s, want %s", prefix, describe(res), want), detail: bodyDetail(res), record: res.Record}}
+func unexpected(from origin, res *traffic.Response, want string) []mismatch {
+	all := []mismatch{from.mismatch(ruleStatus, traffic.InStatus, describe(res)+", want "+want, bodyDetail(res))}
 	for _, f := range res.Findings {
 		if !ofStatus(f) {
-			all = append(all, mismatchOf(prefix, f, res.Record))
+			all = append(all, from.finding(f))
 		}
 	}
 	return all

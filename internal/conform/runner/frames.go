@@ -26,29 +26,30 @@ var framesCase = Case{
 func (s *site) subscribe(ctx context.Context) (fresh bool) {
 	s.subscribing.Do(func() {
 		fresh = true
-		prefix := s.run.liveOperation() + ": "
-		op := s.run.spec.Find(s.run.liveOperation())
+		from := originAt(s.run.liveOperation(), nil)
+		op := s.run.spec.Find(from.operation)
 		if op == nil {
-			s.liveProblems = []mismatch{{message: prefix + "not in the document"}}
+			s.liveProblems = []mismatch{from.mismatch(traffic.RuleUndeclared, traffic.InRoute, "not in the document", "")}
 			return
 		}
 		ctx, cancel := context.WithTimeoutCause(ctx, s.run.patience, fmt.Errorf("waited %s", s.run.patience))
 		defer cancel()
 		stream, res, err := s.client.Subscribe(ctx, &traffic.Request{Operation: op, Case: FramesCase})
-		switch {
-		case err != nil:
-			s.liveProblems = []mismatch{{message: prefix + "the live stream did not open", detail: err.Error()}}
-		case stream == nil:
-			s.liveProblems = unexpected(prefix, res, "an event stream")
-		default:
-			for _, f := range res.Findings {
-				s.liveProblems = append(s.liveProblems, mismatchOf(prefix, f, res.Record))
-			}
-			s.atClose(stream.Close)
-			stream.Resume()
-			s.live = stream
-			_, _ = stream.At(ctx, 0) // a case that awaits events will say so if none come
+		if err != nil {
+			s.liveProblems = []mismatch{from.mismatch(ruleAbsent, traffic.InContent, "the live stream did not open", err.Error())}
+			return
 		}
+		if from.record = res.Record; stream == nil {
+			s.liveProblems = unexpected(from, res, "an event stream")
+			return
+		}
+		for _, f := range res.Findings {
+			s.liveProblems = append(s.liveProblems, from.finding(f))
+		}
+		s.atClose(stream.Close)
+		stream.Resume()
+		s.live = stream
+		_, _ = stream.At(ctx, 0) // a case that awaits events will say so if none come
 	})
 	return fresh
 }
@@ -56,12 +57,13 @@ func (s *site) subscribe(ctx context.Context) (fresh bool) {
 // judgeLive notes a shared server's live stream that did not open well, or did not last.
 func (r *run) judgeLive(s *site) {
 	problems := s.liveProblems
-	switch {
-	case s.live == nil:
-	case s.live.End() != nil:
-		problems = append(problems, mismatch{message: r.liveOperation() + ": the live stream ended by itself", detail: s.live.End().Error(), record: s.live.Record()})
-	case s.live.Len() == 0:
-		problems = append(problems, mismatch{message: r.liveOperation() + ": the live stream sent no event", record: s.live.Record()})
+	if s.live != nil {
+		from := originAt(r.liveOperation(), s.live.Record())
+		if end := s.live.End(); end != nil {
+			problems = append(problems, from.mismatch(ruleAbsent, traffic.InEvent, "the live stream ended by itself", end.Error()))
+		} else if s.live.Len() == 0 {
+			problems = append(problems, from.mismatch(ruleAbsent, traffic.InEvent, "the live stream sent no event", ""))
+		}
 	}
 	if len(problems) == 0 || r.spec.Find(r.liveOperation()) == nil {
 		return
@@ -80,13 +82,15 @@ func (r *run) judgeFrames(events []recorded.Event) *attempt {
 	t := &T{attempt: &attempt{run: r, c: &framesCase}}
 	var found []mismatch
 	for f, record := range r.ledger.FrameFindings() {
-		prefix := f.Operation + ": "
+		from := originAt(f.Operation, record)
 		if f.In == traffic.InEvent {
-			prefix = "" // an event reads the same on every stream
+			from.prefix = "" // an event reads the same on every stream
 		}
-		found = append(found, mismatchOf(prefix, f, record))
+		found = append(found, from.finding(f))
 	}
-	slices.SortFunc(found, func(a, b mismatch) int { return cmp.Compare(a.message, b.message) })
+	slices.SortFunc(found, func(a, b mismatch) int {
+		return cmp.Or(cmp.Compare(a.message, b.message), cmp.Compare(a.operation, b.operation))
+	})
 	for _, m := range append(found, r.liveProblems...) {
 		t.mismatch(m)
 	}

@@ -52,7 +52,7 @@ func (t *T) True(ok bool, format string, args ...any) bool {
 func (t *T) TrueOfProcess(ok bool, format string, args ...any) bool {
 	if !ok {
 		t.mu.Lock()
-		t.last = nil
+		t.last, t.cited = nil, ""
 		t.mu.Unlock()
 	}
 	return t.True(ok, format, args...)

@@ -8,12 +8,15 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/coder/websocket"
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
+	"github.com/ocsnap/ocsnap/internal/conform/suitetest"
 	"github.com/ocsnap/ocsnap/internal/project/tolerance"
 	"github.com/ocsnap/ocsnap/internal/traffic"
 )
@@ -228,4 +231,29 @@ func TestNoTolerancePassesWhatWasNotChecked(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestMismatchesHaveFields(t *testing.T) {
+	o := against(t, getBox, answering(200, jsonType, `{"ses_0123456789abcdefABCDEF1234":null}`), func(t *runner.T) {
+		t.Try(getBox)
+		t.Errorf("after a request")
+		t.About(getSocket).Errorf("about another operation")
+		t.Events().Cite()
+		t.Errorf("about the stream")
+		t.Cleanup(func() { t.Within(time.Millisecond).Events().Await("never") })
+		t.Call(http.StatusBadRequest, getBox)
+	})
+	want := []runfile.Mismatch{
+		{Rule: "schema", Operation: getBox, In: "body", Pointer: "/ses_*"},
+		{Rule: "claim"},
+		{Rule: "claim", Operation: getSocket},
+		{Rule: "claim", Operation: getLive},
+		{Rule: "status", Operation: getBox, In: "status", Ends: true},
+		{Rule: "absent", Operation: getLive, In: "event", Name: "never", Ends: true},
+	}
+	run := mustRun(t, o)
+	if diff := cmp.Diff(want, run.Cases[0].Mismatches, cmpopts.IgnoreFields(runfile.Mismatch{}, "Message", "Detail", "Exchange")); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+	suitetest.RequireSchema(t, run)
 }

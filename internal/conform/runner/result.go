@@ -53,10 +53,7 @@ func (r *run) judge(attempts []*attempt) []runfile.Case {
 		defer a.mu.Unlock()
 		cases[i] = runfile.Case{ID: a.c.ID, Claim: a.c.Claim, Seconds: seconds(a.elapsed), Operations: slices.Sorted(slices.Values(a.operations))}
 		for _, m := range a.mismatches {
-			cases[i].Mismatches = append(cases[i].Mismatches, runfile.Mismatch{
-				Message: m.message, Detail: r.redactor.Text(m.detail),
-				Exchange: m.record.Exchange(r.redactor), Tolerance: r.toleranceFor(a.c.ID, m.message),
-			})
+			cases[i].Mismatches = append(cases[i].Mismatches, r.saved(a.c.ID, m))
 		}
 	}
 	orphans := r.markStale(attempts, cases)

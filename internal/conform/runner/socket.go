@@ -18,8 +18,7 @@ const closeGrace = time.Second
 type Socket struct {
 	t        *T
 	source   *traffic.Socket
-	prefix   string
-	record   *traffic.Record
+	origin   origin
 	position int
 }
 
@@ -56,7 +55,7 @@ func (t *T) dial(want int, operation string, opts []Option) (*Socket, *Response)
 	source, answer, err := t.connected().Dial(ctx, &req.Request)
 	var socket *Socket
 	if source != nil {
-		socket = &Socket{t: t, source: source, prefix: t.prefix(req), record: answer.Record}
+		socket = &Socket{t: t, source: source, origin: t.originOf(req, answer.Record)}
 		t.Cleanup(socket.hangUp)
 	}
 	res := t.settle(req, want, answer, err)
@@ -83,7 +82,7 @@ func (s *Socket) hangUp() {
 }
 
 func (s *Socket) fault(err error) mismatch {
-	m := mismatch{message: s.prefix + err.Error(), record: s.record, rule: traffic.RuleFraming}
+	m := s.origin.mismatch(traffic.RuleFraming, traffic.InFrame, err.Error(), "")
 	if errors.Is(err, traffic.ErrForgotten) {
 		m.rule = traffic.RuleUnchecked
 	}
@@ -150,7 +149,7 @@ func (s *Socket) Closed() bool { return s.source.End() != nil }
 
 // Errorf records a mismatch that this socket's frames show, and goes on.
 func (s *Socket) Errorf(format string, args ...any) {
-	s.t.mismatch(mismatch{message: fmt.Sprintf(format, args...), record: s.record})
+	s.t.mismatch(mismatch{message: fmt.Sprintf(format, args...), record: s.origin.record, operation: s.origin.operation})
 }
 
 // Resume starts reading a socket that was opened Paused.
@@ -197,5 +196,5 @@ func (s *Socket) Close(code int) {
 func (s *Socket) Drop() { s.source.Drop() }
 
 func (s *Socket) stop(message, detail string) {
-	s.t.stop(mismatch{message: s.prefix + message, detail: detail, record: s.record})
+	s.t.stop(s.origin.mismatch(ruleAbsent, traffic.InFrame, message, detail))
 }

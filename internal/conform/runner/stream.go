@@ -19,12 +19,13 @@ import (
 // Stream is a case's view of an event stream. Its frames are checked as they
 // arrive, and what is wrong with them is charged to the case FramesCase.
 type Stream struct {
-	t      *T
-	source *traffic.Stream
-	header http.Header
-	shared bool
-	start  int
-	taken  *sync.Map // positions that Await has returned
+	t         *T
+	source    *traffic.Stream
+	operation string
+	header    http.Header
+	shared    bool
+	start     int
+	taken     *sync.Map // positions that Await has returned
 }
 
 // Filter picks events.
@@ -72,7 +73,7 @@ func (t *T) Events() *Stream {
 
 func (t *T) watchLive() *Stream {
 	fresh := t.site.subscribe(t.Context())
-	view := &Stream{source: t.site.live, shared: true, taken: &sync.Map{}}
+	view := &Stream{source: t.site.live, operation: t.run.liveOperation(), shared: true, taken: &sync.Map{}}
 	if view.source != nil && !fresh {
 		view.start = view.source.Len()
 	}
@@ -86,11 +87,6 @@ func (t *T) watchLive() *Stream {
 func (t *T) Stream(operation string, opts ...Option) *Stream {
 	stream, _ := t.openStream(http.StatusOK, operation, opts)
 	return stream
-}
-
-// TryStream is Stream for any declared status. The stream is nil unless it is 200.
-func (t *T) TryStream(operation string, opts ...Option) (*Stream, *Response) {
-	return t.openStream(anyStatus, operation, opts)
 }
 
 // NoStream expects an SSE operation to answer with another status than 200.
@@ -110,14 +106,14 @@ func (t *T) openStream(want int, operation string, opts []Option) (*Stream, *Res
 	res := t.settle(req, want, answer, err)
 	if source == nil {
 		if res.Status == http.StatusOK {
-			t.stop(mismatch{message: res.prefix + "status 200 is no event stream", record: res.record})
+			t.stop(res.origin.mismatch(traffic.RuleMediaType, traffic.InContent, "status 200 is no event stream", ""))
 		}
 		return nil, res
 	}
 	if !req.paused {
 		source.Resume()
 	}
-	return &Stream{t: t, source: source, header: res.Header, taken: &sync.Map{}}, res
+	return &Stream{t: t, source: source, operation: res.origin.operation, header: res.Header, taken: &sync.Map{}}, res
 }
 
 // Await returns the first event of a type, or of any if that is "", that passes
@@ -146,9 +142,13 @@ func (s *Stream) Await(eventType string, filters ...Filter) Event {
 func (s *Stream) at(ctx context.Context, position int) (*Event, error) {
 	e, err := s.source.At(ctx, position)
 	if errors.Is(err, traffic.ErrForgotten) {
-		s.t.stop(mismatch{message: "events: " + err.Error(), record: s.source.Record(), rule: traffic.RuleUnchecked})
+		s.t.stop(s.mismatch(traffic.RuleUnchecked, "events: "+err.Error(), ""))
 	}
 	return e, err
+}
+
+func (s *Stream) mismatch(rule traffic.Rule, message, detail string) mismatch {
+	return origin{operation: s.operation, record: s.source.Record()}.mismatch(rule, traffic.InEvent, message, detail)
 }
 
 // Next returns the oldest event that was not returned before.
@@ -159,7 +159,8 @@ func (s *Stream) missed(eventType string, filters []Filter, why error) {
 	if id := s.t.sessionPicked(filters); id != "" {
 		awaited += " of session " + id
 	}
-	m := mismatch{message: awaited + " did not arrive", record: s.source.Record()}
+	m := s.mismatch(ruleAbsent, awaited+" did not arrive", "")
+	m.name = eventType
 	if s.Ended() {
 		m.message = "the stream ended before " + awaited
 		s.t.mu.Lock()
@@ -211,7 +212,7 @@ func (s *Stream) AwaitEnd() (clean bool) {
 	defer cancel()
 	for !s.Ended() {
 		if _, _ = s.source.At(ctx, s.source.Len()); ctx.Err() != nil {
-			s.t.stop(mismatch{message: "the stream did not end", detail: context.Cause(ctx).Error(), record: s.source.Record()})
+			s.t.stop(s.mismatch(ruleAbsent, "the stream did not end", context.Cause(ctx).Error()))
 		}
 	}
 	return errors.Is(s.source.End(), io.EOF)
@@ -236,12 +237,12 @@ func (s *Stream) Close() {
 	}
 }
 
-// Cite makes this stream the exchange that mismatches point at, until the
+// Cite makes this stream the exchange and the operation of mismatches, until the
 // case's next request. By default they point at the latest request.
 func (s *Stream) Cite() {
 	s.t.mu.Lock()
 	defer s.t.mu.Unlock()
-	s.t.last = s.source.Record()
+	s.t.last, s.t.cited = s.source.Record(), s.operation
 }
 
 func passes(e Event, filters []Filter) bool {
@@ -252,7 +253,7 @@ func passes(e Event, filters []Filter) bool {
 func EventData[V any](t *T, e Event) V {
 	var data V
 	if err := json.Unmarshal(e.Data, &data); err != nil {
-		t.stop(mismatch{message: fmt.Sprintf("event %s: the case cannot read its data", e.Type), detail: err.Error()})
+		t.stop(mismatch{message: fmt.Sprintf("event %s: the case cannot read its data", e.Type), detail: err.Error(), in: traffic.InEvent, name: e.Type})
 	}
 	return data
 }

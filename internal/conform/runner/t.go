@@ -12,14 +12,8 @@ import (
 	"github.com/ocsnap/ocsnap/internal/traffic"
 )
 
-const (
-	// keptSteps bounds a transcript, whose oldest steps are dropped.
-	keptSteps = 60
-	// maxMismatches bounds those of one case. The most seen on a real server is 22.
-	maxMismatches = 1000
-	// maxCitations is how many mismatches repeat one exchange. The transcript has it too.
-	maxCitations = 10
-)
+// keptSteps bounds a transcript, whose oldest steps are dropped.
+const keptSteps = 60
 
 // T is a running case, aimed at one server. As with testing.T, a method that
 // ends the case must be called from the case's goroutine or from Parallel.
@@ -28,6 +22,7 @@ type T struct {
 	site     *site
 	client   *traffic.Client // nil for NoServer
 	patience time.Duration
+	about    string // the operation that checks are charged to
 }
 
 // attempt is what all the Ts of one case share.
@@ -43,6 +38,7 @@ type attempt struct {
 	steps      []step
 	dropped    int // steps
 	last       *traffic.Record
+	cited      string // the operation of last, if the case chose it
 	operations []string
 	cleanups   []func()
 	dirs       map[*grounds]string
@@ -55,17 +51,6 @@ type attempt struct {
 	cutShort string
 	// unanswered is set once a request got no answer, so the server may be gone.
 	unanswered bool
-}
-
-type mismatch struct {
-	message, detail string
-	record          *traffic.Record
-	rule            traffic.Rule
-}
-
-// mismatchOf words a finding, after a prefix that names its request.
-func mismatchOf(prefix string, f traffic.Finding, record *traffic.Record) mismatch {
-	return mismatch{message: prefix + f.Message(), record: record, rule: f.Rule}
 }
 
 type step struct {
@@ -198,63 +183,8 @@ func (t *T) addStep(s step) {
 	}
 	t.steps = append(t.steps, s)
 	if s.record != nil {
-		t.last = s.record
+		t.last, t.cited = s.record, ""
 	}
-}
-
-// mismatch records a mismatch, once. One that leaves something unchecked never
-// lets the case pass: if it is tolerated, the case is an error.
-func (t *T) mismatch(m mismatch) (key string) {
-	key = t.key(m.message)
-	if m.detail == "" && key != m.message {
-		m.detail = clip(m.message, maxDetail)
-	}
-	m.message = key
-	if m, added := t.add(m); added && m.rule == traffic.RuleUnchecked {
-		t.derailed("no tolerance excuses what was not checked: " + m.message)
-	}
-	return key
-}
-
-func (t *T) add(m mismatch) (_ mismatch, added bool) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if len(t.mismatches) >= maxMismatches && !t.hit(m.message) {
-		m = mismatch{message: fmt.Sprintf("more than %d mismatches, and the rest are unchecked", maxMismatches), rule: traffic.RuleUnchecked}
-	}
-	if t.hit(m.message) {
-		return m, false
-	}
-	m.record = cmp.Or(m.record, t.last)
-	citations := 0
-	for _, old := range t.mismatches {
-		if old.record == m.record {
-			citations++
-		}
-	}
-	if citations >= maxCitations {
-		m.record = nil
-	}
-	t.mismatches = append(t.mismatches, m)
-	return m, true
-}
-
-// stop ends the case at a mismatch. It records the others that the same answer has.
-func (t *T) stop(m mismatch, others ...mismatch) {
-	t.mu.Lock()
-	settingUp := t.settingUp > 0
-	t.mu.Unlock()
-	if settingUp {
-		t.giveUp("set-up: " + withDetail(m.message, m.detail))
-	}
-	key := t.mismatch(m)
-	for _, other := range others {
-		t.mismatch(other)
-	}
-	t.mu.Lock()
-	t.cutShort = cmp.Or(t.cutShort, key)
-	t.mu.Unlock()
-	runtime.Goexit()
 }
 
 func (t *T) giveUp(reason string) {
