@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -21,6 +22,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/report"
 	"github.com/ocsnap/ocsnap/internal/terminal/progress"
 	"github.com/ocsnap/ocsnap/internal/traffic"
+	"github.com/ocsnap/ocsnap/internal/traffic/withhold"
 )
 
 // The steps share one server, and each builds on the one before.
@@ -210,5 +212,22 @@ func testNosyCases(t *testing.T, u *userServer) {
 	}
 	if result.Summary.Error != len(reads) {
 		t.Errorf("not every case got to its end:\n%s", suitetest.Text(result))
+	}
+}
+
+// Withholding is of use only if a real difference can still be read.
+func TestKnownMismatchesLoseNoWord(t *testing.T) {
+	o, v := options(t), withhold.New()
+	v.AllowDocument(o.Document.Document)
+	if err := errors.Join(v.AllowSource(o.Source), v.AllowSource(traffic.Source)); err != nil {
+		t.Fatal(err)
+	}
+	for _, known := range o.Tolerances.Tolerances {
+		if strings.HasPrefix(known.Case, "document/") || !slices.Contains(known.Servers, o.Server) {
+			continue
+		}
+		if shown := v.Line(known.Mismatch); shown != known.Mismatch {
+			t.Errorf("%s\nis shown as\n%s", known.Mismatch, shown)
+		}
 	}
 }
