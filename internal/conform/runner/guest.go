@@ -63,9 +63,9 @@ var (
 			`|^/(openapi\.json$|auth/|global/|session\.list$)`),
 	}
 	// forGood matches the writes to credentials, configuration and the process.
-	forGood = regexp.MustCompile(`^(POST|PUT|PATCH) (/api)?(/experimental)?/(` +
-		`pair|credential|auth/.*|integration/.*|provider/.*|global/.*|console/.*|sync/(start|steal|replay)|workspace.*|plugin/update|schedule.*|` +
-		`location/reload|debug/.*|persistent-pty/(shutdown|handoff)|session/[^/]+/(terminal|share))$|^PATCH /api/experimental/config$`)
+	forGood = regexp.MustCompile(`^(POST|PUT|PATCH|DELETE) (/api)?(/experimental)?/(` +
+		`pair|credential.*|(mcp/[^/]+/)?auth(/.*)?|integration/.*|provider/.*|global/.*|console/.*|sync/(start|steal|replay)|workspace.*|plugin/update|schedule.*|` +
+		`location/reload|debug/heap.*|persistent-pty/(shutdown|handoff)|session/[^/]+/(terminal|share))$|^PATCH /api/experimental/config$`)
 )
 
 // visit puts a guest between a site's client and its server.

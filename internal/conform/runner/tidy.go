@@ -170,6 +170,7 @@ func (g *guest) isOurs(folder string) bool {
 func (t *tidier) emptyProjects() {
 	var projects []struct {
 		ID, Canonical, Worktree string
+		Sandboxes               []string
 		Time                    struct{ Created int64 }
 	}
 	// Listing them opens a folder, unless it is aimed at an open one.
@@ -188,6 +189,9 @@ func (t *tidier) emptyProjects() {
 			continue
 		}
 		t.left = append(t.left, runfile.Leftover{Kind: "project", Name: folder})
+		for _, copied := range p.Sandboxes {
+			t.named[copied] = true // a session that moved there has opened it
+		}
 		var grants struct{ Data []record }
 		_, body, _ := t.ask(t.ctx, http.MethodGet, "/api/permission/saved?projectID="+url.QueryEscape(p.ID), open, "")
 		_ = json.Unmarshal(body, &grants)
