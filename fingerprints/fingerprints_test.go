@@ -257,3 +257,26 @@ func TestTheManualRecomputesIt(t *testing.T) {
 		}
 	}
 }
+
+func TestPinCoversItemsAndWhatStandsBesideAPathsReference(t *testing.T) {
+	fingerprint := func(parameter, item string) string {
+		doc, err := contract.Parse("doc", []byte(`{openapi: "3.1.0", components: {schemas: {Item: {type: `+item+`}}},
+			paths: {/a: {$ref: "#/x-path", parameters: [{in: query, name: `+parameter+`}]}},
+			x-path: {get: {responses: {200: {content: {application/jsonl: {itemSchema: {$ref: "#/components/schemas/Item"}}}}}}}}`))
+		if err != nil {
+			t.Fatal(err)
+		}
+		subtree, err := fingerprints.Operation(doc, doc.Operations()[0])
+		if err != nil {
+			t.Fatal(err)
+		}
+		return subtree.Fingerprint()
+	}
+	pinned := fingerprint("a", "string")
+	if fingerprint("b", "string") == pinned {
+		t.Error("a renamed parameter moves nothing")
+	}
+	if fingerprint("a", "integer") == pinned {
+		t.Error("a retyped item moves nothing")
+	}
+}
