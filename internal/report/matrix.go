@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
+	"github.com/ocsnap/ocsnap/internal/document/openapi"
 )
 
 // Matrix sets runs side by side. Each row has one cell for each run.
@@ -84,7 +84,7 @@ func NewMatrix(runs []*runfile.Run, labels []string) Matrix {
 		}
 		for _, op := range view.OperationRows {
 			name := route(op.Operation)
-			operations.set(pathParameter.ReplaceAllString(name, "{}"), name, "", i, operationCell(op))
+			operations.set(openapi.Shape(name), name, "", i, operationCell(op))
 		}
 		for _, e := range view.EventRows {
 			events.set(e.Type, e.Type, "", i, eventCell(e))
@@ -93,8 +93,6 @@ func NewMatrix(runs []*runfile.Run, labels []string) Matrix {
 	m.Cases, m.Operations, m.Events = cases.sorted(), operations.sorted(), events.sorted()
 	return m
 }
-
-var pathParameter = regexp.MustCompile(`\{[^{}]*\}`)
 
 func newCell(s state, note, key string) matrixCell {
 	if s.Tone == untested.Tone {
