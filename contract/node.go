@@ -41,6 +41,15 @@ type Node struct {
 	index    map[string]*Node // for large objects only
 }
 
+// ParseValue reads any JSON value as it is written. No node of it is a reference.
+func ParseValue(data []byte) (*Node, error) {
+	value, err := jsontree.Parse(data)
+	if err != nil {
+		return nil, err
+	}
+	return freeze(openapi.Tree{Root: value}), nil
+}
+
 // Kind returns the node's JSON type.
 func (n *Node) Kind() Kind {
 	if n == nil {

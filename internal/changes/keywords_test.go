@@ -60,6 +60,18 @@ var keywordEdits = map[string][2]string{
 	"discriminator":         {`{}`, `{discriminator: {propertyName: k}}`},
 }
 
+// ignoredKeywords gives the reason for each standard keyword that is not judged.
+var ignoredKeywords = map[string]string{
+	"title": "prose", "description": "prose", "$comment": "prose", "externalDocs": "prose",
+	"example": "an illustration", "examples": "an illustration",
+	"$id": "a name for references", "$anchor": "a name for references", "$dynamicAnchor": "a name for references",
+	"$defs":   "judged where it is referred to",
+	"$schema": "every schema is read as JSON Schema 2020-12", "$vocabulary": "only for meta-schemas",
+	"definitions": "judged where it is referred to", "nullable": "respelled on loading 3.0, and no keyword of 3.1",
+	"dependencies": "of an earlier draft", "$recursiveRef": "of an earlier draft", "$recursiveAnchor": "of an earlier draft",
+	"xml": "only the JSON form of a value is compared",
+}
+
 // standardKeywords reads them from the validator's own 2020-12 meta-schemas.
 func standardKeywords(t *testing.T) []string {
 	meta, err := jsonschema.NewCompiler().Compile("https://json-schema.org/draft/2020-12/schema")
@@ -84,7 +96,7 @@ func standardKeywords(t *testing.T) []string {
 func TestEveryKeywordIsJudgedOrKnowinglyIgnored(t *testing.T) {
 	for _, keyword := range standardKeywords(t) {
 		edit, edited := keywordEdits[keyword]
-		if ignored := schema.Ignored[keyword] != ""; ignored == schema.Judged(keyword) || ignored == edited {
+		if ignored := ignoredKeywords[keyword] != ""; ignored == schema.Judged(keyword) || ignored == edited {
 			t.Errorf("%s must be either judged, with an edit here, or ignored, with a reason", keyword)
 		}
 		if !edited {

@@ -71,18 +71,6 @@ var structural = map[string]bool{
 // Judged reports whether a keyword can lead to a finding.
 func Judged(keyword string) bool { return structural[keyword] || familyOf[keyword] != nil }
 
-// Ignored gives the reason for each standard keyword that is not judged.
-var Ignored = map[string]string{
-	"title": "prose", "description": "prose", "$comment": "prose", "externalDocs": "prose",
-	"example": "an illustration", "examples": "an illustration",
-	"$id": "a name for references", "$anchor": "a name for references", "$dynamicAnchor": "a name for references",
-	"$defs":   "judged where it is referred to",
-	"$schema": "every schema is read as JSON Schema 2020-12", "$vocabulary": "only for meta-schemas",
-	"definitions": "judged where it is referred to", "nullable": "respelled on loading 3.0, and no keyword of 3.1",
-	"dependencies": "of an earlier draft", "$recursiveRef": "of an earlier draft", "$recursiveAnchor": "of an earlier draft",
-	"xml": "only the JSON form of a value is compared",
-}
-
 func count(n *contract.Node, absent int) int {
 	if n == nil {
 		return absent

@@ -123,11 +123,7 @@ func (s *Schema) inPlace() []*Schema {
 
 // Value returns a node of a document as a JSON value.
 func Value(n *contract.Node) *jsontree.Value {
-	kinds := [...]jsontree.Kind{
-		contract.Null: jsontree.Null, contract.Bool: jsontree.Bool, contract.Number: jsontree.Number,
-		contract.String: jsontree.String, contract.Array: jsontree.Array, contract.Object: jsontree.Object,
-	}
-	v := &jsontree.Value{Kind: kinds[n.Kind()], Text: n.Text()}
+	v := &jsontree.Value{Kind: jsontree.Kind(n.Kind()), Text: n.Text()}
 	for item := range n.Items() {
 		v.Items = append(v.Items, Value(item))
 	}

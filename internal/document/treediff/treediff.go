@@ -1,9 +1,10 @@
-// Package treediff lists where two JSON values of OpenAPI documents differ as
-// text, whatever the difference means. Key order does not count.
+// Package treediff is the one structural comparison. It lists where two JSON
+// values differ as text, whatever the difference means. Key order does not count.
 package treediff
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -70,15 +71,31 @@ func Deep(old, new *contract.Node) []Difference {
 	return c.found
 }
 
+// AsWritten compares two JSON texts with no allowance but for key order: 1 is
+// not 1.0, and lists of different lengths differ as a whole. Stored receipts
+// hold its results in their order: old's members, then those that only new has.
+func AsWritten(old, new []byte) ([]Difference, error) {
+	before, errOld := contract.ParseValue(old)
+	after, errNew := contract.ParseValue(new)
+	if err := cmp.Or(errOld, errNew); err != nil {
+		return nil, err
+	}
+	c := comparer{asWritten: true}
+	c.compare(before, after)
+	return c.found, nil
+}
+
 type comparer struct {
-	alike func(old, new *contract.Node) bool
-	sets  []string
-	found []Difference
+	asWritten bool
+	alike     func(old, new *contract.Node) bool
+	sets      []string
+	found     []Difference
 }
 
 func (c *comparer) compare(old, new *contract.Node) {
 	switch {
-	case old.Kind() != new.Kind(), (old.Ref() == nil) != (new.Ref() == nil):
+	case old.Kind() != new.Kind(), (old.Ref() == nil) != (new.Ref() == nil),
+		c.asWritten && (old.Text() != new.Text() || old.Kind() == contract.Array && old.Len() != new.Len()):
 		c.found = append(c.found, Difference{old, new})
 	case old.Kind() == contract.Object:
 		c.members(old, new)

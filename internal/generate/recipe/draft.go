@@ -164,11 +164,11 @@ func (w *workspace) derivePredicate(ctx context.Context, diff restore.Diff, dir 
 	if err != nil {
 		return none, err
 	}
-	predicate, changed := restore.Derive(before.root, after.root)
-	if !changed {
+	predicate, err := restore.Derive(before.normalised, after.normalised)
+	if err == nil && len(predicate.Targets) == 0 {
 		return none, refusef("patch-ineffective", dir, "the edits to %s change nothing in the document", list(diff.Touches()))
 	}
-	return predicate, nil
+	return predicate, err
 }
 
 func (r *Recipe) withPatch(m restore.Manifest, text []byte) (*Recipe, error) {

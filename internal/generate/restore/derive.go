@@ -1,35 +1,38 @@
 package restore
 
 import (
-	"slices"
-
+	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/document/jsontree"
+	"github.com/ocsnap/ocsnap/internal/document/treediff"
 )
 
 // maxTargets keeps a derived predicate short enough to review.
 const maxTargets = 12
 
-// Derive returns a predicate that holds after a change and not before it, if
-// anything changed. New components count only when nothing else did, since
-// upstream's own repair may well name them differently.
-func Derive(before, after *jsontree.Value) (p Predicate, changed bool) {
-	var targets []Target
-	for _, d := range differences("", before, after) {
-		switch {
-		case d.new == nil:
-			targets = append(targets, Target{Pointer: d.pointer, Absent: true})
-		case d.old == nil && (d.new.Is(jsontree.Object) || d.new.Is(jsontree.Array)):
-			targets = append(targets, Target{Pointer: d.pointer})
-		case d.old == nil || !sameJSON(d.old.Append(nil), d.new.Append(nil)):
-			targets = append(targets, Target{Pointer: d.pointer, Equals: d.new.Append(nil)})
+// Derive returns a predicate that holds after a change and not before it; it
+// has no targets if nothing changed. New components count only when nothing else
+// did, since upstream's own repair may well name them differently.
+func Derive(before, after []byte) (Predicate, error) {
+	differences, err := treediff.AsWritten(before, after)
+	var targets, edits []Target
+	for _, d := range differences {
+		target := Target{Pointer: d.Pointer(), Absent: d.New == nil}
+		old, _ := d.Old.MarshalJSON()
+		new, _ := d.New.MarshalJSON()
+		switch kind := d.New.Kind(); {
+		case d.New == nil, d.Old == nil && (kind == contract.Object || kind == contract.Array):
+		case d.Old != nil && sameJSON(old, new):
+			continue
+		default:
+			target.Equals = new
+		}
+		targets = append(targets, target)
+		if tokens, _ := jsontree.Tokens(target.Pointer); d.Old != nil || len(tokens) != 3 || tokens[0] != "components" {
+			edits = append(edits, target)
 		}
 	}
-	edits := slices.DeleteFunc(slices.Clone(targets), func(t Target) bool {
-		tokens, _ := jsontree.Tokens(t.Pointer)
-		return len(tokens) == 3 && tokens[0] == "components" && before.At(t.Pointer) == nil
-	})
 	if len(edits) > 0 {
 		targets = edits
 	}
-	return Predicate{Type: JSONPointer, Targets: targets[:min(len(targets), maxTargets)]}, len(targets) > 0
+	return Predicate{Type: JSONPointer, Targets: targets[:min(len(targets), maxTargets)]}, err
 }

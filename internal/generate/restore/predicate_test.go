@@ -89,9 +89,10 @@ func TestDerivedPredicateTellsBeforeFromAfter(t *testing.T) {
 		oldText, _ := json.Marshal(documents.Draw(t, "before"))
 		newText, _ := json.Marshal(documents.Draw(t, "after"))
 		before, after := parse(t, string(oldText)), parse(t, string(newText))
-		derived, changed := restore.Derive(before, after)
-		if changed == (string(oldText) == string(newText)) {
-			t.Fatalf("changed is %v", changed)
+		derived, err := restore.Derive(oldText, newText)
+		changed := len(derived.Targets) > 0
+		if err != nil || changed == (string(oldText) == string(newText)) {
+			t.Fatalf("changed is %v, %v", changed, err)
 		}
 		if !changed {
 			return
@@ -106,8 +107,8 @@ func TestDerivedPredicateTellsBeforeFromAfter(t *testing.T) {
 
 func TestDerivePrefersAnEditToNewComponents(t *testing.T) {
 	predicate, _ := restore.Derive(
-		parse(t, `{"components": {"schemas": {"Encoded": {}}}}`),
-		parse(t, `{"components": {"schemas": {"Added": {}, "Encoded": {"contentSchema": {}}}}}`))
+		[]byte(`{"components": {"schemas": {"Encoded": {}}}}`),
+		[]byte(`{"components": {"schemas": {"Added": {}, "Encoded": {"contentSchema": {}}}}}`))
 	if diff := cmp.Diff([]restore.Target{{Pointer: "/components/schemas/Encoded/contentSchema"}}, predicate.Targets); diff != "" {
 		t.Error(diff)
 	}
