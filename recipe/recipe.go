@@ -43,7 +43,7 @@ func Run(ctx context.Context, project string) (*Result, error) {
 	}
 	result := &Result{Baseline: produced.Baseline, Document: produced.Document}
 	for _, refusal := range produced.Refusals {
-		result.Refusals = append(result.Refusals, Refusal(refusal))
+		result.Refusals = append(result.Refusals, Refusal{Kind: refusal.Kind, Subject: refusal.Subject, Message: refusal.Message})
 	}
 	return result, nil
 }

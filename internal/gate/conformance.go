@@ -51,7 +51,7 @@ func conformanceStage(run *runfile.Run, err error) checks.Stage {
 	var findings []checks.Finding
 	for _, c := range run.Cases {
 		if c.Outcome == runfile.Fail {
-			findings = append(findings, checks.Finding{Subject: c.ID, Message: failure(c)})
+			findings = append(findings, checks.Finding{Rule: "case-failed", Subject: c.ID, Message: failure(c)})
 		}
 	}
 	n := run.Summary

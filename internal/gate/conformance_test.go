@@ -25,7 +25,7 @@ func TestConformanceStage(t *testing.T) {
 	}{
 		{runfile.Run{Cases: []runfile.Case{passed}}, checks.Pass, "1 passed"},
 		{runfile.Run{Cases: []runfile.Case{passed, broken}}, checks.Error, "b: no terminal"},
-		{runfile.Run{Cases: []runfile.Case{broken, failed}}, checks.Fail, "{c status 500}"},
+		{runfile.Run{Cases: []runfile.Case{broken, failed}}, checks.Fail, "c: status 500"},
 		{runfile.Run{Cases: []runfile.Case{stale}}, checks.Fail, `"status 404" is no longer needed`},
 		{runfile.Run{Cases: []runfile.Case{passed}, Aborted: "the server died"}, checks.Error, "the server died"},
 		{runfile.Run{Cases: []runfile.Case{{ID: "e", Outcome: runfile.Skipped}}}, checks.Error, "nothing was checked"},

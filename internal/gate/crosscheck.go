@@ -37,16 +37,13 @@ func Crosscheck(ctx context.Context, p snapshot.Project, other recipe.Origin) (c
 }
 
 func disagreements(accepted *snapshot.Snapshot, other recipe.Origin, run *recipe.Result) []checks.Finding {
-	var findings []checks.Finding
-	for _, refusal := range run.Refusals {
-		findings = append(findings, checks.Finding{Subject: refusal.Subject, Message: refusal.Message})
-	}
+	findings := snapshot.FindingsOf(run.Refusals)
 	got, want := project.Sum(run.Baseline), accepted.Receipt.GeneratedBaselineSHA256
 	if len(findings) == 0 && got != want {
 		findings = append(findings, checks.Finding{
-			Subject: project.Shown(project.Receipt),
-			Message: fmt.Sprintf("its baseline is %s, but %s from %s gives %s; init --no-patches both sources in empty folders and diff the two documents",
-				want, other.Ref, other.Source, got),
+			Rule: "baseline-differs", Subject: project.Shown(project.Receipt), Place: checks.Place{File: project.Shown(project.Receipt)},
+			Message: fmt.Sprintf("its baseline is %s, but %s from %s gives %s", want, other.Ref, other.Source, got),
+			Advice:  "init --no-patches both sources in empty folders and diff the two documents",
 		})
 	}
 	return findings

@@ -99,5 +99,5 @@ func (r Result) record() {
 }
 
 func (r *Result) leaveOpen(subject, format string, args ...any) {
-	r.Unchecked = append(r.Unchecked, checks.Finding{Subject: subject, Message: fmt.Sprintf(format, args...)})
+	r.Unchecked = append(r.Unchecked, checks.Finding{Rule: "unchecked", Subject: subject, Message: fmt.Sprintf(format, args...)})
 }

@@ -66,7 +66,7 @@ func (r Report) JUnit(w io.Writer) error {
 
 func (p proof) tests() []junitCase {
 	tests := each(p.stages, func(stage checks.Stage) junitCase {
-		findings := each(stage.Findings, func(f checks.Finding) string { return f.Subject + ": " + f.Message })
+		findings := each(stage.Findings, checks.Finding.String)
 		return junitCase{Name: stage.Name, Class: "gate", Failure: newJUnitMessage(findings...), Error: newJUnitMessage(stage.Error)}
 	})
 	if p.run == nil {

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -56,17 +57,15 @@ func (p proof) problems() (problems []problem) {
 	for _, stage := range p.stages {
 		add := func(at level, findings ...checks.Finding) {
 			for _, f := range findings {
-				file := project.Shown(stageRules[stage.Name].file)
-				if strings.HasPrefix(f.Subject, project.Shown("")) {
-					file = f.Subject
-				}
-				message := f.Subject + ": " + f.Message
-				problems = append(problems, problem{rule: stageRule(stage.Name, "finding"), Level: at, Message: message, File: file, Key: message})
+				problems = append(problems, problem{
+					rule: stageRule(stage.Name, cmp.Or(f.Rule, "finding")), Level: at, Message: f.String(),
+					File: cmp.Or(f.File, project.Shown(stageRules[stage.Name].file)), Line: f.Line, Key: f.File + "\n" + cmp.Or(f.Operation, f.Message),
+				})
 			}
 		}
 		add(levelError, stage.Findings...)
 		if stage.Error != "" {
-			add(levelError, checks.Finding{Subject: "could not decide", Message: stage.Error})
+			add(levelError, checks.Finding{Rule: "undecided", Subject: "could not decide", Message: stage.Error})
 		}
 		add(levelWarning, stage.Warnings...)
 	}

@@ -48,7 +48,7 @@ func TestSARIFRatesEachDifference(t *testing.T) {
 		got = append(got, string(r.Level)+" "+log.Runs[0].Tool.Driver.Rules[r.RuleIndex].ID+" "+r.Locations[0].Physical.Artifact.URI)
 	}
 	want := []string{
-		"error receipt/finding spec/openapi.json",
+		"error receipt/file-changed spec/openapi.json",
 		"error conformance/undecided spec/openapi.json",
 		"error conformance/mismatch spec/openapi.json",
 		"error conformance/stale-tolerance spec/tolerances.json",

@@ -103,7 +103,9 @@ func sampleRun(x string) *runfile.Run {
 
 func sampleResult(x string) *runfile.Run {
 	verdict := checks.NewVerdict("v2.1.2"+x,
-		checks.NewStage("receipt", "", []checks.Finding{{Subject: "spec/openapi.json" + x, Message: "was edited" + x}}, nil),
+		checks.NewStage("receipt", "", []checks.Finding{{
+			Rule: "file-changed", Subject: "spec/openapi.json" + x, Place: checks.Place{File: "spec/openapi.json"}, Message: "was edited" + x,
+		}}, nil),
 		checks.NewStage("fingerprints", "2 pins"+x, nil, nil))
 	run := sampleRun(x)
 	run.Gate = &verdict

@@ -33,7 +33,7 @@ func stageItems(stages []checks.Stage) items {
 
 func findingItems(findings []checks.Finding) items {
 	return each(findings, func(f checks.Finding) item {
-		first, rest, _ := strings.Cut(f.Message, "\n")
+		first, rest, _ := strings.Cut(f.What(), "\n")
 		return item{Subject: f.Subject, Title: first, Open: true, Body: when(rest != "", code{Text: rest})}
 	})
 }

@@ -41,10 +41,13 @@ type Refusal struct {
 	Subject string `json:"subject"`
 	// Message names the subject, the cause and what to do next.
 	Message string `json:"message"`
+	// Cause is the message without its subject.
+	Cause string `json:"-"`
 }
 
 func refuse(kind, subject, format string, args ...any) Refusal {
-	return Refusal{Kind: kind, Subject: subject, Message: subject + ": " + fmt.Sprintf(format, args...)}
+	cause := fmt.Sprintf(format, args...)
+	return Refusal{Kind: kind, Subject: subject, Message: subject + ": " + cause, Cause: cause}
 }
 
 // refused carries refusals up to the exported method, which makes them values.

@@ -8,13 +8,6 @@ import (
 	"slices"
 )
 
-// A Finding is one thing that does not hold.
-type Finding struct {
-	// Subject is the file, operation or item that the message is about.
-	Subject string `json:"subject"`
-	Message string `json:"message"`
-}
-
 // An Outcome is how a stage ended.
 type Outcome string
 

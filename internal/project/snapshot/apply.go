@@ -67,7 +67,7 @@ func (a Acknowledgements) leaveOpen(items []Item) (open []Item, err error) {
 // refusals takes nothing on trust that can have changed since prepare.
 func (c *Candidate) refusals(ctx context.Context, accepted *Snapshot) ([]checks.Finding, error) {
 	if c.isAccepted(accepted) {
-		return []checks.Finding{findingf(c.ID, "the candidate is stale: it is already the accepted snapshot")}, nil
+		return []checks.Finding{{Rule: "candidate-stale", Subject: c.ID, Message: "the candidate is stale: it is already the accepted snapshot"}}, nil
 	}
 	if refusals := slices.Concat(c.staleness(accepted), c.record.Dossier.Refusals); len(refusals) > 0 {
 		return refusals, nil
@@ -77,7 +77,7 @@ func (c *Candidate) refusals(ctx context.Context, accepted *Snapshot) ([]checks.
 		return nil, err
 	}
 	if refusals, err := r.CheckRelease(ctx); len(refusals) > 0 || err != nil {
-		return findingsOf(refusals), err
+		return FindingsOf(refusals), err
 	}
 	own, watches := c.CheckReceipt(ctx), c.CheckWatches(ctx)
 	return slices.Concat(own.Findings, watches.Findings), checks.NewVerdict("", own, watches).Err()

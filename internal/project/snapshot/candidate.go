@@ -100,8 +100,8 @@ func (p Project) readCandidate(id string) (*Candidate, error) {
 	dir := p.Work(candidatesFolder, id)
 	c := &Candidate{ID: id}
 	edited := func(name string) {
-		c.Unusable = append(c.Unusable, findingf(path.Join(project.WorkName, candidatesFolder, id, name),
-			"the candidate was edited after it was prepared; run `ocsnap prepare` again"))
+		c.Unusable = append(c.Unusable, findingf("candidate-edited", path.Join(project.WorkName, candidatesFolder, id, name),
+			"the candidate was edited after it was prepared").Advise("run `ocsnap prepare` again"))
 	}
 	data, err := limit.Document.ReadFile(filepath.Join(dir, recordFile))
 	if err != nil && !isMissing(err) {
@@ -145,8 +145,8 @@ func (c *Candidate) staleness(accepted *Snapshot) (findings []checks.Finding) {
 		case path.Dir(name) == project.PatchesFolder:
 			what = "changed the patch set"
 		}
-		findings = append(findings, findingf(project.Shown(name),
-			"%s since the candidate was prepared, so the candidate is stale; run `ocsnap prepare` again", what))
+		findings = append(findings, findingf("candidate-stale", project.Shown(name),
+			"%s since the candidate was prepared, so the candidate is stale", what).Advise("run `ocsnap prepare` again"))
 	}
 	return findings
 }

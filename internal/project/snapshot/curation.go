@@ -62,18 +62,22 @@ func (s *Snapshot) CheckCuration() checks.Stage {
 
 func (s *Snapshot) checkCuration() (summary string, findings []checks.Finding, err error) {
 	if !s.files.Has(project.Curation) {
-		return "", []checks.Finding{findingf(project.Shown(project.Curation), "is gone, and the pins with it; %s", regenerate)}, nil
+		return "", []checks.Finding{findingf("file-gone", project.Shown(project.Curation), "is gone, and the pins with it").Advise(regenerate)}, nil
 	}
 	rows, document, err := s.Curation()
 	if err != nil {
 		return "", nil, err
 	}
+	ids := operationIDs(document)
 	for _, f := range slices.Concat(rows.CheckPins(document), rows.CheckRows(document)) {
-		place := project.Shown(project.Curation)
+		finding := findingf(f.Check, project.Shown(project.Curation), "%s", f.Message).At(f.Line)
 		if f.Line > 0 {
-			place = fmt.Sprintf("%s:%d", place, f.Line)
+			finding.Subject += fmt.Sprint(":", f.Line)
 		}
-		findings = append(findings, checks.Finding{Subject: place, Message: f.Message})
+		if slices.Contains(ids, f.Subject) {
+			finding.Operation = f.Subject
+		}
+		findings = append(findings, finding)
 	}
 	states := rows.States(document)
 	summary = fmt.Sprintf("every pin and row holds; %d selected, %d transport-owned, %d declined, %d pending",

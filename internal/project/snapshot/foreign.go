@@ -55,14 +55,16 @@ func (a *adoption) check(ctx context.Context) checks.Stage {
 		}
 	}
 	ofGitlink, err := checkGitlink(ctx, a.recipe)
-	findings = slices.Concat(findings, ofDocument, ofWatches, unrecorded, a.checkAnchorsRecorded(), findingsOf(faults), ofGitlink)
+	findings = slices.Concat(findings, ofDocument, ofWatches, unrecorded, a.checkAnchorsRecorded(), FindingsOf(faults), ofGitlink)
 	for i := range findings { // this advice is for a folder that ocsnap manages
-		findings[i].Message = strings.NewReplacer("; "+recordEdit, "", "; "+regenerate, "").Replace(findings[i].Message)
+		if advice := findings[i].Advice; advice == recordEdit || advice == regenerate {
+			findings[i].Advice = ""
+		}
 	}
 	r := a.Receipt
 	stage := checks.NewStage("receipt", fmt.Sprintf("the document, %s, %s and %s match the receipt",
 		count(r.OperationCount, "operation"), count(len(r.Patches), "patch"), count(len(r.WatchedSources), "watch")), findings, err)
-	stage.Warnings = findingsOf(warnings)
+	stage.Warnings = FindingsOf(warnings)
 	return stage
 }
 
@@ -76,7 +78,7 @@ func (a *adoption) checkSummary() (findings []checks.Finding) {
 	} {
 		values := dotnet.Row(summary, row.name)
 		if row.want != "" && len(values) > 0 && !slices.Contains(values, row.want) {
-			findings = append(findings, findingf(project.Shown(project.Summary), "the row %q has %s, but the receipt has %s",
+			findings = append(findings, findingf("summary-differs", project.Shown(project.Summary), "the row %q has %s, but the receipt has %s",
 				row.name, strings.Join(values, ", "), row.want))
 		}
 	}
@@ -94,14 +96,14 @@ func (a *adoption) checkPatchList() []checks.Finding {
 	if slices.Equal(recorded, present) {
 		return nil
 	}
-	return []checks.Finding{findingf(project.Shown(project.PatchesFolder), "holds, in order, [%s], but the receipt has [%s]",
+	return []checks.Finding{findingf("patches-differ", project.Shown(project.PatchesFolder), "holds, in order, [%s], but the receipt has [%s]",
 		strings.Join(present, ", "), strings.Join(recorded, ", "))}
 }
 
 func (a *adoption) checkAnchorsRecorded() (findings []checks.Finding) {
 	for _, source := range a.watches {
 		if recorded, ok := recordedWatch(a.Receipt, source.Path); ok && len(source.Anchors) > len(recorded.Anchors) {
-			findings = append(findings, findingf(project.Shown(project.Watches), "has anchors for %s that the receipt lacks", source.Path))
+			findings = append(findings, findingf("watch-differs", project.Shown(project.Watches), "has anchors for %s that the receipt lacks", source.Path))
 		}
 	}
 	return findings
@@ -110,22 +112,22 @@ func (a *adoption) checkAnchorsRecorded() (findings []checks.Finding) {
 func (a *adoption) unchecked(reproduced bool) (open []checks.Finding) {
 	r := a.Receipt
 	if !reproduced {
-		open = append(open, findingf(project.Shown(project.Receipt),
-			"the baseline hash, the raw document's hash and the patches' preimages, which take upstream's source; %s", needsNetwork))
+		open = append(open, findingf("unchecked", project.Shown(project.Receipt),
+			"the baseline hash, the raw document's hash and the patches' preimages, which take upstream's source").Advise(needsNetwork))
 		if len(a.watches) > 0 {
-			open = append(open, findingf(project.Shown(project.Watches), "the watched sources' hashes and anchors against upstream; %s", needsNetwork))
+			open = append(open, findingf("unchecked", project.Shown(project.Watches), "the watched sources' hashes and anchors against upstream").Advise(needsNetwork))
 		}
 	}
 	if len(dotnet.Row(a.original[project.Summary], dotnet.CommitRow)) == 0 {
-		open = append(open, findingf(project.Shown(project.Summary), "that it names the receipt's commit: it is missing, or has no row for that"))
+		open = append(open, findingf("unchecked", project.Shown(project.Summary), "that it names the receipt's commit: it is missing, or has no row for that"))
 	}
 	if r.ReleaseTag == "" {
-		open = append(open, findingf(project.Shown(project.Receipt), "the release: no tag is recorded"))
+		open = append(open, findingf("unchecked", project.Shown(project.Receipt), "the release: no tag is recorded"))
 	}
 	if r.Toolchain.Submodule == "" {
-		open = append(open, findingf(dotnet.Submodule, "the gitlink: the project has no such submodule"))
+		open = append(open, findingf("unchecked", dotnet.Submodule, "the gitlink: the project has no such submodule"))
 	}
 	return append(open,
-		findingf(project.Shown(project.PatchesFolder), "that the manifests are as reviewed: this receipt format does not hash them"),
-		findingf("tools/curation.json", "fingerprint pins and the inventory, which are hashes of the SDK's own model and lie outside spec"))
+		findingf("unchecked", project.Shown(project.PatchesFolder), "that the manifests are as reviewed: this receipt format does not hash them"),
+		findingf("unchecked", "tools/curation.json", "fingerprint pins and the inventory, which are hashes of the SDK's own model and lie outside spec"))
 }

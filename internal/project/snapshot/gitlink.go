@@ -21,13 +21,13 @@ func gitlinkFindings(link recipe.Gitlink) []checks.Finding {
 	var finding checks.Finding
 	switch {
 	case link.CheckedOut != "" && link.CheckedOut != link.Want:
-		finding = findingf(link.Path, "the submodule is checked out at %s, but the snapshot and its gitlink belong at %s; "+
-			"run `git -C %s checkout %[2]s`, and commit if that moves the gitlink", link.CheckedOut, link.Want, link.Path)
+		finding = findingf("gitlink", link.Path, "the submodule is checked out at %s, but the snapshot and its gitlink belong at %s", link.CheckedOut, link.Want).
+			Advise("run `git -C " + link.Path + " checkout " + link.Want + "`, and commit if that moves the gitlink")
 	case link.Committed == "":
-		finding = findingf(link.Path, "no gitlink is committed for the submodule; commit it at %s, together with spec", link.Want)
+		finding = findingf("gitlink", link.Path, "no gitlink is committed for the submodule").Advise("commit it at " + link.Want + ", together with spec")
 	case link.Committed != link.Want:
-		finding = findingf(link.Path, "the committed gitlink is %s, but the snapshot is of %s; "+
-			"commit the submodule at the latter, together with spec", link.Committed, link.Want)
+		finding = findingf("gitlink", link.Path, "the committed gitlink is %s, but the snapshot is of %s", link.Committed, link.Want).
+			Advise("commit the submodule at the latter, together with spec")
 	default:
 		return nil
 	}

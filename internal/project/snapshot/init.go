@@ -26,10 +26,10 @@ func (p Project) Init(ctx context.Context, origin recipe.Origin, tolerances []by
 		return Change{}, err
 	}
 	if len(run.Refusals) > 0 {
-		return refused(findingsOf(run.Refusals)), nil
+		return refused(FindingsOf(run.Refusals)), nil
 	}
 	if refusals, err := r.CheckRelease(ctx); len(refusals) > 0 || err != nil {
-		return refused(findingsOf(refusals)), err
+		return refused(FindingsOf(refusals)), err
 	}
 	d, err := firstDraft(ctx, r, run)
 	if err != nil {

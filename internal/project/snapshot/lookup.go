@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -72,8 +73,8 @@ func (p Project) Candidate(name string) (*Candidate, error) {
 		}
 	}
 	notTheLast := func(subject, fate string) (*Candidate, error) {
-		return &Candidate{Unusable: []checks.Finding{findingf(subject,
-			"%s, and an older one is taken only if you name it: %s", fate, strings.Join(all, ", "))}}, nil
+		return &Candidate{Unusable: []checks.Finding{{Rule: "candidate-refused", Subject: subject, Message: fmt.Sprintf(
+			"%s, and an older one is taken only if you name it: %s", fate, strings.Join(all, ", "))}}}, nil
 	}
 	switch {
 	case len(all) == 0:

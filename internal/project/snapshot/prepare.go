@@ -12,7 +12,6 @@ import (
 	"github.com/ocsnap/ocsnap/internal/changes"
 	"github.com/ocsnap/ocsnap/internal/generate/recipe"
 	"github.com/ocsnap/ocsnap/internal/project"
-	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/project/curation"
 	"github.com/ocsnap/ocsnap/receipt"
 	"github.com/ocsnap/ocsnap/sourcewatch"
@@ -54,7 +53,7 @@ func (p Project) prepare(ctx context.Context, ref, bun string, onlyNewer bool) (
 		return Change{}, err
 	}
 	if len(run.Refusals) > 0 {
-		return refused(findingsOf(run.Refusals)), nil
+		return refused(FindingsOf(run.Refusals)), nil
 	}
 	d, err := newDraft(next, run)
 	if err != nil {
@@ -99,7 +98,7 @@ func (p Project) keep(r *refresh) (Change, error) {
 
 func (r *refresh) changesNothing() bool {
 	was, is := r.accepted.Receipt, r.draft.receipt
-	return len(r.dossier.Acknowledge) == 0 && len(compareReceipts(was, is)) == 0 &&
+	return len(r.dossier.Acknowledge) == 0 && len(compareReceipts(r.accepted, is)) == 0 &&
 		slices.Equal(was.Inputs, is.Inputs) && spelled(was.WatchedSources) == spelled(is.WatchedSources) &&
 		len(r.accepted.checkGenerated()) == 0 && slices.Equal(r.accepted.files[project.Curation], r.draft.files[project.Curation]) &&
 		slices.Equal(r.accepted.files[project.Watches], r.draft.files[project.Watches])
@@ -208,7 +207,7 @@ func (r *refresh) judgeWatches(sources []sourcewatch.Source) {
 	for _, o := range r.dossier.Watches {
 		switch {
 		case o.Lost():
-			r.dossier.Refusals = append(r.dossier.Refusals, checks.Finding{Subject: project.Shown(project.Watches), Message: o.String()})
+			r.dossier.Refusals = append(r.dossier.Refusals, watchFinding(o))
 		case o.Status != sourcewatch.Unchanged:
 			r.require(ChangedWatch, "watch:"+o.Path, "%s", o)
 		}
@@ -226,6 +225,6 @@ func (r *refresh) checkRelease(ctx context.Context) error {
 		return nil // apply looks again at where the tag points
 	}
 	refusals, err := r.next.CheckRelease(ctx)
-	r.dossier.Refusals = append(r.dossier.Refusals, findingsOf(refusals)...)
+	r.dossier.Refusals = append(r.dossier.Refusals, FindingsOf(refusals)...)
 	return err
 }

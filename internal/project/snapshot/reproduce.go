@@ -30,13 +30,13 @@ func (s *Snapshot) reproduce(ctx context.Context) ([]checks.Finding, error) {
 		return nil, err
 	}
 	if len(run.Refusals) > 0 {
-		return findingsOf(run.Refusals), nil
+		return FindingsOf(run.Refusals), nil
 	}
 	fresh, err := newDraft(r, run)
 	if err != nil {
 		return nil, err
 	}
-	return slices.Concat(compareDocuments(s.files[project.Document], run.Document), compareReceipts(s.Receipt, fresh.receipt)), nil
+	return slices.Concat(compareDocuments(s.files[project.Document], run.Document), compareReceipts(s, fresh.receipt)), nil
 }
 
 func compareDocuments(kept, produced []byte) []checks.Finding {
@@ -45,15 +45,15 @@ func compareDocuments(kept, produced []byte) []checks.Finding {
 	case bytes.Equal(kept, produced):
 		return nil
 	case onlyLineEndings(kept, project.Sum(produced)):
-		return []checks.Finding{findingf(name, "differs from what the recipe produces only in its line endings")}
+		return []checks.Finding{findingf("line-endings", name, "differs from what the recipe produces only in its line endings")}
 	}
 	same := 0
 	for same < min(len(kept), len(produced)) && kept[same] == produced[same] {
 		same++
 	}
 	line := 1 + bytes.Count(kept[:same], []byte("\n"))
-	return []checks.Finding{findingf(name, "is not what the recipe produces; first at line %d, which has %q for %q",
-		line, excerpt(kept, same), excerpt(produced, same))}
+	return []checks.Finding{findingf("document-differs", name, "is not what the recipe produces; first at line %d, which has %q for %q",
+		line, excerpt(kept, same), excerpt(produced, same)).At(line)}
 }
 
 // excerpt returns the part of a line around an offset.
@@ -65,11 +65,13 @@ func excerpt(text []byte, offset int) []byte {
 }
 
 // compareReceipts covers every field that a run of the recipe decides.
-func compareReceipts(kept, fresh *receipt.Receipt) (findings []checks.Finding) {
+func compareReceipts(s *Snapshot, fresh *receipt.Receipt) (findings []checks.Finding) {
+	kept := s.Receipt
 	check := func(field, recorded, actual string) {
 		// An adopted receipt holds only what its tool recorded.
 		if recorded != actual && (recorded != "" || kept.AdoptedFrom == "") {
-			findings = append(findings, findingf(project.Shown(project.Receipt), "%s is %.200q, but the recipe gives %.200q", field, recorded, actual))
+			findings = append(findings, findingf("receipt-differs", project.Shown(project.Receipt), "%s is %.200q, but the recipe gives %.200q", field, recorded, actual).
+				At(s.lineOf(project.Receipt, field)))
 		}
 	}
 	check("source", kept.Source, fresh.Source)

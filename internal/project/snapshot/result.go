@@ -1,14 +1,26 @@
 package snapshot
 
 import (
+	"bytes"
 	"fmt"
+	"strconv"
 
 	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/receipt"
 )
 
-func findingf(subject, format string, args ...any) checks.Finding {
-	return checks.Finding{Subject: subject, Message: fmt.Sprintf(format, args...)}
+// findingf makes a finding about a file, by the name that a user knows it under.
+func findingf(rule, file, format string, args ...any) checks.Finding {
+	return checks.Finding{Rule: rule, Subject: file, Place: checks.Place{File: file}, Message: fmt.Sprintf(format, args...)}
+}
+
+// lineOf returns the first line of a JSON file that has a key or a string, or 0.
+func (s *Snapshot) lineOf(name, text string) int {
+	before, _, found := bytes.Cut(s.files[name], []byte(strconv.Quote(text)))
+	if !found {
+		return 0
+	}
+	return 1 + bytes.Count(before, []byte("\n"))
 }
 
 func count(n int, noun string) string {

@@ -79,10 +79,14 @@ func (s *Snapshot) Server() (string, error) {
 	return s.Receipt.Version, nil
 }
 
-func findingsOf(refusals []recipe.Refusal) (findings []checks.Finding) {
+// FindingsOf returns a recipe's refusals as findings.
+func FindingsOf(refusals []recipe.Refusal) (findings []checks.Finding) {
 	for _, refusal := range refusals {
-		message := strings.TrimPrefix(refusal.Message, refusal.Subject+": ")
-		findings = append(findings, checks.Finding{Subject: refusal.Subject, Message: message})
+		f := findingf(refusal.Kind, refusal.Subject, "%s", refusal.Cause)
+		if !strings.HasPrefix(f.File, project.Shown("")) {
+			f.File = "" // a tag, a commit or a file of upstream's
+		}
+		findings = append(findings, f)
 	}
 	return findings
 }

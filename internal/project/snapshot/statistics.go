@@ -31,7 +31,7 @@ func checkStatistics(r *receipt.Receipt, document *contract.Document) (findings 
 		{"contentSchemaCount", fmt.Sprint(r.ContentSchemaCount), fmt.Sprint(actual.ContentSchemaCount)},
 	} {
 		if field.recorded != field.actual {
-			findings = append(findings, findingf(project.Shown(project.Receipt), "%s is %s, but %s has %s",
+			findings = append(findings, findingf("receipt-differs", project.Shown(project.Receipt), "%s is %s, but %s has %s",
 				field.name, field.recorded, project.Shown(project.Document), field.actual))
 		}
 	}

@@ -18,7 +18,8 @@ import (
 const (
 	recordEdit   = "if that is meant, record it with `ocsnap prepare` and `ocsnap apply`"
 	regenerate   = "restore it from version control, or write it again with `ocsnap prepare` and `ocsnap apply`"
-	lineEndings  = "differs from the receipt only in its line endings, as after a checkout with core.autocrlf; mark it -text in .gitattributes and check it out again"
+	lineEndings  = "differs from the receipt only in its line endings, as after a checkout with core.autocrlf"
+	keepEndings  = "mark it -text in .gitattributes and check it out again"
 	needsNetwork = "`ocsnap verify --reproduce` checks it"
 )
 
@@ -41,14 +42,14 @@ func (p Project) Verify(ctx context.Context, reproduce bool) (checks.Verdict, er
 	}
 	verdict := checks.NewVerdict(s.Label(), s.CheckReceipt(ctx), s.CheckCuration())
 	verdict.Unchecked = []checks.Finding{
-		findingf(project.Shown(project.Document), "that the recipe produces it; %s", needsNetwork),
+		findingf("unchecked", project.Shown(project.Document), "that the recipe produces it").Advise(needsNetwork),
 	}
 	if list, err := s.Watches(); err == nil && len(list.Sources) > 0 {
-		verdict.Unchecked = append(verdict.Unchecked, findingf(project.Shown(project.Watches), "that upstream has these files; %s", needsNetwork))
+		verdict.Unchecked = append(verdict.Unchecked, findingf("unchecked", project.Shown(project.Watches), "that upstream has these files").Advise(needsNetwork))
 	}
 	for _, name := range files.Names() {
 		if _, listed := hashOf(s.Receipt.Generated, name); !listed && path.Dir(name) == project.AdoptedFolder {
-			verdict.Unchecked = append(verdict.Unchecked, findingf(project.Shown(name), "its content: only the receipt of the adoption has its hash"))
+			verdict.Unchecked = append(verdict.Unchecked, findingf("unchecked", project.Shown(name), "its content: only the receipt of the adoption has its hash"))
 		}
 	}
 	return verdict, nil
@@ -74,11 +75,11 @@ func (s *Snapshot) CheckReceipt(ctx context.Context) checks.Stage {
 // has no tolerances of its own.
 func (s *Snapshot) checkLists() (findings []checks.Finding, err error) {
 	if !s.files.Has(project.Watches) {
-		findings = append(findings, findingf(project.Shown(project.Watches), "is gone; %s", regenerate))
+		findings = append(findings, findingf("file-gone", project.Shown(project.Watches), "is gone").Advise(regenerate))
 	}
 	if !s.files.Has(project.Tolerances) && !s.candidate {
-		findings = append(findings, findingf(project.Shown(project.Tolerances),
-			`is gone; restore it from version control or, to tolerate nothing, write {"tolerances": []} there`))
+		findings = append(findings, findingf("file-gone", project.Shown(project.Tolerances), "is gone").
+			Advise(`restore it from version control or, to tolerate nothing, write {"tolerances": []} there`))
 	}
 	_, err = s.Tolerances()
 	return findings, err
@@ -86,7 +87,8 @@ func (s *Snapshot) checkLists() (findings []checks.Finding, err error) {
 
 func (s *Snapshot) checkDigest() []checks.Finding {
 	if digest, err := s.Receipt.Digest(); err != nil || digest != s.Receipt.ContentSHA256 {
-		return []checks.Finding{findingf(project.Shown(project.Receipt), "was edited: its content does not have its contentSha256; %s", regenerate)}
+		return []checks.Finding{findingf("receipt-edited", project.Shown(project.Receipt), "was edited: its content does not have its contentSha256").
+			Advise(regenerate).At(s.lineOf(project.Receipt, "contentSha256"))}
 	}
 	return nil
 }
@@ -109,13 +111,13 @@ func compareFile(f project.Files, recorded receipt.File, actual, advice string) 
 	name := project.Shown(recorded.Path)
 	switch {
 	case !present:
-		return findingf(name, "is in the receipt, but is gone; %s", advice), true
+		return findingf("file-gone", name, "is in the receipt, but is gone").Advise(advice), true
 	case actual == recorded.SHA256:
 		return checks.Finding{}, false
 	case onlyLineEndings(data, recorded.SHA256):
-		return findingf(name, lineEndings), true
+		return findingf("line-endings", name, lineEndings).Advise(keepEndings), true
 	}
-	return findingf(name, "has changed: its SHA-256 is %s, and the receipt has %s; %s", actual, recorded.SHA256, advice), true
+	return findingf("file-changed", name, "has changed: its SHA-256 is %s, and the receipt has %s", actual, recorded.SHA256).Advise(advice), true
 }
 
 // checkDocument has nothing to add about a document with the wrong hash.
@@ -131,7 +133,7 @@ func (s *Snapshot) checkDocument() ([]checks.Finding, error) {
 	findings := slices.Concat(checkStatistics(r, document), checkDelta(r, operationIDs(document)))
 	for _, fact := range []string{r.ReleaseTag, r.UpstreamCommit, r.GeneratedBaselineSHA256, r.NormalizedDocumentSHA256} {
 		if summary, ok := s.files[project.Summary]; ok && !bytes.Contains(summary, []byte(fact)) {
-			findings = append(findings, findingf(project.Shown(project.Summary), "does not name %s, as the receipt does", fact))
+			findings = append(findings, findingf("summary-differs", project.Shown(project.Summary), "does not name %s, as the receipt does", fact))
 		}
 	}
 	return findings, nil
@@ -148,11 +150,11 @@ func (s *Snapshot) intactDocument() []byte {
 // checkDelta checks what can be known without the previous document.
 func checkDelta(r *receipt.Receipt, ids []string) (findings []checks.Finding) {
 	for _, id := range without(r.AddedOperations, ids) {
-		findings = append(findings, findingf(project.Shown(project.Receipt), "lists %s as added, but the document lacks it", id))
+		findings = append(findings, findingf("receipt-differs", project.Shown(project.Receipt), "lists %s as added, but the document lacks it", id))
 	}
 	for _, id := range r.RemovedOperations {
 		if slices.Contains(ids, id) {
-			findings = append(findings, findingf(project.Shown(project.Receipt), "lists %s as removed, but the document has it", id))
+			findings = append(findings, findingf("receipt-differs", project.Shown(project.Receipt), "lists %s as removed, but the document has it", id))
 		}
 	}
 	return findings
@@ -173,14 +175,14 @@ func (s *Snapshot) checkRecipe(ctx context.Context) ([]checks.Finding, error) {
 		actual, _ := hashOf(inputs, name)
 		finding, _ := compareFile(s.files, receipt.File{Path: name, SHA256: recorded}, actual, recordEdit)
 		if !listed {
-			finding = findingf(project.Shown(name), "is not in the receipt; %s", recordEdit)
+			finding = findingf("file-unrecorded", project.Shown(name), "is not in the receipt").Advise(recordEdit)
 		}
 		findings = append(findings, finding)
 	}
 	if len(findings) == 0 {
 		findings = s.checkIdentity(r)
 	}
-	findings = append(findings, findingsOf(r.Check(s.intactDocument()))...)
+	findings = append(findings, FindingsOf(r.Check(s.intactDocument()))...)
 	if s.candidate {
 		return findings, nil
 	}
@@ -208,12 +210,12 @@ func (s *Snapshot) checkIdentity(r *recipe.Recipe) (findings []checks.Finding) {
 			recorded.Patch == actual.Patch && recorded.PatchSHA256 == actual.PatchSHA256
 	}
 	if !slices.EqualFunc(s.Receipt.Patches, r.Patches(), same) {
-		findings = append(findings, findingf(project.Shown(project.Receipt), "lists other patches than %s holds, or in another order",
+		findings = append(findings, findingf("patches-differ", project.Shown(project.Receipt), "lists other patches than %s holds, or in another order",
 			project.Shown(project.PatchesFolder)))
 	}
 	origin := r.Origin()
 	if origin.Source != s.Receipt.Source || origin.Source == recipe.NPM && "v"+origin.Ref != s.Receipt.ReleaseTag {
-		findings = append(findings, findingf(project.Shown(project.Receipt), "is for %s, but %s names %s from %s",
+		findings = append(findings, findingf("receipt-differs", project.Shown(project.Receipt), "is for %s, but %s names %s from %s",
 			s.Label(), project.Shown(project.Recipe), origin.Ref, origin.Source))
 	}
 	return findings

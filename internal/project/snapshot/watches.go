@@ -3,6 +3,7 @@ package snapshot
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
 
 	"github.com/ocsnap/ocsnap/internal/project"
@@ -49,14 +50,17 @@ func (s *Snapshot) checkWatchList() (findings, added []checks.Finding, err error
 	for _, recorded := range s.Receipt.WatchedSources {
 		i := slices.IndexFunc(sources, func(w sourcewatch.Source) bool { return w.Path == recorded.Path })
 		if i < 0 {
-			findings = append(findings, findingf(project.Shown(project.Watches), "no longer watches %s; %s", recorded.Path, recordEdit))
+			findings = append(findings, findingf("watch-differs", project.Shown(project.Watches), "no longer watches %s", recorded.Path).Advise(recordEdit))
 			continue
 		}
-		findings = append(findings, compareWatch(recorded, sources[i])...)
+		for _, f := range compareWatch(recorded, sources[i]) {
+			findings = append(findings, f.At(s.lineOf(path.Base(f.File), recorded.Path)))
+		}
 	}
 	for _, source := range sources {
 		if _, recorded := recordedWatch(s.Receipt, source.Path); !recorded {
-			added = append(added, findingf(project.Shown(project.Watches), "%s is not in the receipt yet; the next apply records it", source.Path))
+			added = append(added, findingf("watch-unrecorded", project.Shown(project.Watches), "%s is not in the receipt yet; the next apply records it", source.Path).
+				At(s.lineOf(project.Watches, source.Path)))
 		}
 	}
 	return findings, added, nil
@@ -64,15 +68,15 @@ func (s *Snapshot) checkWatchList() (findings, added []checks.Finding, err error
 
 func compareWatch(recorded receipt.WatchedSource, source sourcewatch.Source) (findings []checks.Finding) {
 	if source.SHA256 != recorded.SHA256 {
-		findings = append(findings, findingf(project.Shown(project.Watches), "pins %s at %s, but the receipt has %s; %s",
-			source.Path, source.SHA256, recorded.SHA256, regenerate))
+		findings = append(findings, findingf("watch-differs", project.Shown(project.Watches), "pins %s at %s, but the receipt has %s",
+			source.Path, source.SHA256, recorded.SHA256).Advise(regenerate))
 	}
 	for _, anchor := range recorded.Anchors {
 		switch {
 		case !anchor.Matched:
-			findings = append(findings, findingf(project.Shown(project.Receipt), "records that %s has lost the anchor %q", source.Path, anchor.Text))
+			findings = append(findings, findingf("anchor-lost", project.Shown(project.Receipt), "records that %s has lost the anchor %q", source.Path, anchor.Text))
 		case !slices.ContainsFunc(source.Anchors, func(a sourcewatch.Anchor) bool { return a.Text == anchor.Text }):
-			findings = append(findings, findingf(project.Shown(project.Watches), "no longer has the anchor %q for %s; %s", anchor.Text, source.Path, recordEdit))
+			findings = append(findings, findingf("watch-differs", project.Shown(project.Watches), "no longer has the anchor %q for %s", anchor.Text, source.Path).Advise(recordEdit))
 		}
 	}
 	return findings
@@ -92,10 +96,10 @@ func (s *Snapshot) CheckWatches(ctx context.Context) checks.Stage {
 	var findings, warnings []checks.Finding
 	for _, o := range observations {
 		if o.Status != sourcewatch.Unchanged {
-			findings = append(findings, checks.Finding{Subject: project.Shown(project.Watches), Message: o.String()})
+			findings = append(findings, watchFinding(o).At(s.lineOf(project.Watches, o.Path)))
 		}
 		for _, warning := range o.Warnings() {
-			warnings = append(warnings, checks.Finding{Subject: project.Shown(project.Watches), Message: warning})
+			warnings = append(warnings, findingf("watch-ambiguous", project.Shown(project.Watches), "%s", warning).At(s.lineOf(project.Watches, o.Path)))
 		}
 	}
 	summary := fmt.Sprintf("%s as pinned", count(len(observations), "watched source"))
@@ -114,4 +118,8 @@ func (s *Snapshot) observe(ctx context.Context) ([]sourcewatch.Observation, erro
 		return nil, err
 	}
 	return sourcewatch.Observe(ctx, r, list.Sources)
+}
+
+func watchFinding(o sourcewatch.Observation) checks.Finding {
+	return findingf("watch-"+string(o.Status), project.Shown(project.Watches), "%s", o)
 }

@@ -130,7 +130,7 @@ func (w *world) wantFinding(findings []checks.Finding, words ...string) {
 next:
 	for _, f := range findings {
 		for _, word := range words {
-			if !strings.Contains(f.Subject+": "+f.Message, word) {
+			if !strings.Contains(f.String(), word) {
 				continue next
 			}
 		}
