@@ -71,7 +71,7 @@ func (d *difference) item() item {
 	return it
 }
 
-const retireAdvice = "The server no longer does this. Remove the tolerance or this server version from it, or run `ocsnap tolerances prune`."
+const retireAdvice = "The server no longer does this. Remove the tolerance or this server version from it, or run `ocsnap tolerances prune RUN.json`."
 
 func differences(run *runfile.Run) []*difference {
 	var all []*difference

@@ -84,6 +84,7 @@ func (p proof) outline() outline {
 		}
 		unchecked := labelled(state{"unchecked", "untested"}, findingItems(p.gate.Unchecked))
 		o.Body = parts{section{ID: "gate", Title: "Gate over " + p.gate.Snapshot, Body: parts{append(stages, unchecked...)}}}
+		o.Summary = append(o.Summary, in(text, verdictOutline(*p.gate).Summary))
 	}
 	v := p.run
 	if v == nil {
@@ -110,11 +111,15 @@ func (v *runView) setting() parts {
 		in(text, sayf("opencode %s against %s (seal: %s)", v.Server.Version, v.Document.Name, v.Seal)),
 		in(^text, prose{fmt.Sprintf("Checked against %s (%.12s) on %s. Seal: %s.", document, v.Document.SHA256, day, v.Seal), "quiet"},
 			when(v.scope() != "", prose{"A partial run: " + v.scope() + ".", "partial"})),
-		when(v.Baseline != "", sayf("It is judged against %s, the nearest recorded release; any mismatch that fails is new.", v.Baseline)),
+		v.baseline(),
 		when(len(v.Retired)+len(v.Supplied) > 0, prose{fmt.Sprintf(
 			"The tolerances are from an earlier ocsnap (%d retired, %d supplied); 'ocsnap tolerances prune' updates them.", len(v.Retired), len(v.Supplied),
 		), "quiet"}),
 	}
+}
+
+func (v *runView) baseline() parts {
+	return when(v.Baseline != "", sayf("The server is judged against %s, the nearest recorded release; any mismatch that fails is new.", v.Baseline))
 }
 
 func (v *runView) fixed() items {

@@ -65,12 +65,12 @@ func failures(c runfile.Case) (lines []string) {
 }
 
 func caseItem(c runfile.Case) item {
-	var found items
+	var found, tolerated items
 	lastCurl := ""
 	for _, m := range c.Mismatches {
 		it := item{Title: "mismatch: " + m.Message, Open: true}
 		if m.Tolerance != nil {
-			found = append(found, item{Title: "tolerated: " + m.Message})
+			tolerated = append(tolerated, item{Title: "tolerated: " + m.Message})
 			continue
 		}
 		it.Body = when(m.Detail != "", in(shortText, code{Text: clip(m.Detail, 5*bodyShown)}), in(^shortText, code{Text: m.Detail}))
@@ -87,7 +87,7 @@ func caseItem(c runfile.Case) item {
 		in(html, prose{Text: c.Claim}),
 		when(isBad(c), in(text, sayf("claim: %s", c.Claim))),
 		when(c.Reason != "", prose{c.Reason, caseState(c).Tone}),
-		found,
+		append(found, tolerated...),
 		transcript(c.Transcript),
 	}}
 }

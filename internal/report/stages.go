@@ -48,6 +48,9 @@ func labelled(s state, list items) items {
 // gateOutline is the run's on a page, and only the stages on a terminal.
 func gateOutline(result gate.Result, p proof) outline {
 	page, stages := p.outline(), verdictOutline(result.Verdict)
+	if p.run != nil && p.run.Baseline != "" {
+		stages.Body = append(stages.Body, p.run.baseline(), p.run.fixed())
+	}
 	switch {
 	case result.Candidate != "":
 		stages.Summary = append(stages.Summary, sayf("Next: ocsnap review %s", result.Candidate))
