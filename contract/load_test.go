@@ -54,6 +54,7 @@ func schemaOnLine2(schema string) string { return withSchemas("3.1.0", "\"A\":\n
 
 var refused = map[string]struct{ text, want string }{
 	"empty":            {" \n", "doc:1:1: the file is empty"},
+	"JSON comment":     {"// ours\n{}", "doc:1:1: an OpenAPI document in JSON cannot have comments"},
 	"only comments":    {"# nothing\n", "doc:1:1: the file holds only comments"},
 	"cut":              {"{\"openapi\":\n\"3.1", "doc:2:5: the JSON ends in the middle"},
 	"cut YAML":         {"openapi: 3.1.0\ninfo:\n  title: x\n", "doc:1:1: the document has no paths"},

@@ -97,3 +97,12 @@ func TestTooManyValuesAreRefusedUnparsed(t *testing.T) {
 		wantQuickRefusal(t, 32<<20+4*len(text), c.args, path, "more values than the limit", c.of.Of)
 	}
 }
+
+func TestARunOfTooManyRowsIsNotRendered(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "run.json")
+	text := `{"format":"ocsnap/run","formatVersion":1,"events":[` + strings.Repeat("{},", 100_000) + "{}]}"
+	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	wantQuickRefusal(t, 128<<20, []string{"report", path}, path, "than the limit of 100000")
+}

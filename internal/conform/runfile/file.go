@@ -8,6 +8,9 @@ import (
 	"github.com/ocsnap/ocsnap/internal/userfile/limit"
 )
 
+// maxRows bounds what a report gives a row, which costs far more than a value.
+const maxRows = 100_000
+
 // Write writes r as run.json.
 func Write(w io.Writer, r *Run) error {
 	enc := json.NewEncoder(w)
@@ -43,12 +46,20 @@ func Read(path string) (*Run, error) {
 	if err := json.Unmarshal(data, &r); err != nil {
 		return nil, badinput.Errorf("%s: damaged run: %w; %s", path, err, remedy)
 	}
+	rows := len(r.Cases) + len(r.Operations) + len(r.Events)
 	for i, c := range r.Cases {
+		rows += len(c.Mismatches) + len(c.Stale) + len(c.Transcript)
 		switch c.Outcome {
 		case Pass, Fail, Tolerated, Skipped, Error:
 		default:
 			return nil, badinput.Errorf("%s: /cases/%d/outcome: %q is not an outcome; %s", path, i, c.Outcome, remedy)
 		}
+	}
+	for _, op := range r.Operations {
+		rows += len(op.Examples)
+	}
+	if rows > maxRows {
+		return nil, badinput.Errorf("%s: more cases, mismatches, steps, operations and event types than the limit of %d", path, maxRows)
 	}
 	r.Summary = r.Count()
 	return &r, nil

@@ -52,6 +52,8 @@ func (d *decoder) decode(data []byte) (*jsontree.Value, error) {
 		return nil, jsontree.Errorf(start, "the file is empty")
 	case text[0] == '<':
 		return nil, jsontree.Errorf(start, "this looks like an HTML page, not an OpenAPI document; check where it was downloaded from")
+	case bytes.HasPrefix(text, []byte("//")), bytes.HasPrefix(text, []byte("/*")):
+		return nil, jsontree.Errorf(start, "an OpenAPI document in JSON cannot have comments; remove this one")
 	case text[0] == '[', text[0] == '{' && !flowYAML.Match(text):
 		values, _ := limit.CountJSON(data)
 		if err := d.spend(0, values); err != nil {
