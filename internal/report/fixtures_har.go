@@ -88,6 +88,9 @@ type (
 
 func newHAR(toolVersion string, run *runfile.Run) harFile {
 	log := harLog{"1.2", harCreator{"ocsnap", toolVersion}, "opencode " + run.Server.Version + ", redacted", []harEntry{}}
+	if run.ValuesWithheld {
+		log.Comment += ". " + valuesWithheld
+	}
 	for _, op := range run.Operations {
 		for _, x := range op.Examples {
 			if x.Response != nil {

@@ -30,6 +30,8 @@ func newProof(gate *checks.Verdict, run *runfile.Run) proof {
 	return p
 }
 
+const valuesWithheld = "ocsnap did not launch this server, so only shapes are shown: WITHHELD stands for a text, and 0 for a number."
+
 const gateUnrecorded = "The gate's other stages were not recorded by the release that saved this run."
 
 // verdict says how the whole ended, where the server's part is not the whole.
@@ -97,6 +99,7 @@ func (p proof) outline() outline {
 		in(text, v.setting(), v.badCases(), v.quietCases(), v.fixed()),
 		o.Body,
 		in(^text, v.differenceSection(), listed("What the server no longer does", v.fixed()), v.errorSection()),
+		when(len(v.LeftBehind) > 0, section{ID: "left", Title: "What the run left on the server", Body: parts{lines(each(v.LeftBehind, runfile.Leftover.String)...)}}),
 		when(len(v.Refused) > 0, section{ID: "refused", Title: "Outbound requests that the seal refused", Body: parts{lines(v.Refused...)}}),
 		in(markdown, v.lackingOperations()),
 		in(html, v.coverageSections()),
@@ -111,6 +114,7 @@ func (v *runView) setting() parts {
 		in(text, sayf("opencode %s against %s (seal: %s)", v.Server.Version, v.Document.Name, v.Seal)),
 		in(^text, prose{fmt.Sprintf("Checked against %s (%.12s) on %s. Seal: %s.", document, v.Document.SHA256, day, v.Seal), "quiet"},
 			when(v.scope() != "", prose{"A partial run: " + v.scope() + ".", "partial"})),
+		when(v.ValuesWithheld, prose{valuesWithheld, "quiet"}),
 		v.baseline(),
 		when(len(v.Retired)+len(v.Supplied) > 0, prose{fmt.Sprintf(
 			"The tolerances are from an earlier ocsnap (%d retired, %d supplied); 'ocsnap tolerances prune' updates them.", len(v.Retired), len(v.Supplied),
