@@ -108,13 +108,15 @@ func TestSessionsInParallelKeepTheirScripts(t *testing.T) {
 	sessions.Wait()
 }
 
-func TestSessionHeaderOf1x(t *testing.T) {
-	m := New()
-	req := httptest.NewRequest(http.MethodPost, "/v1/chat/completions", strings.NewReader("{}"))
-	req.Header.Set("X-Session-Id", "ses_old")
-	m.ServeHTTP(httptest.NewRecorder(), req)
-	if len(m.Requests(Match{Session: "ses_old"})) != 1 {
-		t.Error("the request was not recorded under its session")
+func TestSessionHeadersOf1x(t *testing.T) {
+	for _, header := range []string{"X-Session-Id", "x-session-affinity"} {
+		m := New()
+		req := httptest.NewRequest(http.MethodPost, "/v1/chat/completions", strings.NewReader("{}"))
+		req.Header.Set(header, "ses_old")
+		m.ServeHTTP(httptest.NewRecorder(), req)
+		if len(m.Requests(Match{Session: "ses_old"})) != 1 {
+			t.Errorf("the request was not recorded under the session in %s", header)
+		}
 	}
 }
 

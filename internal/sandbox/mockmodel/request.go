@@ -154,6 +154,7 @@ func readRequest[T any](w http.ResponseWriter, r *http.Request, wire *T) (Reques
 		writeError(w, Reply{Status: http.StatusBadRequest, Text: "the mock model cannot read the request: " + err.Error()})
 		return Request{}, false
 	}
-	session := cmp.Or(r.Header.Get("X-Opencode-Session"), r.Header.Get("X-Session-Id")) // 2.x, 1.x
+	// The headers of 2.x, of 1.x from 1.17.0, and of the releases before it.
+	session := cmp.Or(r.Header.Get("X-Opencode-Session"), r.Header.Get("X-Session-Id"), r.Header.Get("X-Session-Affinity"))
 	return Request{Session: session, Header: r.Header.Clone(), Body: body}, true
 }
