@@ -16,8 +16,8 @@ import (
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
 	"github.com/ocsnap/ocsnap/internal/conform/suite"
+	"github.com/ocsnap/ocsnap/internal/document/api"
 	"github.com/ocsnap/ocsnap/internal/report"
-	"github.com/ocsnap/ocsnap/internal/traffic"
 )
 
 // Options says what to run. The zero value runs the built-in suite against the
@@ -104,7 +104,7 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 	options, err := suite.Complete(runner.Options{
 		Server: o.Server, URL: o.URL, Password: o.Password, Writes: o.AllowWrites,
 		Run: o.Run, Slow: o.Slow, Seed: suite.DefaultSeed,
-		Cases: func(spec *traffic.Spec, seed uint64) []runner.Case {
+		Cases: func(spec *api.Model, seed uint64) []runner.Case {
 			return slices.Concat(suite.Cases(spec, seed), adapt(o.Cases))
 		},
 	}, from)

@@ -8,10 +8,10 @@ import (
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
 	"github.com/ocsnap/ocsnap/internal/conform/suite"
+	"github.com/ocsnap/ocsnap/internal/document/api"
 	"github.com/ocsnap/ocsnap/internal/project/snapshot"
 	"github.com/ocsnap/ocsnap/internal/project/watchlist"
 	"github.com/ocsnap/ocsnap/internal/report"
-	"github.com/ocsnap/ocsnap/internal/traffic"
 	"github.com/ocsnap/ocsnap/sourcewatch"
 )
 
@@ -89,7 +89,7 @@ func (w watched) checkCases(patterns []string) error {
 	if err != nil {
 		return err
 	}
-	_, err = runner.Select(suite.Cases(traffic.NewSpec(doc), suite.DefaultSeed), patterns, nil)
+	_, err = runner.Select(suite.Cases(api.Of(doc), suite.DefaultSeed), patterns, nil)
 	return err
 }
 

@@ -21,15 +21,15 @@ const (
 // checkAnswer says how an answer differs from the document. Each of its status,
 // headers and body is judged whatever is wrong with the others, since a
 // tolerance for one must not excuse the rest.
-func (s *Spec) checkAnswer(op *api.Operation, a Answer) []Finding {
+func (c *Checker) checkAnswer(op *api.Operation, a Answer) []Finding {
 	at := Finding{Side: ServerSide, Operation: op.String(), Status: a.Status, In: InContent}
 	declared := op.Response(a.Status)
 	if declared == nil {
-		return append([]Finding{at.in(InStatus, "").about(RuleUndeclared, "is not declared")}, s.checkUndeclared(at, op, a)...)
+		return append([]Finding{at.in(InStatus, "").about(RuleUndeclared, "is not declared")}, c.checkUndeclared(at, op, a)...)
 	}
 	var found []Finding
 	if op.Method != http.MethodHead {
-		found = checkContent(s.Document, at, declared.Get("content"), a)
+		found = checkContent(c.Model.Document, at, declared.Get("content"), a)
 	}
 	for name, header := range declared.Get("headers").Members() {
 		if header.Resolve().Get("required").IsTrue() && a.Header.Get(name) == "" {
@@ -68,12 +68,12 @@ func checkContent(doc *contract.Document, at Finding, content *contract.Node, a 
 
 // checkUndeclared judges a body for which the document has no response. A
 // success is held to the operation's own, and anything else to the errors of the whole document.
-func (s *Spec) checkUndeclared(at Finding, op *api.Operation, a Answer) []Finding {
+func (c *Checker) checkUndeclared(at Finding, op *api.Operation, a Answer) []Finding {
 	if a.empty() {
 		return nil
 	}
 	if success := cmp.Or(op.Response(http.StatusOK), op.Response(http.StatusCreated), op.Response(http.StatusNoContent)); a.Status/100 == 2 {
-		return checkContent(s.Document, at, success.Get("content"), a)
+		return checkContent(c.Model.Document, at, success.Get("content"), a)
 	}
 	got := a.MediaType()
 	// This is how a framework refuses a request before any handler sees it.
@@ -84,11 +84,11 @@ func (s *Spec) checkUndeclared(at Finding, op *api.Operation, a Answer) []Findin
 		return []Finding{at.about(RuleErrorShape, "has a body of type %s, unlike the errors that the document declares", orNone(got))}
 	}
 	at = at.in(InBody, "")
-	found := checkValue(s.Document, at, nil, a.Body)
+	found := checkValue(c.Model.Document, at, nil, a.Body)
 	fits := func(schema *contract.Node) bool {
-		return len(a.Body) <= maxError && checkValue(s.Document, at, schema, a.Body) == nil
+		return len(a.Body) <= maxError && checkValue(c.Model.Document, at, schema, a.Body) == nil
 	}
-	if errors := s.errors(); found == nil && len(errors) > 0 && !slices.ContainsFunc(errors, fits) {
+	if errors := c.errors(); found == nil && len(errors) > 0 && !slices.ContainsFunc(errors, fits) {
 		return []Finding{at.about(RuleErrorShape, "is none of the errors that the document declares")}
 	}
 	return found

@@ -1,11 +1,3 @@
-// Package traffic speaks HTTP, SSE and WebSocket to one server, and checks both
-// directions against an OpenAPI document.
-//
-// A Spec is the document arranged for that. A Client sends Requests; what the
-// server does wrong comes back as mismatches, each one line without ids or
-// positions, so that it can serve as a key. A Record is an exchange as it
-// happened. The Ledger gathers what all the clients of a run have seen. No
-// server can make a client use unbounded memory or outlive its context.
 package traffic
 
 import (
@@ -29,7 +21,7 @@ type Client struct {
 	URL       string // may have a base path
 	Password  string
 	Transport http.RoundTripper
-	Ledger    *Ledger
+	Checker   *Checker
 	// ReadOnly refuses every request but GET, HEAD and OPTIONS.
 	ReadOnly bool
 }
@@ -97,14 +89,14 @@ func (c *Client) prepare(req *Request) (sent Sent, trace *Trace, err error) {
 	var cred credential
 	sent.Header, cred = req.header(c.Password)
 	if req.Operation != nil && !req.Invalid {
-		if found := checkRequest(c.Ledger.Spec.Document, req.Operation, req.Values, sent); len(found) > 0 {
+		if found := checkRequest(c.Checker.Model.Document, req.Operation, req.Values, sent); len(found) > 0 {
 			return sent, nil, fmt.Errorf("our request to %s breaks the document: %s", req.Operation, messages(found))
 		}
 	}
-	trace = c.Ledger.trace(req.Operation, sent, !req.Invalid)
+	trace = c.Checker.trace(req.Operation, sent, !req.Invalid)
 	trace.Record.caseID, trace.Record.credential = req.Case, cred
 	if !req.Invalid {
-		c.Ledger.Redactor.learn(sent.URI, trace.Record.body.head)
+		c.Checker.Redactor.learn(sent.URI, trace.Record.body.head)
 	}
 	return sent, trace, nil
 }

@@ -16,22 +16,23 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/ocsnap/ocsnap/contract"
+	"github.com/ocsnap/ocsnap/internal/document/api"
 	"github.com/ocsnap/ocsnap/internal/testrig/testdocs"
 	"github.com/ocsnap/ocsnap/internal/traffic/recorded"
 )
 
 const password = "s3cr3t/pass+word"
 
-var specs = map[string]*Spec{}
+var specs = map[string]*api.Model{}
 
-func specOf(t *testing.T, name string) *Spec {
+func specOf(t *testing.T, name string) *api.Model {
 	t.Helper()
 	if specs[name] == nil {
 		doc, err := contract.Parse(name, testdocs.Read(t, name))
 		if err != nil {
 			t.Fatal(err)
 		}
-		specs[name] = NewSpec(doc)
+		specs[name] = api.Of(doc)
 	}
 	return specs[name]
 }
@@ -39,8 +40,8 @@ func specOf(t *testing.T, name string) *Spec {
 func clientOf(t *testing.T, handler http.HandlerFunc) *Client {
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
-	ledger := NewLedger(specOf(t, "npm-2.1.2-restored"), &Redactor{})
-	return &Client{URL: server.URL, Password: password, Transport: server.Client().Transport, Ledger: ledger}
+	checker := NewChecker(specOf(t, "npm-2.1.2-restored"), &Redactor{})
+	return &Client{URL: server.URL, Password: password, Transport: server.Client().Transport, Checker: checker}
 }
 
 func do(t *testing.T, c *Client, req *Request) *Response {
@@ -76,7 +77,7 @@ func TestOurOwnRequestsAreChecked(t *testing.T) {
 	} {
 		spec := specOf(t, test.document)
 		test.req.Operation = spec.Find(test.operation)
-		got := messages(spec.CheckRequest(&test.req))
+		got := messages(test.req.Check(spec))
 		if !strings.HasPrefix(got, test.want) || test.want == "" && got != "" {
 			t.Errorf("%s %v: got %q, want %q", test.operation, test.req.Query, got, test.want)
 		}
@@ -85,7 +86,7 @@ func TestOurOwnRequestsAreChecked(t *testing.T) {
 
 func TestRefusedRequestsAreNotSent(t *testing.T) {
 	client := clientOf(t, func(_ http.ResponseWriter, r *http.Request) { t.Errorf("%s %s was sent", r.Method, r.URL) })
-	if _, err := client.Do(t.Context(), &Request{Operation: client.Ledger.Spec.Find("POST /api/session")}); err == nil {
+	if _, err := client.Do(t.Context(), &Request{Operation: client.Checker.Model.Find("POST /api/session")}); err == nil {
 		t.Error("an invalid request is no error")
 	}
 	client.ReadOnly = true
@@ -100,9 +101,9 @@ func TestOnlyAnAgreeingAnswerIsASuccess(t *testing.T) {
 		w.Header().Set("Content-Type", "application/json; charset=utf-8")
 		_, _ = io.WriteString(w, body)
 	})
-	op := client.Ledger.Spec.Find("GET /api/credential")
+	op := client.Checker.Model.Find("GET /api/credential")
 	booked := func() recorded.Operation {
-		return client.Ledger.Operations()[slices.Index(client.Ledger.Spec.Operations(), op)]
+		return client.Checker.Operations()[slices.Index(client.Checker.Model.Operations(), op)]
 	}
 	if res := do(t, client, &Request{Operation: op}); len(res.Findings) != 1 || booked().Succeeded {
 		t.Errorf("findings %+v, booked as %+v", res.Findings, booked())
@@ -125,15 +126,15 @@ func TestEveryAbsentPropertyIsJudged(t *testing.T) {
 		_, _ = io.WriteString(w, `{"data":{"id":"ses_1","projectID":"p","cost":0,"time":{"created":1,"updated":1},"location":{"directory":"/a"},
 			"tokens":{"input":0,"output":0,"reasoning":0,"cache":{"read":0,"write":0}}}}`)
 	})
-	client.Ledger = NewLedger(NewSpec(doc), &Redactor{})
-	res := do(t, client, &Request{Operation: client.Ledger.Spec.Find("GET /api/session/{}"), Values: []string{"ses_1"}})
+	client.Checker = NewChecker(api.Of(doc), &Redactor{})
+	res := do(t, client, &Request{Operation: client.Checker.Model.Find("GET /api/session/{}"), Values: []string{"ses_1"}})
 	if len(res.Findings) != 8 {
 		t.Errorf("got %+v", res.Findings)
 	}
 }
 
 // follow serves frames on a stream that then stays open, and reads them all.
-func follow(t *testing.T, document, operation string, frames ...string) *Ledger {
+func follow(t *testing.T, document, operation string, frames ...string) *Checker {
 	t.Helper()
 	client := clientOf(t, func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", eventStream)
@@ -141,8 +142,8 @@ func follow(t *testing.T, document, operation string, frames ...string) *Ledger 
 		_ = http.NewResponseController(w).Flush()
 		<-r.Context().Done()
 	})
-	client.Ledger = NewLedger(specOf(t, document), &Redactor{})
-	stream, _, err := client.Subscribe(t.Context(), &Request{Operation: client.Ledger.Spec.Find(operation)})
+	client.Checker = NewChecker(specOf(t, document), &Redactor{})
+	stream, _, err := client.Subscribe(t.Context(), &Request{Operation: client.Checker.Model.Find(operation)})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -151,10 +152,10 @@ func follow(t *testing.T, document, operation string, frames ...string) *Ledger 
 	if _, err := stream.At(t.Context(), len(frames)-1); err != nil {
 		t.Fatal(err)
 	}
-	return client.Ledger
+	return client.Checker
 }
 
-func seenEvents(l *Ledger) map[string][3]int {
+func seenEvents(l *Checker) map[string][3]int {
 	seen := map[string][3]int{}
 	for _, e := range l.Events() {
 		if e.Seen > 0 {
@@ -189,11 +190,11 @@ func TestFramesAreCheckedAsTheyArrive(t *testing.T) {
 }
 
 func TestWrappedFramesOfTheFirstRuntime(t *testing.T) {
-	ledger := follow(t, "served-1.18.29", "GET /global/event",
+	checker := follow(t, "served-1.18.29", "GET /global/event",
 		`data: {"directory":"/a","payload":{"id":"evt_1","type":"session.idle","properties":{"sessionID":"ses_1"}}}`,
 		`data: {"directory":"/a","payload":{"id":"evt_2","type":"session.idle","properties":{"sessionID":1}}}`)
-	if got := seenEvents(ledger)["session.idle"]; got != [3]int{1, 1} {
-		t.Errorf("got %v and %v", got, ledger.FrameFindings())
+	if got := seenEvents(checker)["session.idle"]; got != [3]int{1, 1} {
+		t.Errorf("got %v and %v", got, checker.FrameFindings())
 	}
 }
 

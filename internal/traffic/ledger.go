@@ -15,11 +15,8 @@ const (
 	maxFrameFindings = 500
 )
 
-// Ledger gathers what the clients of one run have seen. It is safe for concurrent use.
-type Ledger struct {
-	Spec     *Spec
-	Redactor *Redactor
-
+// ledger gathers what the traces of one run have seen.
+type ledger struct {
 	mu         sync.Mutex
 	operations map[*api.Operation]*operationEntry
 	events     map[string]*eventEntry
@@ -41,22 +38,17 @@ type eventEntry struct {
 	sample []byte
 }
 
-// NewLedger starts a run against spec.
-func NewLedger(spec *Spec, redactor *Redactor) *Ledger {
-	l := &Ledger{
-		Spec: spec, Redactor: redactor,
-		operations: map[*api.Operation]*operationEntry{}, events: map[string]*eventEntry{}, frames: map[Finding]*Record{},
-	}
-	for _, op := range spec.Operations() {
+func (l *ledger) open(model *api.Model) {
+	l.operations, l.events, l.frames = map[*api.Operation]*operationEntry{}, map[string]*eventEntry{}, map[Finding]*Record{}
+	for _, op := range model.Operations() {
 		l.operations[op] = &operationEntry{examples: map[int]example{}}
 		for _, name := range op.Events().Types() {
 			l.events[name] = &eventEntry{Event: recorded.Event{Type: name, Declared: true}}
 		}
 	}
-	return l
 }
 
-func (l *Ledger) answered(t *Trace, status int, agrees, success bool) {
+func (l *ledger) answered(t *Trace, status int, agrees, success bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	entry := l.operations[t.Operation]
@@ -68,7 +60,7 @@ func (l *Ledger) answered(t *Trace, status int, agrees, success bool) {
 	}
 }
 
-func (l *Ledger) received(e *Event, v frameVerdict) {
+func (l *ledger) received(e *Event, v frameVerdict) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	entry := l.events[v.variant]
@@ -94,7 +86,7 @@ func (l *Ledger) received(e *Event, v frameVerdict) {
 	}
 }
 
-func (l *Ledger) frameFindings(found []Finding, stream *Record, e *Event) {
+func (l *ledger) frameFindings(found []Finding, stream *Record, e *Event) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, f := range found {
@@ -111,19 +103,19 @@ func (l *Ledger) frameFindings(found []Finding, stream *Record, e *Event) {
 // FrameFindings returns what was wrong with the frames of all streams so
 // far, each with a record of the first such frame. Frames are not charged to
 // the case that reads them, since a shared server's stream carries every case's events.
-func (l *Ledger) FrameFindings() map[Finding]*Record {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return maps.Clone(l.frames)
+func (c *Checker) FrameFindings() map[Finding]*Record {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return maps.Clone(c.frames)
 }
 
 // Operations returns what was seen of every operation of the document.
-func (l *Ledger) Operations() []recorded.Operation {
-	l.mu.Lock()
-	defer l.mu.Unlock()
+func (c *Checker) Operations() []recorded.Operation {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	all := []recorded.Operation{}
-	for _, op := range l.Spec.Operations() {
-		entry := l.operations[op]
+	for _, op := range c.Model.Operations() {
+		entry := c.operations[op]
 		seen := recorded.Operation{
 			ID: op.ID, Method: op.Method, Path: op.Path, Summary: op.Summary, Transport: string(op.Transport),
 			Succeeded: entry.succeeded,
@@ -131,7 +123,7 @@ func (l *Ledger) Operations() []recorded.Operation {
 			Declared:  append([]string{}, slices.Sorted(maps.Keys(maps.Collect(op.Responses())))...),
 		}
 		for _, status := range seen.Statuses {
-			seen.Examples = append(seen.Examples, *entry.examples[status].record.Exchange(l.Redactor))
+			seen.Examples = append(seen.Examples, *entry.examples[status].record.Exchange(c.Redactor))
 		}
 		all = append(all, seen)
 	}
@@ -139,14 +131,14 @@ func (l *Ledger) Operations() []recorded.Operation {
 }
 
 // Events returns what was seen of every event type that is declared or arrived.
-func (l *Ledger) Events() []recorded.Event {
-	l.mu.Lock()
-	defer l.mu.Unlock()
+func (c *Checker) Events() []recorded.Event {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	all := []recorded.Event{}
-	for _, name := range slices.Sorted(maps.Keys(l.events)) {
-		event := l.events[name].Event
-		event.Type = l.Redactor.Text(name)
-		event.Sample = l.Redactor.body(name, string(l.events[name].sample))
+	for _, name := range slices.Sorted(maps.Keys(c.events)) {
+		event := c.events[name].Event
+		event.Type = c.Redactor.Text(name)
+		event.Sample = c.Redactor.body(name, string(c.events[name].sample))
 		all = append(all, event)
 	}
 	return all

@@ -44,11 +44,11 @@ func TestSecretsLeaveNoTraceInAnExchange(t *testing.T) {
 		echo := r.Header.Get("Authorization") + " spent " + ticket
 		_, _ = io.WriteString(w, echo+strings.Repeat(".", shownBody-len(echo)-len(password)/2)+password)
 	})
-	client.Ledger.Redactor.Add(password)
+	client.Checker.Redactor.Add(password)
 	// The record comes first and the secret later, as on a shared server.
 	res := do(t, client, &Request{Method: http.MethodGet, Path: "/x/" + url.QueryEscape(password)})
 	do(t, client, &Request{Method: http.MethodPost, Path: "/mint"})
-	exchange := res.Record.Exchange(client.Ledger.Redactor)
+	exchange := res.Record.Exchange(client.Checker.Redactor)
 	shown, _ := json.Marshal(exchange)
 	for _, secret := range []string{password[:6], ticket, "cookie-value", "b3BlbmNvZGU6"} {
 		if strings.Contains(string(shown), secret) {
@@ -76,7 +76,7 @@ func TestCurlLineRepeatsTheRequest(t *testing.T) {
 			Method: http.MethodPut, Path: "/a/../b", Query: url.Values{"location[directory]": {"/it's here"}},
 			MediaType: "application/x-test", Body: []byte(body),
 		})
-		cmd := exec.Command(sh, "-c", res.Record.Exchange(client.Ledger.Redactor).Curl)
+		cmd := exec.Command(sh, "-c", res.Record.Exchange(client.Checker.Redactor).Curl)
 		cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "OPENCODE_URL=" + client.URL, "OPENCODE_PASSWORD=" + password}
 		if out, err := cmd.CombinedOutput(); err != nil {
 			t.Fatalf("%s: %v: %s", cmd, err, out)

@@ -39,10 +39,10 @@ type credential struct {
 	user        string
 }
 
-// CheckRequest says how a request for an operation would break the document.
-func (s *Spec) CheckRequest(r *Request) []Finding {
+// Check says how a request for an operation would break the document.
+func (r *Request) Check(model *api.Model) []Finding {
 	header, _ := r.header("")
-	return checkRequest(s.Document, r.Operation, r.Values, Sent{URI: "?" + r.Query.Encode(), Header: header, Body: r.Body})
+	return checkRequest(model.Document, r.Operation, r.Values, Sent{URI: "?" + r.Query.Encode(), Header: header, Body: r.Body})
 }
 
 func (r *Request) method() string {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/changes"
+	"github.com/ocsnap/ocsnap/internal/document/api"
 	"github.com/ocsnap/ocsnap/inventory"
 )
 
@@ -46,15 +47,15 @@ func TestStreamIsOneHoweverItsKeyIsSpelled(t *testing.T) {
 			w.Header().Set("Content-Type", eventStream)
 			_, _ = io.WriteString(w, `data: {"type":"tick","count":"many"}`+"\n\n")
 		})
-		client.Ledger = NewLedger(NewSpec(doc), &Redactor{})
-		stream, _, err := client.Subscribe(t.Context(), &Request{Operation: client.Ledger.Spec.Find("GET /e")})
+		client.Checker = NewChecker(api.Of(doc), &Redactor{})
+		stream, _, err := client.Subscribe(t.Context(), &Request{Operation: client.Checker.Model.Find("GET /e")})
 		if err != nil {
 			t.Fatal(err)
 		}
 		stream.Resume()
 		_, err = stream.At(t.Context(), 0)
 		stream.Close()
-		if got := seenEvents(client.Ledger)["tick"]; err != nil || got != [3]int{0, 1, 0} {
+		if got := seenEvents(client.Checker)["tick"]; err != nil || got != [3]int{0, 1, 0} {
 			t.Errorf("%s: a wrong frame counts as validated, invalid, unchecked: %v, %v", spelled, got, err)
 		}
 	}

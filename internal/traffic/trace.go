@@ -49,27 +49,27 @@ type Trace struct {
 	Operation *api.Operation
 	Record    *Record
 
-	ledger *Ledger
-	valid  bool // the request keeps the document
+	checker *Checker
+	valid   bool // the request keeps the document
 }
 
 // Trace starts on an exchange, and says how its request breaks the document.
-func (l *Ledger) Trace(sent Sent) (*Trace, []Finding) {
+func (c *Checker) Trace(sent Sent) (*Trace, []Finding) {
 	path, _, _ := strings.Cut(sent.URI, "?")
-	op, values := l.Spec.Match(sent.Method, path)
+	op, values := c.Model.Match(sent.Method, path)
 	var found []Finding
 	if op == nil {
 		at := Finding{Side: ClientSide, In: InRoute}
 		found = append(found, at.about(RuleUndeclared, "the document has no operation for %s", short(sent.Method+" "+path)))
 	} else {
-		found = checkRequest(l.Spec.Document, op, values, sent)
+		found = checkRequest(c.Model.Document, op, values, sent)
 	}
-	t := l.trace(op, sent, len(found) == 0)
-	l.Redactor.learn(sent.URI, t.Record.body.head)
+	t := c.trace(op, sent, len(found) == 0)
+	c.Redactor.learn(sent.URI, t.Record.body.head)
 	return t, found
 }
 
-func (l *Ledger) trace(op *api.Operation, sent Sent, valid bool) *Trace {
+func (c *Checker) trace(op *api.Operation, sent Sent, valid bool) *Trace {
 	record := &Record{
 		started: time.Now(), method: sent.Method, base: strings.TrimRight(sent.Base, "/"), uri: sent.URI,
 		header: sent.Header.Clone(), body: excerptOf(sent.Body, shownBody),
@@ -77,14 +77,14 @@ func (l *Ledger) trace(op *api.Operation, sent Sent, valid bool) *Trace {
 	if op != nil {
 		record.operation = op.String()
 	}
-	return &Trace{Operation: op, Record: record, ledger: l, valid: valid}
+	return &Trace{Operation: op, Record: record, checker: c, valid: valid}
 }
 
 // Answered says how the answer differs from the document.
 func (t *Trace) Answered(a Answer) []Finding {
 	t.Record.answered(a.Status, a.Header, a.Body)
 	if t.Record.method != http.MethodGet {
-		t.ledger.Redactor.learn(t.Record.uri, t.Record.received.head)
+		t.checker.Redactor.learn(t.Record.uri, t.Record.received.head)
 	}
 	if t.Operation == nil {
 		return nil
@@ -93,10 +93,10 @@ func (t *Trace) Answered(a Answer) []Finding {
 	// No document declares the upgrade itself, and that of 1.x does not mark all its sockets.
 	upgraded := a.Status == http.StatusSwitchingProtocols && t.Record.header.Get("Upgrade") != ""
 	if !upgraded {
-		found = t.ledger.Spec.checkAnswer(t.Operation, a)
+		found = t.checker.checkAnswer(t.Operation, a)
 	}
 	served := a.Status/100 == 2 && (t.Operation.Transport == api.HTTP || t.Operation.Transport == api.SSE && a.MediaType() == api.EventStream)
-	t.ledger.answered(t, a.Status, len(found) == 0, upgraded || served)
+	t.checker.answered(t, a.Status, len(found) == 0, upgraded || served)
 	return found
 }
 
@@ -132,7 +132,7 @@ func (r *EventReader) Next() (*Event, []Finding, error) {
 	}
 	if errors.Is(err, errCutFrame) || errors.Is(err, errFrameTooLarge) {
 		found := []Finding{t.inFrame(ServerSide).about(RuleFraming, "%v", err)}
-		t.ledger.frameFindings(found, t.Record, &Event{})
+		t.checker.frameFindings(found, t.Record, &Event{})
 		return nil, found, err
 	}
 	if err != nil {
@@ -140,10 +140,10 @@ func (r *EventReader) Next() (*Event, []Finding, error) {
 	}
 	t.Record.addFrame(recorded.Frame{Kind: recorded.EventFrame, Event: item.Event}, item.data)
 	e := parseEvent(item)
-	verdict := checkFrame(t.ledger.Spec.Document, t.Operation, e)
-	t.ledger.received(e, verdict)
+	verdict := checkFrame(t.checker.Model.Document, t.Operation, e)
+	t.checker.received(e, verdict)
 	found := append(verdict.findings, r.order.check(eventAt(t.Operation, short(e.Type)), e)...)
-	t.ledger.frameFindings(found, t.Record, e)
+	t.checker.frameFindings(found, t.Record, e)
 	return e, found, nil
 }
 

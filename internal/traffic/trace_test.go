@@ -23,8 +23,8 @@ import (
 // watcher is the transport of a reverse proxy that has all its traffic judged.
 // It uses only what the package exports.
 type watcher struct {
-	ledger *Ledger
-	found  chan<- []Finding
+	checker *Checker
+	found   chan<- []Finding
 }
 
 func (w watcher) RoundTrip(out *http.Request) (*http.Response, error) {
@@ -33,7 +33,7 @@ func (w watcher) RoundTrip(out *http.Request) (*http.Response, error) {
 		sent.Body, _ = io.ReadAll(out.Body)
 		out.Body = io.NopCloser(bytes.NewReader(sent.Body))
 	}
-	trace, found := w.ledger.Trace(sent)
+	trace, found := w.checker.Trace(sent)
 	res, err := http.DefaultTransport.RoundTrip(out)
 	if err != nil {
 		trace.Failed(err)
@@ -64,20 +64,20 @@ func (w watcher) RoundTrip(out *http.Request) (*http.Response, error) {
 	return res, nil
 }
 
-func watched(t *testing.T, handler http.HandlerFunc) (base string, ledger *Ledger, found <-chan []Finding) {
+func watched(t *testing.T, handler http.HandlerFunc) (base string, checker *Checker, found <-chan []Finding) {
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
 	target, _ := url.Parse(server.URL)
 	findings := make(chan []Finding, 1)
-	ledger = NewLedger(specOf(t, "npm-2.1.2-restored"), &Redactor{})
+	checker = NewChecker(specOf(t, "npm-2.1.2-restored"), &Redactor{})
 	proxy := httptest.NewServer(&httputil.ReverseProxy{
 		Rewrite: func(r *httputil.ProxyRequest) {
 			r.Out.URL.Scheme, r.Out.URL.Host, r.Out.URL.RawQuery = "http", target.Host, r.In.URL.RawQuery
 		},
-		Transport: watcher{ledger, findings},
+		Transport: watcher{checker, findings},
 	})
 	t.Cleanup(proxy.Close)
-	return proxy.URL, ledger, findings
+	return proxy.URL, checker, findings
 }
 
 func send(t *testing.T, method, address, body string) *http.Response {
@@ -103,7 +103,7 @@ func TestAnotherClientsRequestsAreJudged(t *testing.T) {
 		read         = "GET /api/fs/read/*"
 		get          = "GET /api/session/{sessionID}"
 	)
-	base, ledger, found := watched(t, func(w http.ResponseWriter, r *http.Request) {
+	base, checker, found := watched(t, func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", jsonType)
 		switch {
 		case r.URL.Path != "/api/credential":
@@ -136,7 +136,7 @@ func TestAnotherClientsRequestsAreJudged(t *testing.T) {
 			t.Errorf("%s %s (-want +got):\n%s", test.method, test.uri, diff)
 		}
 	}
-	booked := ledger.Operations()[slices.Index(ledger.Spec.Operations(), ledger.Spec.Find(list))]
+	booked := checker.Operations()[slices.Index(checker.Model.Operations(), checker.Model.Find(list))]
 	if x := booked.Examples[0]; !booked.Succeeded || x.Response.Body.Text != `{"data":[]}` || !strings.Contains(x.Curl, "Basic "+Redacted) {
 		t.Errorf("booked as %+v", booked)
 	}
@@ -148,7 +148,7 @@ func TestAnotherClientsStreamIsJudgedAsItFlows(t *testing.T) {
 		hello = `data: {"id":"evt_1","type":"server.connected","data":{}}` + "\n\n"
 	)
 	greeted := make(chan struct{})
-	base, ledger, found := watched(t, func(w http.ResponseWriter, r *http.Request) {
+	base, checker, found := watched(t, func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", api.EventStream+"; charset=utf-8")
 		_, _ = io.WriteString(w, hello)
 		_ = http.NewResponseController(w).Flush()
@@ -174,18 +174,18 @@ func TestAnotherClientsStreamIsJudgedAsItFlows(t *testing.T) {
 	if diff := cmp.Diff(want, <-found, exceptProblem); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
-	if got := seenEvents(ledger)["server.connected"]; got != [3]int{2, 1, 0} {
+	if got := seenEvents(checker)["server.connected"]; got != [3]int{2, 1, 0} {
 		t.Errorf("validated, invalid and unchecked: %v", got)
 	}
 }
 
 func TestAnotherClientsSocketIsJudged(t *testing.T) {
 	const connect = "GET /api/pty/{ptyID}/connect"
-	ledger := NewLedger(specOf(t, "npm-2.1.2-restored"), &Redactor{})
+	checker := NewChecker(specOf(t, "npm-2.1.2-restored"), &Redactor{})
 	result := make(chan []Finding, 1)
 	// The server has its own traffic judged, and echoes each message.
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		trace, found := ledger.Trace(Sent{Method: r.Method, URI: r.RequestURI, Header: r.Header})
+		trace, found := checker.Trace(Sent{Method: r.Method, URI: r.RequestURI, Header: r.Header})
 		defer func() { result <- found }()
 		conn, err := websocket.Accept(w, r, nil)
 		if err != nil {
@@ -220,7 +220,7 @@ func TestAnotherClientsSocketIsJudged(t *testing.T) {
 	if diff := cmp.Diff(want, <-result, exceptProblem); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
-	if booked := ledger.Operations()[slices.Index(ledger.Spec.Operations(), ledger.Spec.Find(connect))]; !booked.Succeeded || len(booked.Examples[0].Frames) != 5 {
+	if booked := checker.Operations()[slices.Index(checker.Model.Operations(), checker.Model.Find(connect))]; !booked.Succeeded || len(booked.Examples[0].Frames) != 5 {
 		t.Errorf("booked as %+v", booked)
 	}
 }

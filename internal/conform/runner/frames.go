@@ -81,7 +81,7 @@ func (r *run) judgeLive(s *site) {
 func (r *run) judgeFrames(events []recorded.Event) *attempt {
 	t := &T{attempt: &attempt{run: r, c: &framesCase}}
 	var found []mismatch
-	for f, record := range r.ledger.FrameFindings() {
+	for f, record := range r.checker.FrameFindings() {
 		from := originAt(f.Operation, record)
 		if f.In == traffic.InEvent {
 			from.prefix = "" // an event reads the same on every stream

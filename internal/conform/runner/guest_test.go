@@ -12,6 +12,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
+	"github.com/ocsnap/ocsnap/internal/document/api"
 	"github.com/ocsnap/ocsnap/internal/traffic"
 )
 
@@ -36,7 +37,7 @@ func visit(t *testing.T, writes bool, loaded, route string, opts ...runner.Optio
 	method, path, _ := strings.Cut(route, " ")
 	run := mustRun(t, runner.Options{
 		URL: server.URL, Password: password, Writes: writes, Run: []string{"only"},
-		Cases: func(*traffic.Spec, uint64) []runner.Case {
+		Cases: func(*api.Model, uint64) []runner.Case {
 			return []runner.Case{reading("only", func(t *runner.T) { t.Raw(method, path, opts...) })}
 		},
 	})

@@ -17,8 +17,8 @@ import (
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
 	"github.com/ocsnap/ocsnap/internal/conform/suitetest"
+	"github.com/ocsnap/ocsnap/internal/document/api"
 	"github.com/ocsnap/ocsnap/internal/project/tolerance"
-	"github.com/ocsnap/ocsnap/internal/traffic"
 )
 
 const (
@@ -77,7 +77,7 @@ func against(t *testing.T, operation string, handler http.HandlerFunc, run func(
 	t.Cleanup(server.Close)
 	return runner.Options{
 		URL: server.URL, Disposable: true,
-		Cases: func(*traffic.Spec, uint64) []runner.Case { return []runner.Case{reading("only", run)} },
+		Cases: func(*api.Model, uint64) []runner.Case { return []runner.Case{reading("only", run)} },
 	}
 }
 

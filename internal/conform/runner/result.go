@@ -25,7 +25,7 @@ func (r *run) result(started time.Time, attempts []*attempt) *runfile.Run {
 		Selection:  runfile.Selection{Run: o.Run, Skip: o.Skip, Slow: o.Slow, ReadOnly: r.readOnly(), Seed: o.Seed},
 		Aborted:    r.redactor.Text(r.aborted),
 		LeftBehind: r.leftBehind,
-		Operations: r.ledger.Operations(), Events: r.ledger.Events(),
+		Operations: r.checker.Operations(), Events: r.checker.Events(),
 	}
 	if frames := r.judgeFrames(result.Events); frames != nil {
 		attempts = append(attempts, frames)

@@ -15,6 +15,7 @@ import (
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
+	"github.com/ocsnap/ocsnap/internal/document/api"
 	"github.com/ocsnap/ocsnap/internal/project/tolerance"
 	"github.com/ocsnap/ocsnap/internal/sandbox/launcher"
 	"github.com/ocsnap/ocsnap/internal/sandbox/seal"
@@ -45,7 +46,7 @@ type Options struct {
 	Document *Document
 
 	// Cases returns the cases for a document.
-	Cases      func(spec *traffic.Spec, seed uint64) []Case
+	Cases      func(spec *api.Model, seed uint64) []Case
 	Tolerances tolerance.Set
 	// Run and Skip are patterns; see Select.
 	Run, Skip []string
@@ -92,10 +93,10 @@ type run struct {
 	fixed    []tolerance.Tolerance // set once the cases have ended
 
 	document  runfile.Document
-	spec      *traffic.Spec
-	served    *traffic.Spec // nil if servedErr is set
+	spec      *api.Model
+	served    *api.Model // nil if servedErr is set
 	servedErr error
-	ledger    *traffic.Ledger
+	checker   *traffic.Checker
 
 	all, selected []Case
 
@@ -157,8 +158,8 @@ func newRun(ctx context.Context, o Options) *run {
 
 // plan settles the document, and with it the cases.
 func (r *run) plan(doc *Document) (err error) {
-	r.document, r.spec = doc.Identity, traffic.NewSpec(doc.Document)
-	r.ledger = traffic.NewLedger(r.spec, r.redactor)
+	r.document, r.spec = doc.Identity, api.Of(doc.Document)
+	r.checker = traffic.NewChecker(r.spec, r.redactor)
 	r.all = append(r.options.Cases(r.spec, r.options.Seed), framesCase)
 	if err := checkCases(r.all); err != nil {
 		return badinput.Mark(err)

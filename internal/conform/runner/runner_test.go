@@ -16,8 +16,8 @@ import (
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
+	"github.com/ocsnap/ocsnap/internal/document/api"
 	"github.com/ocsnap/ocsnap/internal/project/tolerance"
-	"github.com/ocsnap/ocsnap/internal/traffic"
 )
 
 const (
@@ -57,7 +57,7 @@ func fake(t *testing.T, cases ...runner.Case) runner.Options {
 	t.Cleanup(server.Close)
 	return runner.Options{
 		URL: server.URL, Password: password, Disposable: true, Skip: []string{runner.FramesCase},
-		Cases: func(*traffic.Spec, uint64) []runner.Case { return cases },
+		Cases: func(*api.Model, uint64) []runner.Case { return cases },
 	}
 }
 

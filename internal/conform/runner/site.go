@@ -128,7 +128,7 @@ func (g *grounds) siteAt(url, password string) *site {
 	}
 	return &site{grounds: g, client: &traffic.Client{
 		URL: strings.TrimRight(url, "/"), Password: password, Transport: g.transport,
-		Ledger: g.run.ledger, ReadOnly: g.run.readOnly(),
+		Checker: g.run.checker, ReadOnly: g.run.readOnly(),
 	}}
 }
 

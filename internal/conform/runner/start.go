@@ -10,10 +10,10 @@ import (
 
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/badinput"
+	"github.com/ocsnap/ocsnap/internal/document/api"
 	"github.com/ocsnap/ocsnap/internal/sandbox/launcher"
 	"github.com/ocsnap/ocsnap/internal/sandbox/seal"
 	"github.com/ocsnap/ocsnap/internal/terminal/progress"
-	"github.com/ocsnap/ocsnap/internal/traffic"
 )
 
 // start returns the site of the default profile, having learnt from it what the
@@ -36,7 +36,7 @@ func (r *run) start() (*site, error) {
 		first.close()
 		return nil, err
 	}
-	first.client.Ledger = r.ledger
+	first.client.Checker = r.checker
 	return first, nil
 }
 
@@ -139,7 +139,7 @@ func (r *run) readServed(s *site) error {
 	case r.options.Document != nil && err != nil:
 		r.servedErr = err
 	case r.options.Document != nil:
-		r.served = traffic.NewSpec(doc)
+		r.served = api.Of(doc)
 	case err != nil:
 		// With %v, a document that the server got wrong is not the user's bad input.
 		return fmt.Errorf("opencode %s serves no usable document: %v", r.version, err) //nolint:errorlint // see above

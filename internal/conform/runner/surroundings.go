@@ -6,10 +6,10 @@ import (
 	"golang.org/x/mod/semver"
 
 	"github.com/ocsnap/ocsnap/contract"
+	"github.com/ocsnap/ocsnap/internal/document/api"
 	"github.com/ocsnap/ocsnap/internal/sandbox/launcher"
 	"github.com/ocsnap/ocsnap/internal/sandbox/mockmodel"
 	"github.com/ocsnap/ocsnap/internal/sandbox/seal"
-	"github.com/ocsnap/ocsnap/internal/traffic"
 )
 
 // Version returns the server's version.
@@ -30,7 +30,7 @@ func (t *T) Has(operation string) bool { return t.run.lacks(operation) == "" }
 func (t *T) Document() *contract.Document { return t.run.spec.Document }
 
 // Spec returns the document arranged by operation.
-func (t *T) Spec() *traffic.Spec { return t.run.spec }
+func (t *T) Spec() *api.Model { return t.run.spec }
 
 // Served returns the document that the server serves, or why there is none.
 func (t *T) Served() (*contract.Document, error) {

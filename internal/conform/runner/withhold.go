@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
+	"github.com/ocsnap/ocsnap/internal/document/api"
 	"github.com/ocsnap/ocsnap/internal/traffic"
 	"github.com/ocsnap/ocsnap/internal/traffic/recorded"
 	"github.com/ocsnap/ocsnap/internal/traffic/withhold"
@@ -32,7 +33,7 @@ func (r *run) vocabulary() *withhold.Vocabulary {
 	if r.options.Source != nil {
 		_ = v.AllowSource(r.options.Source)
 	}
-	for _, spec := range []*traffic.Spec{r.spec, r.served} {
+	for _, spec := range []*api.Model{r.spec, r.served} {
 		if spec != nil {
 			v.AllowDocument(spec.Document)
 		}

@@ -18,6 +18,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
 	"github.com/ocsnap/ocsnap/internal/conform/scene"
 	"github.com/ocsnap/ocsnap/internal/conform/suitetest"
+	"github.com/ocsnap/ocsnap/internal/document/api"
 	"github.com/ocsnap/ocsnap/internal/project/tolerance"
 	"github.com/ocsnap/ocsnap/internal/report"
 	"github.com/ocsnap/ocsnap/internal/terminal/progress"
@@ -116,7 +117,7 @@ func testInterruptedWrites(t *testing.T, u *userServer) {
 	}}
 	before := u.state()
 	o := u.options()
-	o.Writes, o.Tolerances, o.Cases = true, tolerance.Set{}, func(*traffic.Spec, uint64) []runner.Case { return []runner.Case{busy} }
+	o.Writes, o.Tolerances, o.Cases = true, tolerance.Set{}, func(*api.Model, uint64) []runner.Case { return []runner.Case{busy} }
 	if result, err := runner.Run(ctx, o); !errors.Is(err, context.Canceled) {
 		t.Fatalf("got %v:\n%s", err, suitetest.Text(result))
 	}
@@ -203,7 +204,7 @@ func testNosyCases(t *testing.T, u *userServer) {
 		c.Skipf("%s", stream.Await("session.renamed").Raw)
 	})
 	o := u.options()
-	o.Tolerances, o.Cases = tolerance.Set{}, func(*traffic.Spec, uint64) []runner.Case { return cases }
+	o.Tolerances, o.Cases = tolerance.Set{}, func(*api.Model, uint64) []runner.Case { return cases }
 	result := run(t, o)
 	requireNoCanary(t, result, u.Password)
 	suitetest.RequireSchema(t, result)

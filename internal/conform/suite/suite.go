@@ -40,14 +40,14 @@ import (
 	"github.com/ocsnap/ocsnap/internal/conform/cases/vcs"
 	"github.com/ocsnap/ocsnap/internal/conform/cases/worktree"
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
-	"github.com/ocsnap/ocsnap/internal/traffic"
+	"github.com/ocsnap/ocsnap/internal/document/api"
 )
 
 // DefaultSeed seeds the derived cases unless a run asks for another.
 const DefaultSeed = 1
 
 // Cases returns every case for a document.
-func Cases(spec *traffic.Spec, seed uint64) []runner.Case {
+func Cases(spec *api.Model, seed uint64) []runner.Case {
 	return slices.Concat(
 		derived.Cases(spec, seed),
 		document.Cases(),

@@ -7,9 +7,9 @@ import (
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
 	"github.com/ocsnap/ocsnap/internal/conform/suite"
+	"github.com/ocsnap/ocsnap/internal/document/api"
 	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/internal/project/watchlist"
-	"github.com/ocsnap/ocsnap/internal/traffic"
 )
 
 func TestEachAnchorNamesCasesThatExist(t *testing.T) {
@@ -29,7 +29,7 @@ func TestEachAnchorNamesCasesThatExist(t *testing.T) {
 	for _, source := range list.Sources {
 		anchors = append(anchors, source.Anchors...)
 	}
-	cases := suite.Cases(traffic.NewSpec(doc), suite.DefaultSeed)
+	cases := suite.Cases(api.Of(doc), suite.DefaultSeed)
 	for _, anchor := range anchors {
 		if _, err := runner.Select(cases, anchor.Cases, nil); err != nil {
 			t.Errorf("the anchor %q names the cases %q: %v", anchor.Text, anchor.Cases, err)

@@ -14,7 +14,6 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
 	"github.com/ocsnap/ocsnap/internal/document/api"
-	"github.com/ocsnap/ocsnap/internal/traffic"
 )
 
 type kind struct {
@@ -37,7 +36,7 @@ var kinds = []kind{
 }
 
 // Cases returns the family derived for a document.
-func Cases(spec *traffic.Spec, seed uint64) []runner.Case {
+func Cases(spec *api.Model, seed uint64) []runner.Case {
 	var cases []runner.Case
 	taken := map[string]bool{}
 	for _, op := range spec.Operations() {

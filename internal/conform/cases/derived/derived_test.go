@@ -12,17 +12,18 @@ import (
 
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
+	"github.com/ocsnap/ocsnap/internal/document/api"
 	"github.com/ocsnap/ocsnap/internal/testrig/testdocs"
 	"github.com/ocsnap/ocsnap/internal/traffic"
 )
 
-func specOf(t *testing.T, source []byte) *traffic.Spec {
+func specOf(t *testing.T, source []byte) *api.Model {
 	t.Helper()
 	doc, err := contract.Parse("document", source)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return traffic.NewSpec(doc)
+	return api.Of(doc)
 }
 
 // hazards are ids of operations that run commands, write files or dial out.
@@ -104,7 +105,7 @@ func TestGeneratedBodiesAreValid(t *testing.T) {
 				if d.body != nil {
 					req.MediaType = jsonType
 				}
-				if problems := spec.CheckRequest(req); problems != nil {
+				if problems := req.Check(spec); problems != nil {
 					t.Errorf("%s: %s with %q %s: %+v", name, op, d.path, d.body, problems)
 				}
 			}

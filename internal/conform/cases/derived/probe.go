@@ -116,7 +116,7 @@ func (p *probe) valid(d draft) bool {
 	if d.body != nil {
 		req.MediaType = jsonType
 	}
-	return len(p.t.Spec().CheckRequest(req)) == 0
+	return len(req.Check(p.t.Spec())) == 0
 }
 
 func (p *probe) requireValid(d draft) draft {

@@ -18,10 +18,10 @@ import (
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
+	"github.com/ocsnap/ocsnap/internal/document/api"
 	"github.com/ocsnap/ocsnap/internal/sandbox/launcher"
 	"github.com/ocsnap/ocsnap/internal/testrig/testdocs"
 	"github.com/ocsnap/ocsnap/internal/testrig/testenv"
-	"github.com/ocsnap/ocsnap/internal/traffic"
 )
 
 // No release persists events, so the replay cases are always skipped. This runs
@@ -45,7 +45,7 @@ func TestLogCasesJudgeAPersistingServer(t *testing.T) {
 			run, err := runner.Run(t.Context(), runner.Options{
 				Server:   "2.1.2",
 				Document: runner.NewDocument(doc, "openapi.json", source),
-				Cases:    func(*traffic.Spec, uint64) []runner.Case { return logCases },
+				Cases:    func(*api.Model, uint64) []runner.Case { return logCases },
 				Skip:     []string{"event/log/bad-cursor"},
 				Front:    (&persister{inclusive: c.inclusive, grown: make(chan struct{})}).front,
 			})
