@@ -111,7 +111,7 @@ func pathDeclared(t *runner.T) {
 			inPath = append(inPath, parameter.Get("name").Text())
 		}
 	}
-	t.True(len(inPath) > 1, "%s declares the path parameters %v, and none for the tail", viewArtifact, inPath)
+	t.About(viewArtifact).True(len(inPath) > 1, "%s declares the path parameters %v, and none for the tail", viewArtifact, inPath)
 }
 
 func locationParameter(t *runner.T) {

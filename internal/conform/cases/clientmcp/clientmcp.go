@@ -76,7 +76,7 @@ func locationStyle(t *runner.T) {
 	t.Equal("the refusal", res.Tag(), "LocationNotFoundError")
 	op := t.Spec().Find(connectOp)
 	declared := op.Parameter("query", "location[directory]") != nil || op.Parameter("query", "location").Get("style").Text() == "deepObject"
-	t.True(declared, "the parameter location lacks style: deepObject")
+	t.About(connectOp).True(declared, "the parameter location lacks style: deepObject")
 }
 
 func failedInitialize(t *runner.T) {

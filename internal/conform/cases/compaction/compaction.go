@@ -62,7 +62,7 @@ func activeContext(t *runner.T) {
 	s.Compact("")
 	s.Settle(scene.Succeeded)
 	s.Turn("new question")
-	t.Equal("context", scene.Outline(s.Context()), []string{"idle", "user new question", "assistant ok", "idle"})
+	t.About("GET /api/session/{sessionID}/context").Equal("context", scene.Outline(s.Context()), []string{"idle", "user new question", "assistant ok", "idle"})
 }
 
 func automatic(t *runner.T) {

@@ -68,7 +68,7 @@ func isDrift(finding changes.Finding) bool {
 func describesEvents(t *runner.T) {
 	for _, op := range api.Of(served(t)).Operations() {
 		if op.Transport == api.SSE {
-			t.True(op.Events().Described(), "%s: the payload has no schema", op)
+			t.About(op.String()).True(op.Events().Described(), "%s: the payload has no schema", op)
 		}
 	}
 }

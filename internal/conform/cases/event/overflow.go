@@ -77,7 +77,7 @@ func overflow(t *runner.T) {
 	t.True(delivered < count, "the stream ended although it had delivered every event")
 	if failure := t.Spec().Find(scene.LiveStream).Events().FailureEvent; failure != "" {
 		announced := slices.ContainsFunc(stream.Seen(), func(e runner.Event) bool { return e.Frame.Event == failure })
-		t.True(announced, "the stream ended without the failure event that the document names")
+		t.About(scene.LiveStream).True(announced, "the stream ended without the failure event that the document names")
 	}
 
 	again := subscribe(t)

@@ -63,5 +63,5 @@ func readUnchanged(t *runner.T) {
 func pathParameter(t *runner.T) {
 	op := t.Spec().Find(read)
 	declared := slices.ContainsFunc(op.Slots(), func(slot string) bool { return op.Parameter("path", slot) != nil })
-	t.True(declared, "the path ends in * and no parameter describes it")
+	t.About(read).True(declared, "the path ends in * and no parameter describes it")
 }

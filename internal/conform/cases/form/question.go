@@ -44,5 +44,5 @@ func questionCancelled(t *runner.T) {
 	t.Call(http.StatusNoContent, cancelForm, f.s.Path(f.ID))
 	f.s.Settle(scene.Interrupted)
 	t.Equal("status of the call", f.s.LastTool().State.Status, "error")
-	t.Equal("history", scene.Kinds(f.s.Messages()), []string{"user", "assistant", "idle"})
+	t.About(scene.ListMessages).Equal("history", scene.Kinds(f.s.Messages()), []string{"user", "assistant", "idle"})
 }

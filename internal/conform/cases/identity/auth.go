@@ -94,7 +94,7 @@ func declaresSecurity(t *runner.T) {
 	if security == nil {
 		security = t.Document().At("/security")
 	}
-	t.True(security.Len() > 0, "%s: wants a credential, the document declares no security", getInfo)
+	t.About(getInfo).True(security.Len() > 0, "%s: wants a credential, the document declares no security", getInfo)
 }
 
 func queryToken(t *runner.T) {
@@ -114,5 +114,5 @@ func queryToken(t *runner.T) {
 			return
 		}
 	}
-	t.Errorf("%s: takes the credential from ?%s, which the document does not name", getInfo, name)
+	t.About(getInfo).Errorf("%s: takes the credential from ?%s, which the document does not name", getInfo, name)
 }

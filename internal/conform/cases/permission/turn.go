@@ -47,7 +47,7 @@ func rejected(t *runner.T) {
 	s.Settle(scene.Interrupted)
 	t.Equal("status of the call", s.LastTool().State.Status, "error")
 	t.Equal("requests to the model", len(s.Requests()), 1)
-	t.Equal("history", scene.Kinds(s.Messages()), []string{"user", "assistant", "idle"})
+	t.About(scene.ListMessages).Equal("history", scene.Kinds(s.Messages()), []string{"user", "assistant", "idle"})
 }
 
 func interrupted(t *runner.T) {

@@ -137,7 +137,7 @@ func removedSession(t *runner.T) {
 	term := start(t, "exec cat")
 	t.Call(http.StatusNoContent, "DELETE /api/session/{sessionID}", runner.Path(term.SessionID))
 	gone := happens(t, 3*time.Second, func() bool { return isGone(t, term) })
-	t.True(gone, "a terminal outlives its session")
+	t.About("DELETE /api/session/{sessionID}").True(gone, "a terminal outlives its session")
 }
 
 func closeOnExit(t *runner.T) {
@@ -184,7 +184,7 @@ func neighbour(t *runner.T) {
 		})
 	}
 	t.Logf("after %d removals", round)
-	t.True(!disturbed.Load(), "reading a terminal gave 503 while another was being removed")
+	t.About(getOp).True(!disturbed.Load(), "reading a terminal gave 503 while another was being removed")
 }
 
 func closeOnRemove(t *runner.T) {

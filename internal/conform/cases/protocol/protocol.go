@@ -89,7 +89,7 @@ func eventLine(t *runner.T) {
 	schema := t.Spec().Find(scene.LiveStream).Success(api.IsEventStream).Get("schema").Resolve()
 	for name := range schema.Get("required").Items() {
 		if present, isLine := has[name.Text()]; isLine {
-			t.True(present, "%s: a frame has no %s line, the document requires one", scene.LiveStream, name.Text())
+			t.About(scene.LiveStream).True(present, "%s: a frame has no %s line, the document requires one", scene.LiveStream, name.Text())
 		}
 	}
 }
@@ -109,6 +109,6 @@ func directoryHeader(t *runner.T) {
 	const operation, header = "GET /api/location", "x-opencode-directory"
 	res := t.Try(operation, runner.NoLocation(), runner.Header(header, "/ocsnap-absent-folder"))
 	if res.Tag() == "LocationNotFoundError" && t.Spec().Find(operation).Parameter("header", header) == nil {
-		t.Errorf("%s: honours the header %s, which the document does not name", operation, header)
+		t.About(operation).Errorf("%s: honours the header %s, which the document does not name", operation, header)
 	}
 }

@@ -94,7 +94,7 @@ func environment(t *runner.T) {
 	c := connect(t, create(t, body))
 	t.Equal("the working folder", c.line(), folder)
 	t.Equal("the given variable", c.line(), "a value")
-	t.True(c.line() == "", "the process can read the server's password in its environment")
+	t.About(createOp).True(c.line() == "", "the process can read the server's password in its environment")
 }
 
 func arguments(t *runner.T) {
@@ -122,7 +122,7 @@ func missingFolder(t *runner.T) {
 	}
 	res.Decode(&created)
 	removeLater(t, created.Data)
-	t.True(connect(t, created.Data).line() == created.Data.Cwd, "the PTY reports a folder that does not exist, and its process runs elsewhere")
+	t.About(createOp).True(connect(t, created.Data).line() == created.Data.Cwd, "the PTY reports a folder that does not exist, and its process runs elsewhere")
 }
 
 func resize(t *runner.T) {

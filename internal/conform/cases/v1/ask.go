@@ -92,7 +92,7 @@ func abortPermission(t *runner.T) {
 	id := c.provoke(bash("echo aborted"), "permission.asked")
 	c.abort()
 	c.await("session.idle")
-	t.True(!pending(t, "GET /permission", id), "the request of an aborted turn is still listed")
+	t.About("GET /permission").True(!pending(t, "GET /permission", id), "the request of an aborted turn is still listed")
 }
 
 var tea = runner.JSON(struct {

@@ -16,7 +16,7 @@ var fileCases = []runner.Case{{
 	Claim: "Reading gives a text file as it is on disk.",
 	Run: func(t *runner.T) {
 		file := runner.Body[struct{ Content string }](t, "GET /file/content", runner.Query("path", "note.txt"))
-		t.Equal("content", file.Content, t.ReadFile("note.txt"))
+		t.About("GET /file/content").Equal("content", file.Content, t.ReadFile("note.txt"))
 	},
 }, {
 	ID:    "v1/file/search",
@@ -67,5 +67,5 @@ func changes(t *runner.T) {
 	t.Equal("status", runner.Body[[]change](t, "GET /vcs/status"), want)
 	t.Equal("diff", runner.Body[[]change](t, "GET /vcs/diff", runner.Query("mode", "git")), want)
 	t.Contains("raw diff", string(t.Call(http.StatusOK, "GET /vcs/diff/raw").Body), hunk)
-	t.Equal("files in file.status", len(runner.Body[[]node](t, "GET /file/status")), 1)
+	t.About("GET /file/status").Equal("files in file.status", len(runner.Body[[]node](t, "GET /file/status")), 1)
 }

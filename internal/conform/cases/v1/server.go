@@ -99,5 +99,5 @@ func projectConfig(t *runner.T) {
 	want := settings{"changed"}
 	t.Equal("answer", runner.Body[settings](t, "PATCH /config", runner.JSON(want)), want)
 	t.Events().Await("server.instance.disposed", runner.InDir(t.Dir()))
-	t.True(runner.Body[settings](t, "GET /config") == want, "the change has no effect")
+	t.About("PATCH /config").True(runner.Body[settings](t, "GET /config") == want, "the change has no effect")
 }

@@ -123,5 +123,5 @@ func share(t *runner.T) {
 	t.Equal("URL", runner.Body[session](t, "POST /session/{sessionID}/share", c.path()).Share.URL, page)
 	t.Call(http.StatusOK, "DELETE /session/{sessionID}/share", c.path())
 	t.True(removed.Load(), "the share service was not told to remove the session")
-	t.Equal("URL after unsharing", c.get().Share.URL, "")
+	t.About("DELETE /session/{sessionID}/share").Equal("URL after unsharing", c.get().Share.URL, "")
 }

@@ -40,7 +40,7 @@ func tuiCommands(t *runner.T) {
 		{"clear-prompt", "prompt.clear"},
 	} {
 		confirm(t, "POST /tui/"+want.route)
-		t.Equal("command of "+want.route, next(), want.command)
+		t.About("POST /tui/"+want.route).Equal("command of "+want.route, next(), want.command)
 	}
 	confirm(t, "POST /tui/execute-command", runner.JSON(command{"session_new"}))
 	t.Equal("command of execute-command", next(), "session.new")
