@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -119,6 +120,7 @@ func TestTheWholeAnswerIsJudged(t *testing.T) {
 	call := func(status int) func(*runner.T) { return func(t *runner.T) { t.Call(status, getBox) } }
 	try := func(t *runner.T) { t.Try(getBox) }
 	long := strings.Repeat("k", 400)
+	var hungUp atomic.Bool
 	var eight []string
 	for i := range 8 {
 		eight = append(eight, fmt.Sprintf("status 200 body /k%d: got null, want number", i))
@@ -172,8 +174,9 @@ func TestTheWholeAnswerIsJudged(t *testing.T) {
 			if conn, err := websocket.Accept(w, r, nil); err == nil {
 				_ = conn.Write(r.Context(), websocket.MessageText, []byte("\xff"))
 				_, _, _ = conn.Read(r.Context())
+				hungUp.Store(true)
 			}
-		}, func(t *runner.T) { t.Eventually("closed", t.Dial(getSocket).Closed) }, []string{"a text frame is not UTF-8"}},
+		}, func(t *runner.T) { t.Dial(getSocket); t.Eventually("closed", hungUp.Load) }, []string{"a text frame is not UTF-8"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			got := lines(mustRun(t, against(t, test.operation, test.handler, test.run)))
@@ -256,4 +259,16 @@ func TestMismatchesHaveFields(t *testing.T) {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 	suitetest.RequireSchema(t, run)
+}
+
+func TestAFileThatCannotBeLookedForIsNotAbsent(t *testing.T) {
+	o := against(t, getBox, http.NotFound, func(t *runner.T) {
+		t.WriteFile("file", "")
+		t.True(t.Exists("file") && !t.Exists("other") && !t.Exists("file/below"), "wrong about plain names")
+		t.True(!t.Exists("no\x00name"), "it exists")
+	})
+	o.Writes, o.Run = true, []string{"only"}
+	if c := mustRun(t, o).Cases[0]; c.Outcome != runfile.Error || c.Mismatches != nil || !strings.Contains(c.Reason, "name") {
+		t.Errorf("got %+v", c)
+	}
 }

@@ -4,12 +4,15 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
 
 	"github.com/ocsnap/ocsnap/internal/sandbox/seal"
 )
@@ -168,6 +171,9 @@ func (t *T) ReadFile(path string) string {
 // Exists reports whether there is a file or folder. A relative path starts at the case's Location.
 func (t *T) Exists(path string) bool {
 	_, err := os.Lstat(t.resolve(path))
+	if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
+		t.Must(err)
+	}
 	return err == nil
 }
 

@@ -144,9 +144,6 @@ const (
 	messageOverhead = 64
 )
 
-// Closed reports whether the socket has ended.
-func (s *Socket) Closed() bool { return s.source.End() != nil }
-
 // Errorf records a mismatch that this socket's frames show, and goes on.
 func (s *Socket) Errorf(format string, args ...any) {
 	s.t.mismatch(mismatch{message: fmt.Sprintf(format, args...), record: s.origin.record, operation: s.origin.operation})
