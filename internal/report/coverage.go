@@ -29,8 +29,8 @@ func failingRoutes(run *runfile.Run) map[string]bool {
 	failing := map[string]bool{}
 	for _, c := range run.Cases {
 		for _, m := range c.Mismatches {
-			if m.Tolerance == nil && m.Exchange != nil {
-				failing[m.Exchange.Operation] = true
+			if m.Tolerance == nil {
+				failing[atFault(m)] = true
 			}
 		}
 	}

@@ -27,6 +27,9 @@ type difference struct {
 	Cases      []string
 	Operations []string
 	Exchange   *recorded.Exchange
+	// Rule and Line are those of the first mismatch.
+	Rule string
+	Line int
 }
 
 // The kinds, in the order in which reports show them.
@@ -80,7 +83,7 @@ func differences(run *runfile.Run) []*difference {
 		id := fmt.Sprintf("%.5x", sha256.Sum256([]byte(kindStates[kind].Label+title)))
 		d := byID[id]
 		if d == nil {
-			d = &difference{ID: id, Kind: kind, Title: title, Advice: advice, Claim: c.Claim, Detail: m.Detail}
+			d = &difference{ID: id, Kind: kind, Title: title, Advice: advice, Claim: c.Claim, Detail: m.Detail, Rule: string(m.Rule)}
 			if m.Tolerance != nil {
 				d.Basis = m.Tolerance.Basis
 			}
@@ -88,9 +91,7 @@ func differences(run *runfile.Run) []*difference {
 		}
 		d.Cases, d.Mismatches = appendNew(d.Cases, c.ID), appendNew(d.Mismatches, m.Message)
 		d.Exchange = cmp.Or(d.Exchange, m.Exchange)
-		if m.Exchange != nil && m.Exchange.Operation != "" {
-			d.Operations = appendNew(d.Operations, m.Exchange.Operation)
-		}
+		d.Line, d.Operations = cmp.Or(d.Line, m.Line), appendNew(d.Operations, atFault(m))
 	}
 	for _, c := range run.Cases {
 		for _, m := range c.Mismatches {
@@ -103,12 +104,24 @@ func differences(run *runfile.Run) []*difference {
 				add(c, known, t.Reason, t.Advice, m)
 			}
 		}
-		for _, t := range c.Stale {
-			add(c, retired, t.Mismatch, retireAdvice, runfile.Mismatch{Message: t.Mismatch})
+		for i, t := range c.Stale {
+			m := runfile.Mismatch{Message: t.Mismatch, Rule: "stale-tolerance"}
+			if i < len(c.StaleLines) {
+				m.Line = c.StaleLines[i]
+			}
+			add(c, retired, t.Mismatch, retireAdvice, m)
 		}
 	}
 	slices.SortStableFunc(all, func(a, b *difference) int { return cmp.Compare(a.Kind, b.Kind) })
 	return all
+}
+
+// atFault returns a mismatch's operation. The first release saved only that of the last request.
+func atFault(m runfile.Mismatch) string {
+	if m.Rule == "" && m.Exchange != nil {
+		return m.Exchange.Operation
+	}
+	return m.Operation
 }
 
 func appendNew(list []string, item string) []string {

@@ -92,14 +92,17 @@ func (v *runView) problems() (problems []problem) {
 	}
 	for _, d := range v.Differences {
 		p := problem{
-			rule: stageRule("conformance", "mismatch"), Level: levelError, File: document, Key: d.ID,
+			rule: stageRule("conformance", cmp.Or(d.Rule, "mismatch")), Level: levelError, File: document, Line: d.Line, Key: d.ID,
 			Message: strings.TrimSpace(fmt.Sprintf("%s\nIn %s.\n%s", d.Title, firstFew(d.Cases, 3), d.Advice)),
 		}
-		switch d.Kind {
-		case retired:
-			p.rule, p.File = stageRule("conformance", "stale-tolerance"), project.Shown(project.Tolerances)
-		case prominent, known:
-			p.rule, p.Level = stageRule("conformance", "tolerated"), levelNote
+		if !d.fails() {
+			p.Level = levelNote
+		}
+		if d.Kind == retired {
+			p.File = cmp.Or(v.Selection.Tolerances, project.Shown(project.Tolerances))
+			p.Summary, p.Help = "Every tolerance is still needed.", retireAdvice
+		} else if v.Document.Name == "served" {
+			p.Line = 0 // it is of no file
 		}
 		if d.Exchange != nil {
 			p.Message += "\n" + d.Exchange.Curl

@@ -3,6 +3,7 @@ package report
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -52,11 +53,41 @@ func TestSARIFRatesEachDifference(t *testing.T) {
 		"error conformance/undecided spec/openapi.json",
 		"error conformance/mismatch spec/openapi.json",
 		"error conformance/stale-tolerance spec/tolerances.json",
-		"note conformance/tolerated spec/openapi.json",
-		"note conformance/tolerated spec/openapi.json",
+		"note conformance/mismatch spec/openapi.json",
+		"note conformance/mismatch spec/openapi.json",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestSARIFHasWhatCodeScanningReads(t *testing.T) {
+	run := sampleRun("")
+	run.Document.Name, run.Selection.Tolerances = "api/my doc.yaml", "known.json"
+	m := &run.Cases[3].Mismatches[0]
+	m.Rule, m.Line, run.Cases[6].StaleLines = "schema", 40, []int{7}
+	results := func() (places, fingerprints []string) {
+		var log sarifLog
+		if err := json.Unmarshal([]byte(render(t, inFolder(Of(run)).SARIF)), &log); err != nil {
+			t.Fatal(err)
+		}
+		for _, r := range log.Runs[0].Results {
+			at, rule := r.Locations[0].Physical, log.Runs[0].Tool.Driver.Rules[r.RuleIndex]
+			if rule.Short.Text == "" || rule.Full.Text == "" || rule.Help.Text == "" || at.Region.EndLine != at.Region.StartLine {
+				t.Errorf("incomplete: %+v at %+v", rule, at)
+			}
+			places = append(places, fmt.Sprintf("%s %s:%d", rule.ID, at.Artifact.URI, at.Region.StartLine))
+			fingerprints = appendNew(fingerprints, r.Fingerprints.Primary)
+		}
+		return places, fingerprints
+	}
+	places, before := results()
+	if diff := cmp.Diff([]string{"conformance/schema sdk/api/my%20doc.yaml:40", "conformance/stale-tolerance sdk/known.json:7"}, places[1:3]); diff != "" {
+		t.Error(diff)
+	}
+	m.Line++
+	if _, after := results(); len(before) != len(places) || !cmp.Equal(before, after) {
+		t.Errorf("fingerprints repeat, or move with their line: %v, then %v", before, after)
 	}
 }
 

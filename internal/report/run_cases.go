@@ -70,7 +70,7 @@ func caseItem(c runfile.Case) item {
 	for _, m := range c.Mismatches {
 		it := item{Title: "mismatch: " + m.Message, Open: true}
 		if m.Tolerance != nil {
-			tolerated = append(tolerated, item{Title: "tolerated: " + m.Message})
+			tolerated = append(tolerated, item{Title: "tolerated: " + m.Message, Body: when(m.Ends, lead("Later checks of the case were not made."))})
 			continue
 		}
 		it.Body = when(m.Detail != "", in(shortText, code{Text: clip(m.Detail, 5*bodyShown)}), in(^shortText, code{Text: m.Detail}))

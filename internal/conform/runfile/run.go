@@ -97,6 +97,8 @@ type Selection struct {
 	Slow     bool     `json:"slow"`
 	ReadOnly bool     `json:"readOnly"`
 	Seed     uint64   `json:"seed"`
+	// Tolerances names their file, if one was asked for.
+	Tolerances string `json:"tolerances,omitempty"`
 }
 
 // Outcome is how a case ended.
@@ -123,6 +125,8 @@ type Case struct {
 	Mismatches []Mismatch `json:"mismatches,omitempty"`
 	// Stale holds the tolerances for this case whose mismatch did not occur.
 	Stale []tolerance.Tolerance `json:"stale,omitempty"`
+	// StaleLines has the line of each of those in its file, or 0.
+	StaleLines []int `json:"staleLines,omitempty"`
 	// Operations holds "METHOD /path" of each operation that the case called.
 	Operations []string `json:"operations,omitempty"`
 	// Transcript is kept for failures and errors only.
@@ -145,6 +149,8 @@ type Mismatch struct {
 	In      traffic.Part `json:"in,omitempty"`
 	Name    string       `json:"name,omitempty"`
 	Pointer string       `json:"pointer,omitempty"`
+	// Line is where the document has the operation, or else that of Exchange.
+	Line int `json:"line,omitempty"`
 	// Ends says that the case went no further, so any later checks of it were not made.
 	Ends bool `json:"ends,omitempty"`
 	// Exchange reproduces the mismatch. For a claim it is the last request

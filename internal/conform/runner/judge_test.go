@@ -247,12 +247,12 @@ func TestMismatchesHaveFields(t *testing.T) {
 		t.Call(http.StatusBadRequest, getBox)
 	})
 	want := []runfile.Mismatch{
-		{Rule: "schema", Operation: getBox, In: "body", Pointer: "/ses_*"},
-		{Rule: "claim"},
-		{Rule: "claim", Operation: getSocket},
-		{Rule: "claim", Operation: getLive},
-		{Rule: "status", Operation: getBox, In: "status", Ends: true},
-		{Rule: "absent", Operation: getLive, In: "event", Name: "never", Ends: true},
+		{Rule: "schema", Operation: getBox, In: "body", Pointer: "/ses_*", Line: 2},
+		{Rule: "claim", Line: 2},
+		{Rule: "claim", Operation: getSocket, Line: 15},
+		{Rule: "claim", Operation: getLive, Line: 10},
+		{Rule: "status", Operation: getBox, In: "status", Ends: true, Line: 2},
+		{Rule: "absent", Operation: getLive, In: "event", Name: "never", Ends: true, Line: 10},
 	}
 	run := mustRun(t, o)
 	if diff := cmp.Diff(want, run.Cases[0].Mismatches, cmpopts.IgnoreFields(runfile.Mismatch{}, "Message", "Detail", "Exchange")); diff != "" {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 	"github.com/ocsnap/ocsnap/internal/traffic"
+	"github.com/ocsnap/ocsnap/internal/traffic/recorded"
 )
 
 const (
@@ -134,9 +135,13 @@ func (t *T) stop(m mismatch, others ...mismatch) {
 
 // saved returns a mismatch of a case as a run holds it.
 func (r *run) saved(caseID string, m mismatch) runfile.Mismatch {
-	return runfile.Mismatch{
+	saved := runfile.Mismatch{
 		Message: m.message, Detail: r.redactor.Text(m.detail),
 		Rule: m.rule, Operation: m.operation, In: m.in, Name: r.redactor.Text(m.name), Pointer: r.redactor.Text(m.pointer), Ends: m.ends,
 		Exchange: m.record.Exchange(r.redactor), Tolerance: r.toleranceFor(caseID, m.message),
 	}
+	if op := r.spec.Find(cmp.Or(m.operation, cmp.Or(saved.Exchange, new(recorded.Exchange)).Operation)); op != nil {
+		saved.Line = r.spec.Document.Position(op.Node.Pointer()).Line
+	}
+	return saved
 }

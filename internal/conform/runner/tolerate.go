@@ -66,6 +66,13 @@ func (r *run) noteBaseline(result *runfile.Run) {
 		result.Baseline = r.baseline.Release
 	}
 	result.Fixed, result.Retired, result.Supplied = r.fixed, r.options.Tolerances.Retired, r.options.Tolerances.Supplied
+	origin := r.options.Tolerances.Origin
+	result.Selection.Tolerances = origin.Name
+	for i, c := range result.Cases {
+		for _, t := range c.Stale {
+			result.Cases[i].StaleLines = append(result.Cases[i].StaleLines, origin.Line(t))
+		}
+	}
 }
 
 func (a *attempt) hit(message string) bool {

@@ -124,7 +124,11 @@ func (s Sources) tolerances() (tolerance.Set, error) {
 		}
 		return builtin()
 	}
-	return Updated(tolerance.Read(s.path(s.Tolerances)))
+	set, err := Updated(tolerance.Read(s.path(s.Tolerances)))
+	if set.Origin.Name = s.Tolerances; filepath.IsAbs(s.Tolerances) {
+		set.Origin.Name = filepath.Base(s.Tolerances) // as for the document
+	}
+	return set, err
 }
 
 // Server returns the version or path of the server of the project's accepted

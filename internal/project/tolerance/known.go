@@ -43,7 +43,7 @@ func (k Known) Set() Set {
 // tolerances, so one that the project had and deleted stays away.
 func (k Known) Update(s Set) Set {
 	known := k.Set()
-	updated := Set{Edition: max(s.Edition, known.Edition), Releases: s.Recorded()}
+	updated := Set{Edition: max(s.Edition, known.Edition), Releases: s.Recorded(), Origin: s.Origin}
 	for _, t := range s.Tolerances {
 		// The list is in order, so a line that was reworded twice is followed to its end.
 		for _, retired := range k.History.Retired {

@@ -60,6 +60,25 @@ type Set struct {
 	// Retired and Supplied are what Known.Update took out of Tolerances and put in.
 	Retired  []Retired   `json:"-"`
 	Supplied []Tolerance `json:"-"`
+	// Origin is where the set was written down.
+	Origin Origin `json:"-"`
+}
+
+// An Origin is the file that a set was read from, if any.
+type Origin struct {
+	// Name is set for a file other than the project's.
+	Name       string
+	file       *userfile.File
+	tolerances []Tolerance
+}
+
+// Line returns the line of a tolerance, or 0 if the file lacks it.
+func (o Origin) Line(t Tolerance) int {
+	i := slices.IndexFunc(o.tolerances, func(other Tolerance) bool { return other.Key() == t.Key() && slices.ContainsFunc(t.Servers, other.On) })
+	if i < 0 {
+		return 0
+	}
+	return o.file.Line(fmt.Sprintf("/tolerances/%d/mismatch", i))
 }
 
 // Recorded returns the server versions whose behaviour the set records, oldest first.
@@ -83,6 +102,7 @@ func Read(path string) (Set, error) {
 	if err != nil {
 		return Set{}, err
 	}
+	s.Origin = Origin{file: file, tolerances: slices.Clone(s.Tolerances)}
 	return s, s.check(file)
 }
 
@@ -93,6 +113,7 @@ func Parse(name string, data []byte) (Set, error) {
 	if err != nil {
 		return Set{}, err
 	}
+	s.Origin = Origin{file: file, tolerances: slices.Clone(s.Tolerances)}
 	return s, s.check(file)
 }
 
