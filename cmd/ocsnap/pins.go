@@ -195,9 +195,9 @@ func (a *app) pinsFormCommand() *cobra.Command {
 				return err
 			}
 			if a.format == "json" {
-				return report.JSON(form{subtree.Fingerprint(), json.RawMessage(subtree.Form())})(a.stdout)
+				return report.JSON(form{subtree.Fingerprint(), []byte(subtree.Form())})(a.stdout)
 			}
-			return a.stdout.Verbatim(string(subtree.Form())) // these are the bytes to hash
+			return a.stdout.Verbatim(subtree.Form()) // these are the bytes to hash
 		},
 	}
 	cmd.Flags().StringVar(&spec, "spec", "", specUsage)
