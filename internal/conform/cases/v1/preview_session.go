@@ -123,14 +123,13 @@ func previewLiveStream(t *runner.T) {
 	c, stable := openPreview(t), open(t)
 	stream := t.Stream("GET /api/event")
 	t.Equal("first event", stream.Next().Type, "server.connected")
-	switchAgent := func(agent string) {
-		t.Call(http.StatusNoContent, "POST "+previewSession+"/agent", c.path(), runner.JSON(selection{Agent: agent}))
-	}
-	switchAgent("plan")
-	stream.Await("session.next.agent.switched", runner.InSession(c.id))
+	// The two events differ, so that a tolerance for the second does not excuse the first.
+	alias := modelRef{mockmodel.AliasID, mockmodel.ProviderID}
+	t.Call(http.StatusNoContent, "POST "+previewSession+"/model", c.path(), runner.JSON(selection{Model: alias}))
+	stream.Await("session.next.model.switched", runner.InSession(c.id))
 
 	stable.send(words("A turn in the stable API."))
-	switchAgent("build")
+	t.Call(http.StatusNoContent, "POST "+previewSession+"/agent", c.path(), runner.JSON(selection{Agent: "plan"}))
 	stream.Await("session.next.agent.switched", runner.InSession(c.id))
 }
 
