@@ -62,10 +62,11 @@ var (
 		V2: regexp.MustCompile(`^/api/(info|health|event|credential|debug/location|ocsnap-\w+|(experimental/)?(session|migration|persistent-pty))(/|$)` +
 			`|^/(openapi\.json$|auth/|global/|session\.list$)`),
 	}
-	// forGood matches the writes to credentials, configuration and the process.
+	// forGood matches the writes to credentials, configuration and the process, and
+	// a read that opens the global configuration's folder wherever it is aimed.
 	forGood = regexp.MustCompile(`^(POST|PUT|PATCH|DELETE) (/api)?(/experimental)?/(` +
 		`pair|credential.*|(mcp/[^/]+/)?auth(/.*)?|integration/.*|provider/.*|global/.*|console/.*|sync/(start|steal|replay)|workspace.*|plugin/update|schedule.*|` +
-		`location/reload|debug/heap.*|persistent-pty/(shutdown|handoff)|session/[^/]+/(terminal|share))$|^PATCH /api/experimental/config$`)
+		`location/reload|debug/heap.*|persistent-pty/(shutdown|handoff)|session/[^/]+/(terminal|share))$|^PATCH /api/experimental/config$|^GET /api/experimental/voice/models$`)
 )
 
 // visit puts a guest between a site's client and its server.

@@ -56,6 +56,7 @@ func TestWhatIsNeverSentToAUsersServer(t *testing.T) {
 		{false, open, "GET /api/agent", runner.Query("location[directory]", "/other")},
 		{false, open, "GET /agent", runner.Query("directory", "/other")},
 		{true, open, "POST /api/credential", runner.All()},
+		{false, open, "GET /api/experimental/voice/models", runner.All()},
 		{true, open, "DELETE /auth/absent", runner.All()},
 		{true, open, "PATCH /api/experimental/config", runner.All()},
 		// A server that asks for no password would carry these out.
