@@ -45,7 +45,7 @@ type gitConfig struct {
 	AllowUntagged bool   `json:"allowUntagged,omitempty"`
 	Bun           string `json:"bun,omitempty"`
 
-	// Upstream's layout; see withDefaults.
+	// Upstream's layout; see layoutOf.
 	Directory string   `json:"directory,omitempty"`
 	Command   []string `json:"command,omitempty"`
 	Document  string   `json:"document,omitempty"`
@@ -54,12 +54,13 @@ type gitConfig struct {
 	Sparse    []string `json:"sparse,omitempty"`
 }
 
-func (g gitConfig) withDefaults() gitConfig {
-	g.Directory = cmp.Or(g.Directory, "packages/protocol")
-	g.Document = cmp.Or(g.Document, path.Join(g.Directory, "openapi.json"))
+// in fills in the settings that the recipe leaves to a layout.
+func (g gitConfig) in(l layout) gitConfig {
+	g.Directory = cmp.Or(g.Directory, l.directory)
+	g.Document = cmp.Or(g.Document, l.document, path.Join(g.Directory, "openapi.json"))
 	g.Lockfile = cmp.Or(g.Lockfile, "bun.lock")
 	if len(g.Command) == 0 {
-		g.Command = []string{"bun", "run", "generate"}
+		g.Command = l.command
 	}
 	if g.Filters == nil && g.Directory != "." {
 		g.Filters = []string{"./" + g.Directory}
@@ -94,7 +95,7 @@ func (c config) problem() (pointer, problem string) {
 	if c.Source != Git {
 		return "", ""
 	}
-	g := c.Git.withDefaults()
+	g := c.Git.in(protocolLayout)
 	if err := upstream.CheckGitURL(g.URL); err != nil {
 		return "/git/url", err.Error()
 	}

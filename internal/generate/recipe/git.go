@@ -21,12 +21,12 @@ import (
 )
 
 func (r *Recipe) openGit(ctx context.Context, w *workspace, extra []string) error {
-	g := r.config.Git.withDefaults()
-	w.provenance.ReleaseTag, w.provenance.UpstreamCommit, w.provenance.Toolchain.Submodule = g.Tag, g.Commit, g.Submodule
-	root, err := r.checkOut(ctx, w, g, extra)
+	g, root, err := r.checkOut(ctx, w, extra)
 	if err != nil {
 		return err
 	}
+	w.provenance.ReleaseTag, w.provenance.UpstreamCommit, w.provenance.Toolchain.Submodule = g.Tag, g.Commit, g.Submodule
+	w.committed = g.Document
 	// Told to freeze a lockfile that is not there, bun resolves afresh and succeeds.
 	lockfile, err := limit.Upstream.ReadFS(w.tree.FS(), g.Lockfile)
 	if err != nil {
@@ -53,28 +53,28 @@ func (r *Recipe) openGit(ctx context.Context, w *workspace, extra []string) erro
 	return err
 }
 
-// checkOut writes the sparse tree and returns upstream's root manifest.
-func (r *Recipe) checkOut(ctx context.Context, w *workspace, g gitConfig, extra []string) (root packageManifest, err error) {
+// checkOut writes the sparse tree. It returns the settings for that tree's
+// layout, and upstream's root manifest.
+func (r *Recipe) checkOut(ctx context.Context, w *workspace, extra []string) (g gitConfig, root packageManifest, err error) {
 	commit, err := r.openCommit(ctx)
 	if err != nil {
-		return root, err
+		return g, root, err
 	}
 	defer commit.Close()
 	all := commit.Paths()
 	texts, err := commit.Read(ctx, slices.DeleteFunc(slices.Clone(all), func(name string) bool { return !alwaysNeeded(name) }))
 	if err != nil {
-		return root, err
+		return g, root, err
 	}
 	if err := json.Unmarshal(texts["package.json"], &root); err != nil {
-		return root, refusef("wrong-layout", w.revision(), "upstream's root has no readable package.json; is %s opencode's repository?", g.URL)
+		return g, root, refusef("wrong-layout", w.revision(), "upstream's root has no readable package.json; is %s opencode's repository?", r.config.Git.URL)
 	}
-	if !slices.ContainsFunc(all, func(name string) bool { return within(name, g.Directory) }) {
-		return root, refusef("wrong-layout", w.revision(), "upstream has no folder %s to generate in; "+
-			"choose another revision, or set git.directory in %s", g.Directory, r.home.shown(configPath))
+	if g, err = r.settingsFor(all, texts); err != nil {
+		return g, root, err
 	}
 	wanted := slices.Concat(workspacesUsedBy(g.Directory, texts), g.Sparse, extra, []string{g.Lockfile, g.Document})
 	wanted = slices.AppendSeq(wanted, maps.Values(root.PatchedDependencies))
-	return root, commit.Checkout(ctx, w.tree.Name(), slices.DeleteFunc(all, func(name string) bool {
+	return g, root, commit.Checkout(ctx, w.tree.Name(), slices.DeleteFunc(all, func(name string) bool {
 		return !alwaysNeeded(name) && !slices.ContainsFunc(wanted, func(folder string) bool { return within(name, folder) })
 	}))
 }
@@ -155,7 +155,14 @@ func (w *workspace) runScript(ctx context.Context, g gitConfig, bun upstream.Bun
 	command.Dir = filepath.Join(w.tree.Name(), filepath.FromSlash(g.Directory))
 	command.Env["PATH"] = filepath.Dir(string(bun)) + string(os.PathListSeparator) + command.Env["PATH"]
 	command.Env["DO_NOT_TRACK"] = "1"
+	if err := w.tree.MkdirAll(path.Dir(g.Document), 0o755); err != nil {
+		return nil, err
+	}
 	if _, err := w.exec(ctx, command); err != nil {
+		if failed, ok := errors.AsType[generatorError](err); ok {
+			err = generatorError{fmt.Errorf("%w\nit ran `%s` in %s; git.command in %s sets another command",
+				failed.error, strings.Join(g.Command, " "), g.Directory, w.home.shown(configPath))}
+		}
 		return nil, err
 	}
 	document, err := limit.Document.ReadFS(w.tree.FS(), g.Document)

@@ -74,6 +74,7 @@ func TestGitSourceRefuses(t *testing.T) {
 		"no bun named":      {func(r repo) { r.Replace("package.json", "bun@"+upstreamtest.Bun, "bun@latest") }, "no-bun", "--bun VERSION"},
 		"unpublished bun":   {func(r repo) { r.Replace("package.json", upstreamtest.Bun, "1.4.999") }, "no-bun", "bun 1.4.999"},
 		"no package":        {func(r repo) { r.Remove("packages/protocol") }, "wrong-layout", "git.directory"},
+		"no generator":      {func(r repo) { r.Replace("packages/protocol/package.json", `"generate"`, `"build"`) }, "wrong-layout", `no script "generate"; choose another revision, or set git.command`},
 		"no root manifest":  {func(r repo) { r.Remove("package.json") }, "wrong-layout", "package.json"},
 		"nothing generated": {func(r repo) { r.Write(upstreamtest.Generator, "") }, "no-document", "wrote no packages/protocol/openapi.json"},
 		"random output":     {func(r repo) { prepend(r, "document.info.version = crypto.randomUUID()") }, "not-deterministic", "line 5"},

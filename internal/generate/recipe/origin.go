@@ -64,7 +64,10 @@ func (o Origin) start(ctx context.Context, home Home) (c config, encode func(any
 	}
 	c.Source, encode = o.Source, configFormat.Marshal
 	if o.Template != "" {
-		file, err := configFormat.Read(home.absolute(o.Template), &c)
+		// It may lack what the flags give; the whole recipe is checked once it is aimed.
+		template := configFormat
+		template.ShapeOnly = true
+		file, err := template.Read(home.absolute(o.Template), &c)
 		if err != nil {
 			return c, nil, err
 		}

@@ -91,7 +91,7 @@ func (p *production) generateBaseline(ctx context.Context) (err error) {
 	provenance := &p.result.Receipt
 	if committed := provenance.RawDocumentSHA256; committed != "" && committed != restore.Hash(p.latest.raw) {
 		p.note("upstream's committed %s is stale at %s: its generator writes another document, and that one is used",
-			p.config.Git.withDefaults().Document, p.config.revision())
+			p.work.committed, p.config.revision())
 	}
 	if p.config.Git.Bun != "" && provenance.Toolchain.BunWanted != "" {
 		p.note("bun %s ran in place of upstream's %s, as git.bun in %s says", provenance.Toolchain.BunVersion, provenance.Toolchain.BunWanted, p.home.shown(configPath))

@@ -23,6 +23,8 @@ type workspace struct {
 	seal       *seal.Seal
 	tree       *os.Root
 	provenance receipt.Receipt
+	// committed is where upstream keeps the document, for the git source.
+	committed string
 	// generator returns what the source makes of the tree as it is now.
 	generator func(ctx context.Context) ([]byte, error)
 }

@@ -115,7 +115,7 @@ func (c config) editable(name string) bool {
 	case base == ".DS_Store" || strings.HasSuffix(base, "~") || slices.Contains([]string{".orig", ".rej", ".swp"}, path.Ext(base)):
 		return false
 	case c.Source == Git:
-		return name != c.Git.withDefaults().Document && !slices.Contains(parts, "node_modules")
+		return !c.Git.generates(name) && !slices.Contains(parts, "node_modules")
 	}
 	return true
 }

@@ -77,6 +77,19 @@ func Tiny(t testing.TB) *Repo {
 	return r
 }
 
+// MoveToV1Layout lays a Tiny repository out as upstream's 1.x is: the program in
+// packages/opencode prints the document, which is kept in packages/sdk, and
+// packages/protocol has no generator.
+func (r *Repo) MoveToV1Layout() {
+	r.t.Helper()
+	for _, name := range []string{"bun.lock", "packages/protocol/package.json", Generator, Document} {
+		r.Remove(name)
+	}
+	v1, err := fs.Sub(testdata, "testdata/v1")
+	r.check(err)
+	r.check(os.CopyFS(r.Dir, v1))
+}
+
 // Releases returns a repository with a tag vVERSION for each version, in which
 // the published protocol and schema packages are workspaces. For versions
 // before 2.3.0 its generator writes the same bytes as upstream's.
