@@ -32,6 +32,12 @@ type Observation struct {
 	Pinned  string  `json:"pinned"`
 	SHA256  string  `json:"sha256,omitempty"` // empty for a deleted file
 	Anchors []Match `json:"anchors"`
+	// Mechanical is set by [Compare] if all that changed is a bundler's doing:
+	// the hashed name of this file, or those in its imports and their order.
+	Mechanical bool `json:"mechanical,omitempty"`
+	// EditedImports is set instead if the anchors' code uses a chunk that is not
+	// watched itself and holds other code now. Diff then covers those chunks too.
+	EditedImports []string `json:"editedImports,omitempty"`
 	// Diff is a unified diff for reading, not for applying: it also shows each
 	// anchor's surroundings, and lines that hold an anchor end in [AnchorMark].
 	Diff string `json:"diff,omitempty"`
@@ -70,6 +76,14 @@ func (o Observation) Warnings() []string {
 // String describes the observation in one line.
 func (o Observation) String() string {
 	const mend = "; check the code that relies on it, then `ocsnap watch remove` it and watch its new place"
+	switch {
+	case o.Mechanical && o.Status == Moved:
+		return fmt.Sprintf("%s: renamed to %s by the bundler, with the same code", o.Path, o.MovedTo)
+	case o.Mechanical:
+		return o.Path + ": the chunks that it imports have new names"
+	case len(o.EditedImports) > 0:
+		return fmt.Sprintf("%s: its own code is the same, but it relies on %s, which changed", o.Path, strings.Join(o.EditedImports, " and "))
+	}
 	switch o.Status {
 	case Changed:
 		// Two hashes that start alike are one hash typed over; show them whole.

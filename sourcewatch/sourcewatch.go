@@ -48,7 +48,8 @@ func Observe(ctx context.Context, rev Revision, sources []Source) ([]Observation
 }
 
 // Compare is Observe at new for sources that were pinned at old. Knowing the
-// old text, it adds diffs and finds a file that both moved and changed.
+// old text, it adds diffs, finds a file that both moved and changed, and tells
+// a mechanical change from an edit.
 func Compare(ctx context.Context, old, new Revision, sources []Source) ([]Observation, error) {
 	var paths, touched []string
 	for _, s := range sources {
@@ -70,12 +71,24 @@ func Compare(ctx context.Context, old, new Revision, sources []Source) ([]Observ
 		return nil, err
 	}
 	finder := &finder{old: old, new: new, taken: paths, files: map[string][]byte{}}
+	walk := chunkWalk{old: old, new: new, watched: map[[2]string]bool{}}
 	for i, s := range sources {
-		if observations[i].Status == Unchanged {
-			continue
+		if observations[i].Status != Unchanged {
+			if err := finder.explain(ctx, &observations[i], s, before, now[s.Path]); err != nil {
+				return nil, err
+			}
 		}
-		if err := finder.explain(ctx, &observations[i], s, before, now[s.Path]); err != nil {
-			return nil, err
+		walk.watched[[2]string{s.Path, observations[i].CurrentPath()}] = true
+	}
+	for i, o := range observations {
+		content := now[o.Path]
+		if o.MovedTo != "" {
+			content = finder.files[o.MovedTo]
+		}
+		if was, known := before[o.Path]; known {
+			if err := walk.judgeRenames(ctx, &observations[i], was, content); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return observations, nil

@@ -20,6 +20,7 @@ no release tag, a lost anchor, and any item of the review that is not acknowledg
 records what was acknowledged.`,
 		Example: `  ocsnap apply
   ocsnap apply 2.1.4 --ack pin:pty.connect
+  ocsnap apply --ack 'watch:*'
   ocsnap apply --ack-all`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -34,7 +35,7 @@ records what was acknowledged.`,
 			return a.showChange(change)
 		},
 	}
-	cmd.Flags().StringArrayVar(&acks.Items, "ack", nil, "acknowledge `ITEM` of the review; may be repeated")
+	cmd.Flags().StringArrayVar(&acks.Items, "ack", nil, "acknowledge `ITEM` of the review, in which * stands for any text; may be repeated")
 	cmd.Flags().BoolVar(&acks.All, "ack-all", false, "acknowledge every item of the review")
 	return cmd
 }

@@ -110,9 +110,13 @@ func provenanceSection(r gate.Review) parts {
 	return reviewed("Provenance", "Provenance", "", nil, all)
 }
 
+func breakingItems(r gate.Review) items {
+	return each(r.Changes.At(changes.LevelBreaking), func(f changes.Finding) item { return changeItem(f, "breaking:"+f.ID) })
+}
+
 func breakingSection(r gate.Review) parts {
-	list := each(r.Changes.At(changes.LevelBreaking), func(f changes.Finding) item { return changeItem(f, "breaking:"+f.ID) })
-	return reviewed("Breaking", "Breaking changes", "None.", list,
+	list, none := asked(r, breakingItems(r), "None.")
+	return reviewed("Breaking", "Breaking changes", none, list,
 		when(len(list) > 0, lead("A witness is a value that one document allows and the other refuses.")))
 }
 
@@ -158,21 +162,30 @@ func patchSection(r gate.Review) parts {
 	}))
 }
 
-func pinSection(r gate.Review) parts {
-	list := each(r.Curation.Pins, func(pin curation.MovedPin) item {
+func pinItems(r gate.Review) items {
+	return each(r.Curation.Pins, func(pin curation.MovedPin) item {
 		return item{ID: anchor("item", pin.Item), state: state{"moved", "tolerated"}, Subject: pin.Subject, Body: parts{facts{
 			names("was named", pin.Was), words("pinned because", pin.Reason), names("item", pin.Item), words("what moved", pin.Changes...),
 		}}}
 	})
+}
+
+func pinSection(r gate.Review) parts {
+	list, none := asked(r, pinItems(r), "None moved.")
 	for _, id := range r.Curation.NewPins {
 		list = append(list, item{state: state{"new", "pass"}, Subject: id, Title: "is a new WebSocket operation, and is pinned"})
 	}
-	return reviewed("Pins", "Fingerprint pins", "None moved.", list)
+	return reviewed("Pins", "Fingerprint pins", none, list)
 }
 
 func watchSection(r gate.Review) parts {
-	list := changedWatches(r.Watches)
-	return when(len(r.Watches) > 0, reviewed("Watches", "Watched sources", "", list, sayf("%d of %d changed.", len(list), len(r.Watches))))
+	changed := changedWatches(r.Watches)
+	list, _ := asked(r, changed, "")
+	tally := fmt.Sprintf("%d of %d changed.", len(changed), len(r.Watches))
+	if followed := len(changed) - len(list); followed > 0 {
+		tally = fmt.Sprintf("%d of %d changed, %d of them in no way that this project relies on.", len(changed), len(r.Watches), followed)
+	}
+	return when(len(r.Watches) > 0, reviewed("Watches", "Watched sources", "", list, sayf("%s", tally)))
 }
 
 func conformanceSection(r gate.Review) parts {
@@ -213,6 +226,8 @@ func restSection(r gate.Review) section {
 		}
 		s.Body = append(s.Body, when(len(list) > 0, fold{ID: id, Title: title, Aside: fmt.Sprint(len(list)), Body: parts{list}}))
 	}
+	add("declined", "Changes that reach only declined operations", unasked(r, snapshot.OnlyDeclined))
+	add("mechanical", "Watched sources in which only the names of chunks changed", unasked(r, snapshot.Mechanical))
 	for _, level := range diffLevels[1:] {
 		add(level.Label, level.title, each(r.Changes.At(level.Level), func(f changes.Finding) item { return changeItem(f, f.ID) }))
 	}

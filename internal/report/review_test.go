@@ -55,3 +55,18 @@ func TestAHugeReviewFitsAPullRequest(t *testing.T) {
 		t.Errorf("%d folds open and %d close", open, closed)
 	}
 }
+
+func TestWhatIsNotAskedAboutIsFolded(t *testing.T) {
+	r := sampleReview("")
+	r.Unasked = []snapshot.Unasked{
+		{Item: r.Acknowledge[0], Why: snapshot.OnlyDeclined}, {Item: r.Acknowledge[1], Why: snapshot.Mechanical},
+		{Item: snapshot.Item{ID: "row:declined/gone", Kind: snapshot.StaleRow, Summary: "a stale row"}, Why: snapshot.OnlyDeclined},
+	}
+	r.Acknowledge = nil
+	short := render(t, Of(r).Text)
+	wantInOrder(t, short, "None that this project relies on.", "only declined operations: 2", "names of chunks changed: 1")
+	if strings.Contains(short, "+near") || strings.Contains(short, "nly new allows") {
+		t.Errorf("not folded:\n%s", short)
+	}
+	wantInOrder(t, render(t, verbose(Of(r)).Text), "only declined operations", "nly new allows", "a stale row", "names of chunks", "+near")
+}

@@ -25,6 +25,7 @@ func changeOutline(c snapshot.Change) outline {
 	}
 	o.Body = append(o.Body,
 		when(len(c.Pending) > 0, sayf("%s pending: %s", counted(len(c.Pending), "operation"), firstFew(c.Pending, 3))),
+		when(len(c.Unasked) > 0, sayf("%s listed in the review, and not asked about", counted(len(c.Unasked), "change"))),
 		labelled(state{"note", "tolerated"}, lines(c.Notes...)),
 		listed(refusal, findingItems(c.Refusals)))
 	switch {

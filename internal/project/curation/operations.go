@@ -51,10 +51,14 @@ func (ops operations) has(key string) bool {
 	return ok
 }
 
-// matching returns the sorted keys of the operations whose key or route fits a
-// pattern, in which * stands for any text.
+// Pattern compiles a pattern in which * stands for any text.
+func Pattern(pattern string) *regexp.Regexp {
+	return regexp.MustCompile("(?s)^" + strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(pattern, "?")), `\*`, ".*") + "$")
+}
+
+// matching returns the sorted keys of the operations whose key or route fits a pattern.
 func (ops operations) matching(pattern string) []string {
-	re := regexp.MustCompile("(?s)^" + strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(pattern, "?")), `\*`, ".*") + "$")
+	re := Pattern(pattern)
 	return slices.DeleteFunc(ops.keys(), func(key string) bool {
 		byRoute := strings.Contains(pattern, " ") && re.MatchString(ops[key].Method+" "+ops[key].Path)
 		return !byRoute && !re.MatchString(key)

@@ -34,7 +34,7 @@ func Initial(doc *contract.Document) ([]byte, error) {
 }
 
 // A Refresh is what another document means for a project's curation. Each of
-// Pins and Stale takes an acknowledgement.
+// Pins and Stale takes an acknowledgement, unless the Scope excludes it.
 type Refresh struct {
 	// Pending holds the operations that become pending.
 	Pending []string `json:"pending"`

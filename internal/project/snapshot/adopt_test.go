@@ -146,7 +146,7 @@ func TestAnAdoptedSnapshotReproducesAndRefreshes(t *testing.T) {
 
 	repo := upstreamtest.Empty(t)
 	repo.Git("submodule", "add", made.upstream.Dir, "external/opencode")
-	w := &world{T: t, upstream: made.upstream, project: Project{project.Dir(repo.Dir)}}
+	w := &world{T: t, upstream: made.upstream, project: Project{Dir: project.Dir(repo.Dir)}}
 	w.addPatch()
 	w.write(project.Document, made.read(project.Document))
 	w.write(project.Receipt, fmt.Sprintf(`{"schemaVersion": 2, "releaseTag": "v1.0.0", "upstreamCommit": %q, "generatedBaselineSha256": %q,

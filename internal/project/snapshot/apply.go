@@ -5,14 +5,12 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/internal/project/checks"
-	"github.com/ocsnap/ocsnap/internal/userfile"
 	"github.com/ocsnap/ocsnap/receipt"
 )
 
-// Acknowledgements are the items that the reviewer names, or all.
+// Acknowledgements are the items that the reviewer names, by id or pattern, or all.
 type Acknowledgements struct {
 	Items []string
 	All   bool
@@ -24,7 +22,7 @@ func (p Project) Apply(ctx context.Context, c *Candidate, acks Acknowledgements)
 	if len(c.Unusable) > 0 {
 		return c.refused(c.Unusable), nil
 	}
-	open, err := acks.leaveOpen(c.record.Dossier.Acknowledge)
+	open, err := acks.leaveOpen(c.record.Dossier.Acknowledge, c.record.Dossier.Unasked)
 	if err != nil {
 		return Change{}, err
 	}
@@ -45,23 +43,6 @@ func (p Project) Apply(ctx context.Context, c *Candidate, acks Acknowledgements)
 
 func (c *Candidate) refused(refusals []checks.Finding) Change {
 	return Change{Status: Refused, Candidate: c.ID, Refusals: refusals}
-}
-
-func (a Acknowledgements) leaveOpen(items []Item) (open []Item, err error) {
-	var known []string
-	for _, item := range items {
-		known = append(known, item.ID)
-		if !a.All && !slices.Contains(a.Items, item.ID) {
-			open = append(open, item)
-		}
-	}
-	for _, id := range a.Items {
-		if !slices.Contains(known, id) {
-			return nil, badinput.Errorf("--ack %s: the candidate has no such item (`ocsnap review` lists them)%s",
-				id, userfile.DidYouMean(id, known))
-		}
-	}
-	return open, nil
 }
 
 // refusals takes nothing on trust that can have changed since prepare.

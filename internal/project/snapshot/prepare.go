@@ -14,7 +14,6 @@ import (
 	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/internal/project/curation"
 	"github.com/ocsnap/ocsnap/receipt"
-	"github.com/ocsnap/ocsnap/sourcewatch"
 )
 
 // Prepare produces a candidate, and leaves spec alone. An empty ref stays at
@@ -59,10 +58,10 @@ func (p Project) prepare(ctx context.Context, ref, bun string, onlyNewer bool) (
 	if err != nil {
 		return Change{}, err
 	}
-	r := &refresh{accepted: accepted, current: current, next: next, draft: d}
+	r := &refresh{accepted: accepted, current: current, next: next, draft: d, concerns: p.Concerns}
 	r.dossier.Notes = run.Notes
 	for _, step := range []func(context.Context) error{
-		r.link, r.compareDocuments, r.carryCuration, r.carryWatches, r.comparePatches, r.checkRelease,
+		r.link, r.compareDocuments, r.carryCuration, r.askAboutDocument, r.carryWatches, r.comparePatches, r.checkRelease,
 	} {
 		if err := step(ctx); err != nil {
 			return Change{}, err
@@ -78,6 +77,8 @@ type refresh struct {
 	current, next *recipe.Recipe
 	draft         *draft
 	dossier       Dossier
+	scope         curation.Scope
+	concerns      Concerns
 }
 
 func (p Project) keep(r *refresh) (Change, error) {
@@ -92,7 +93,7 @@ func (p Project) keep(r *refresh) (Change, error) {
 	}
 	return Change{
 		Status: c.status(nil), Candidate: c.ID, Receipt: c.Receipt, Refusals: r.dossier.Refusals,
-		Acknowledge: r.dossier.Acknowledge, Pending: r.dossier.Curation.Pending, Notes: r.dossier.Notes,
+		Acknowledge: r.dossier.Acknowledge, Unasked: r.dossier.Unasked, Pending: r.dossier.Curation.Pending, Notes: r.dossier.Notes,
 	}, nil
 }
 
@@ -142,9 +143,6 @@ func (r *refresh) compareDocuments(context.Context) (err error) {
 			record.ChangedOperations = append(record.ChangedOperations, id)
 		}
 	}
-	for _, finding := range r.dossier.Changes.Failing(changes.LevelBreaking) {
-		r.require(BreakingChange, "breaking:"+finding.ID, "%s", finding.Message)
-	}
 	return nil
 }
 
@@ -162,61 +160,12 @@ func (r *refresh) carryCuration(ctx context.Context) (err error) {
 	if r.dossier.Curation, r.draft.files[project.Curation], err = rows.Refresh(ctx, r.old, r.draft.document); err != nil {
 		return err
 	}
-	for _, pin := range r.dossier.Curation.Pins {
-		r.require(MovedPin, pin.Item, "%s", pinSummary(pin))
-	}
-	for _, row := range r.dossier.Curation.Stale {
-		r.require(StaleRow, row.Item, "%s", row.Message)
-	}
-	return nil
-}
-
-func pinSummary(pin curation.MovedPin) string {
-	summary := "the fingerprint of " + pin.Subject + " moved"
-	if len(pin.Changes) > 0 {
-		summary += ": " + pin.Changes[0]
-	}
-	if more := len(pin.Changes) - 1; more > 0 {
-		summary += fmt.Sprintf(" (and %d more)", more)
-	}
-	return summary
-}
-
-func (r *refresh) carryWatches(ctx context.Context) (err error) {
-	list, err := r.accepted.Watches()
+	carried, err := curation.Parse(project.Shown(project.Curation), r.draft.files[project.Curation])
 	if err != nil {
 		return err
 	}
-	// The receipt says what was reviewed, so typing a new hash skips nothing.
-	sources := slices.Clone(list.Sources)
-	for i, source := range sources {
-		if recorded, ok := recordedWatch(r.accepted.Receipt, source.Path); ok {
-			sources[i].SHA256 = recorded.SHA256
-		}
-	}
-	if r.dossier.Watches, err = sourcewatch.Compare(ctx, r.current, r.next, sources); err != nil {
-		return err
-	}
-	r.draft.recordWatches(r.dossier.Watches)
-	r.judgeWatches(sources)
-	r.draft.files[project.Watches], err = list.Repin(r.dossier.Watches)
-	return err
-}
-
-func (r *refresh) judgeWatches(sources []sourcewatch.Source) {
-	for _, o := range r.dossier.Watches {
-		switch {
-		case o.Lost():
-			r.dossier.Refusals = append(r.dossier.Refusals, watchFinding(o))
-		case o.Status != sourcewatch.Unchanged:
-			r.require(ChangedWatch, "watch:"+o.Path, "%s", o)
-		}
-	}
-	for _, recorded := range r.accepted.Receipt.WatchedSources {
-		if !slices.ContainsFunc(sources, func(s sourcewatch.Source) bool { return s.Path == recorded.Path }) {
-			r.dossier.Notes = append(r.dossier.Notes, recorded.Path+" is no longer watched")
-		}
-	}
+	r.scope = append(rows.Scope(r.old), carried.Scope(r.draft.document)...)
+	return nil
 }
 
 // checkRelease tells the reviewer now what apply would refuse later.

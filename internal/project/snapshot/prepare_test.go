@@ -182,6 +182,7 @@ func TestWalkThroughEveryRelease(t *testing.T) {
 		} else if previous := project.Sum([]byte(w.read(project.Receipt))); w.refresh(want.version).Previous.ReceiptSHA256 != previous {
 			t.Errorf("%s does not name the receipt before it", want.version)
 		}
+		w.wantWatchesAsked(want.version)
 		w.wantNone(w.verify(false))
 		s, err := w.project.Accepted(t.Context())
 		w.check(err)

@@ -20,7 +20,11 @@ import (
 )
 
 // A Project is the snapshots of one project, behind its door.
-type Project struct{ project.Dir }
+type Project struct {
+	project.Dir
+	// Concerns may be nil; prepare then asks about every watch that was edited.
+	Concerns Concerns
+}
 
 // Accepted reads the accepted snapshot as it is at one moment.
 func (p Project) Accepted(ctx context.Context) (*Snapshot, error) {

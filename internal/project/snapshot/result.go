@@ -58,6 +58,8 @@ type Change struct {
 	Refusals []checks.Finding `json:"refusals,omitempty"`
 	// Acknowledge holds the items that are still to be acknowledged.
 	Acknowledge []Item `json:"acknowledge,omitempty"`
+	// Unasked holds, after prepare, those that need no acknowledgement.
+	Unasked []Unasked `json:"unasked,omitempty"`
 	// Pending holds the operations that are new and have no admission state yet.
 	Pending []string `json:"pending,omitempty"`
 	Notes   []string `json:"notes,omitempty"`

@@ -32,6 +32,7 @@ type Review struct {
 type Dossier struct {
 	Refusals    []checks.Finding `json:"refusals,omitempty"`
 	Acknowledge []Item           `json:"acknowledge"`
+	Unasked     []Unasked        `json:"unasked,omitempty"`
 	// Notes need no answer, such as that upstream's committed document is stale.
 	Notes    []string          `json:"notes,omitempty"`
 	Changes  changes.Report    `json:"changes"`

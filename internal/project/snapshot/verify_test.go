@@ -125,7 +125,7 @@ func TestGitlink(t *testing.T) {
 	t.Parallel()
 	const submodule = "external/opencode"
 	upstream, repo := upstreamtest.Tiny(t), upstreamtest.Empty(t)
-	w := &world{T: t, upstream: upstream, project: Project{project.Dir(repo.Dir)}}
+	w := &world{T: t, upstream: upstream, project: Project{Dir: project.Dir(repo.Dir)}}
 	repo.Git("submodule", "add", upstream.Dir, submodule)
 	checkedOut := func() string { return repo.Git("-C", submodule, "rev-parse", "HEAD") }
 	first := checkedOut()
@@ -175,7 +175,7 @@ func TestGitlink(t *testing.T) {
 func TestCheckoutWithAutoCRLFVerifies(t *testing.T) {
 	repo := upstreamtest.Empty(t)
 	repo.Write(".gitignore", "mine")
-	w := &world{T: t, project: Project{project.Dir(repo.Dir)}}
+	w := &world{T: t, project: Project{Dir: project.Dir(repo.Dir)}}
 	w.check(os.CopyFS(w.path(""), os.DirFS("../../../spec")))
 	w.check(w.project.WriteGitEntries())
 	once := repo.Read(".gitignore")

@@ -30,7 +30,9 @@ type world struct {
 	project  Project
 }
 
-func emptyWorld(t *testing.T) *world { return &world{T: t, project: Project{project.Dir(t.TempDir())}} }
+func emptyWorld(t *testing.T) *world {
+	return &world{T: t, project: Project{Dir: project.Dir(t.TempDir())}}
+}
 
 // tinyWorld has accepted v1.0.0.
 func tinyWorld(t *testing.T) *world {
