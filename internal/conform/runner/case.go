@@ -51,6 +51,9 @@ type Case struct {
 	// Subject is the operation that a derived case is about. Its mismatches leave
 	// the operation out, so that one tolerance can name them for a whole family.
 	Subject string
+	// Concern is set by the suite. A case without one is a user's own: no scope
+	// leaves it out, or sets a mismatch of it aside.
+	Concern *Concern
 
 	Run func(*T)
 }

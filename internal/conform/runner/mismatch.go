@@ -34,6 +34,7 @@ type mismatch struct {
 	in            traffic.Part
 	name, pointer string
 	ends          bool // the case went no further
+	inCleanup     bool
 }
 
 // An origin is the exchange that some mismatches are about.
@@ -100,7 +101,7 @@ func (t *T) add(m mismatch) (_ mismatch, added bool) {
 	if m.rule == "" {
 		m.rule, m.operation = ruleClaim, cmp.Or(t.about, m.operation, t.cited, t.run.canonical(t.c.Subject))
 	}
-	m.record = cmp.Or(m.record, t.last)
+	m.record, m.inCleanup = cmp.Or(m.record, t.last), t.finished
 	citations := 0
 	for _, old := range t.mismatches {
 		if old.record == m.record {

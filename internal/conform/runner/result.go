@@ -53,7 +53,9 @@ func (r *run) judge(attempts []*attempt) []runfile.Case {
 		defer a.mu.Unlock()
 		cases[i] = runfile.Case{ID: a.c.ID, Claim: a.c.Claim, Seconds: seconds(a.elapsed), Operations: slices.Sorted(slices.Values(a.operations))}
 		for _, m := range a.mismatches {
-			cases[i].Mismatches = append(cases[i].Mismatches, r.saved(a.c.ID, m))
+			if !r.setAside(a, m) {
+				cases[i].Mismatches = append(cases[i].Mismatches, r.saved(a.c.ID, m))
+			}
 		}
 	}
 	orphans := r.markStale(attempts, cases)
@@ -102,6 +104,9 @@ func (r *run) whyNoSuccess(op recorded.Operation, cases []runfile.Case) string {
 	name := op.Method + " " + op.Path
 	if lacks := r.lacks(name); lacks != "" {
 		return lacks
+	}
+	if !r.inScope(name) {
+		return "the project declines it"
 	}
 	for _, c := range cases {
 		i := slices.IndexFunc(r.selected, func(s Case) bool { return s.ID == c.ID })

@@ -52,6 +52,8 @@ type Options struct {
 	Run, Skip []string
 	Slow      bool
 	Seed      uint64
+	// Declined names the operations that are out of the project's scope.
+	Declined []string
 
 	// Parallel is how many cases run at once on shared servers. Zero goes by the
 	// number of processors.
@@ -99,6 +101,8 @@ type run struct {
 	checker   *traffic.Checker
 
 	all, selected []Case
+	declined      map[string]bool
+	scope         *runfile.Scope // nil if nothing is declined
 
 	mu         sync.Mutex
 	sealKind   seal.Kind
@@ -164,8 +168,10 @@ func (r *run) plan(doc *Document) (err error) {
 	if err := checkCases(r.all); err != nil {
 		return badinput.Mark(err)
 	}
-	r.selected, err = Select(r.all, r.options.Run, r.options.Skip)
-	return err
+	if r.selected, err = Select(r.all, r.options.Run, r.options.Skip); err != nil {
+		return err
+	}
+	return r.narrow()
 }
 
 // redactError keeps a password out of an error that quotes a server's log.

@@ -48,7 +48,7 @@ const DefaultSeed = 1
 
 // Cases returns every case for a document.
 func Cases(spec *api.Model, seed uint64) []runner.Case {
-	return slices.Concat(
+	return withConcerns(slices.Concat(
 		derived.Cases(spec, seed),
 		document.Cases(),
 		identity.Cases(),
@@ -83,5 +83,5 @@ func Cases(spec *api.Model, seed uint64) []runner.Case {
 		plugin.Cases(),
 		runtimes.Cases(),
 		v1.Cases(),
-	)
+	))
 }

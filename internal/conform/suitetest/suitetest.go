@@ -50,6 +50,7 @@ func RunDefault(t *testing.T, version string, served bool, skip ...string) *runf
 	}
 	RequireNoSecret(t, result, passwords...)
 	RequireSchema(t, result)
+	RequireConcerns(t, result)
 	// A run passes without rg, by skipping the cases that search files.
 	t.Run("with rg", func(t *testing.T) { testenv.Program(t, "rg") })
 	return result

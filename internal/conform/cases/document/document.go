@@ -2,7 +2,9 @@
 package document
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ocsnap/ocsnap/contract"
@@ -50,9 +52,17 @@ func matchesSnapshot(t *runner.T) {
 	}
 	report, err := changes.Compare(t.Document(), doc)
 	t.Must(err)
+	routes := map[string]string{}
+	for _, op := range slices.Concat(api.Of(doc).Operations(), t.Spec().Operations()) {
+		routes[op.ID] = op.String()
+	}
 	for _, finding := range report.Findings {
 		if isDrift(finding) {
-			t.Errorf("%s at %s: %s", finding.Wire, finding.Pointer, finding.Message)
+			var reached []string
+			for _, name := range slices.Concat(finding.Operations, finding.AlsoIn) {
+				reached = append(reached, cmp.Or(routes[name], name))
+			}
+			t.Reaching(reached).Errorf("%s at %s: %s", finding.Wire, finding.Pointer, finding.Message)
 		}
 	}
 }
@@ -73,40 +83,31 @@ func describesEvents(t *runner.T) {
 	}
 }
 
+// wellFormed finds what makes validators refuse a document, or clients disagree about it.
 func wellFormed(t *runner.T) {
-	for _, defect := range defects(served(t)) {
-		t.Errorf("%s", defect)
-	}
-}
-
-// defects lists what makes validators refuse a document, or clients disagree about it.
-func defects(doc *contract.Document) []string {
-	var found []string
+	doc := served(t)
 	seen := map[string]bool{}
-	unique := func(scope, what string, node *contract.Node) {
-		if seen[scope+what] {
-			found = append(found, fmt.Sprintf("%s: %s is declared twice", node.Pointer(), what))
-		}
+	unique := func(t *runner.T, scope, what string, node *contract.Node) {
+		t.True(!seen[scope+what], "%s: %s is declared twice", node.Pointer(), what)
 		seen[scope+what] = true
 	}
 	for tag := range doc.At("/tags").Items() {
-		unique("", "the tag "+tag.Get("name").Text(), tag)
+		unique(t, "", "the tag "+tag.Get("name").Text(), tag)
 	}
-	var unstyled []string
-	for _, op := range doc.Operations() {
+	var unstyled, reached []string
+	for _, op := range api.Of(doc).Operations() {
 		if op.ID != "" {
-			unique("", "the operation id "+op.ID, op.Node)
+			unique(t, "", "the operation id "+op.ID, op.Node)
 		}
 		for item := range op.Node.Get("parameters").Items() {
 			p := item.Resolve()
-			unique(op.Node.Pointer(), fmt.Sprintf("the %s parameter %s", p.Get("in").Text(), p.Get("name").Text()), item)
+			unique(t.About(op.String()), op.Node.Pointer(), fmt.Sprintf("the %s parameter %s", p.Get("in").Text(), p.Get("name").Text()), item)
 			if p.Get("in").Text() == "query" && p.Get("style") == nil && traffic.IsObject(p.Get("schema")) {
-				unstyled = append(unstyled, item.Pointer())
+				unstyled, reached = append(unstyled, item.Pointer()), append(reached, op.String())
 			}
 		}
 	}
 	if len(unstyled) > 0 {
-		found = append(found, fmt.Sprintf("%s and %d more: an object in the query has no style", unstyled[0], len(unstyled)-1))
+		t.Reaching(reached).Errorf("%s and %d more: an object in the query has no style", unstyled[0], len(unstyled)-1)
 	}
-	return found
 }
