@@ -67,6 +67,8 @@ type Receipt struct {
 	// Generated is the output manifest.
 	Generated    []File            `json:"generated"`
 	Acknowledged []Acknowledgement `json:"acknowledged"`
+	// Conformance is absent from a receipt that an earlier ocsnap wrote.
+	Conformance *Conformance `json:"conformance,omitempty"`
 
 	// ContentSHA256 is what Digest returned when the receipt was written. It
 	// shows an edit; since anyone can recompute it, it is no signature.
@@ -148,6 +150,32 @@ type File struct {
 type Acknowledgement struct {
 	Item    string `json:"item"`
 	Summary string `json:"summary"`
+	// Reason is the reviewer's, for a new behaviour of the server.
+	Reason string `json:"reason,omitempty"`
+}
+
+// The outcomes of Conformance.
+const (
+	Pass   = "pass"
+	Fail   = "fail"
+	NotRun = "not-run"
+)
+
+// Conformance is how the server kept the document when it was a candidate.
+type Conformance struct {
+	// Outcome is Pass only after a whole run. With Fail, what failed is among
+	// the acknowledgements.
+	Outcome string `json:"outcome"`
+	// Incomplete says why a gate that ran does not amount to a whole run.
+	Incomplete string `json:"incomplete,omitempty"`
+	// Server is the version that ran. It is a stand-in if the snapshot's
+	// revision had no server, and this is another's.
+	Server  string `json:"server,omitempty"`
+	StandIn bool   `json:"standIn,omitempty"`
+	// Seal is "network-namespace" or "refusing-proxy".
+	Seal string `json:"seal,omitempty"`
+	// Baseline is the recorded release that the server was judged against, if not itself.
+	Baseline string `json:"baseline,omitempty"`
 }
 
 // Parse reads a receipt. The name is used in errors.

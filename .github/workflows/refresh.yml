@@ -28,7 +28,7 @@ jobs:
         with:
           name: proposal
           path: ${{ runner.temp }}/proposal
-  # This one can write, so it takes nothing from the other but two texts.
+  # This one can write, so it takes nothing from the other but three texts, and runs none.
   pull-request:
     needs: propose
     if: needs.propose.outputs.proposed == 'true'

@@ -12,6 +12,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
+	"github.com/ocsnap/ocsnap/internal/conform/standin"
 	"github.com/ocsnap/ocsnap/internal/conform/suite"
 	"github.com/ocsnap/ocsnap/internal/report"
 )
@@ -83,7 +84,7 @@ func (a *app) conform(ctx context.Context, f conformFlags) error {
 	if err := a.makeOut(f.out); err != nil {
 		return err
 	}
-	run, err := runner.Run(ctx, options)
+	run, err := a.runCases(ctx, f, options)
 	if err != nil {
 		return err
 	}
@@ -96,6 +97,26 @@ func (a *app) conform(ctx context.Context, f conformFlags) error {
 		return errUndecided
 	}
 	return verdict(run.Verdict() == runfile.Pass)
+}
+
+// runCases lets a stand-in run for a project whose release has no server.
+func (a *app) runCases(ctx context.Context, f conformFlags, options runner.Options) (*runfile.Run, error) {
+	accepted, err := a.project().Accepted(ctx)
+	if err != nil || f.Server != "" || f.URL != "" {
+		return runner.Run(ctx, options)
+	}
+	stored, err := accepted.StandIn()
+	if err != nil {
+		return nil, err
+	}
+	server, err := standin.Choose(ctx, accepted, standin.Wish{Stored: stored})
+	if err != nil {
+		return nil, err
+	}
+	if options.Server = server.Server; f.spec != "" {
+		return runner.Run(ctx, options)
+	}
+	return server.Run(ctx, options)
 }
 
 func (a *app) conformOptions(ctx context.Context, f conformFlags) (runner.Options, error) {

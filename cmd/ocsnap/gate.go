@@ -34,8 +34,11 @@ func (a *app) gateCommand() *cobra.Command {
 It exits 1 if any stage has a finding, and otherwise 3 if one could not decide. With a warm cache
 it needs no network.
 
---candidate gates a candidate instead, and keeps its conformance run for the review beside one of
-the accepted snapshot.`,
+--candidate gates a candidate instead, and keeps the verdict for review and apply. Only a run of
+all its cases on its own server, or its stand-in, can pass there.
+
+If upstream has published no server for the release, it exits 2 and offers the nearest. --stand-in
+takes one, and stores it in spec/stand-in.json: at once, or for a candidate when that is applied.`,
 		Example: `  ocsnap gate
   ocsnap gate --out report
   ocsnap gate --candidate`,
@@ -53,8 +56,10 @@ the accepted snapshot.`,
 	flags.Lookup("candidate").NoOptDefVal = newest
 	flags.StringVar(&f.out, "out", "", outUsage)
 	flags.StringVar(&f.Server, "server", "", "run the cases against `VERSION|PATH` (default: the snapshot's server)")
+	flags.StringVar(&f.StandIn, "stand-in", "", "for a release that has no server, run `VERSION` from now on")
 	flags.StringSliceVar(&f.Run, "run", nil, "run only the cases that match `PATTERN`; repeatable")
 	flags.BoolVar(&f.Slow, "slow", false, "also run the cases that wait out real timers")
+	cmd.MarkFlagsMutuallyExclusive("server", "stand-in")
 	return cmd
 }
 

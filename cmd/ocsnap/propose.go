@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ocsnap/ocsnap/internal/gate"
+	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/internal/report"
 	"github.com/ocsnap/ocsnap/internal/terminal/plain"
 )
@@ -22,7 +23,9 @@ func (a *app) proposeCommand() *cobra.Command {
 		Use:   "propose [REF] --out DIR",
 		Short: "Prepare and gate a newer release, and write the pull request for it",
 		Long: `Run prepare, gate --candidate and review for REF, by default latest, and write a pull request's
-title.txt and body.md, with review.html and the gate's reports. It accepts nothing.
+title.txt and body.md, with review.html and the gate's reports. It accepts nothing. With its
+verdict.json copied to spec/, another checkout can prepare and apply without running the gate.
+For a release that has no server, the nearest stands in.
 
 If the release is no newer than the accepted one, it writes nothing. Where GITHUB_OUTPUT is set,
 it adds proposed=true or proposed=false there.
@@ -62,9 +65,10 @@ func (a *app) proposalFiles(out string, p gate.Proposal) report.Files {
 	for path := range files {
 		files[path] = nil
 	}
-	if files[at("review.html")] = nil; p.Review != nil {
+	if files[at("review.html")], files[at(project.Verdict)] = nil, nil; p.Review != nil {
 		files = a.runFiles(out, report.Of(*p.Gate), p.Gate.Run)
 		files[at("review.html")] = report.Of(*p.Review).HTML
+		files[at(project.Verdict)] = p.Gate.Kept.Write
 	}
 	files[at("body.md")] = report.Of(p).Markdown
 	files.AddLine(at("title.txt"), plain.Line(p.Title))

@@ -7,16 +7,16 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
+	"github.com/ocsnap/ocsnap/internal/conform/standin"
 	"github.com/ocsnap/ocsnap/internal/conform/suite"
 	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/project/snapshot"
-	"github.com/ocsnap/ocsnap/internal/upstream"
 )
 
 // conform takes the project's tolerances for a candidate too, so that they can
 // be written before it is accepted.
-func conform(ctx context.Context, s, accepted *snapshot.Snapshot, o Options) (*runfile.Run, error) {
+func conform(ctx context.Context, s, accepted *snapshot.Snapshot, server standin.Choice, o Options) (*runfile.Run, error) {
 	document, err := s.Document()
 	if err != nil {
 		return nil, err
@@ -25,23 +25,14 @@ func conform(ctx context.Context, s, accepted *snapshot.Snapshot, o Options) (*r
 	if err != nil {
 		return nil, err
 	}
-	if o.Server == "" {
-		if o.Server, err = s.Server(); err != nil {
-			return nil, err
-		}
-	}
-	run, err := runner.Run(ctx, runner.Options{
-		Server: o.Server, Document: runner.NewDocument(document, "openapi.json of "+s.Label(), s.DocumentBytes()),
-		Cases: suite.Cases, Tolerances: tolerances, Run: o.Run, Slow: o.Slow, Seed: suite.DefaultSeed,
+	return server.Run(ctx, runner.Options{
+		Document: runner.NewDocument(document, "openapi.json of "+s.Label(), s.DocumentBytes()),
+		Cases:    suite.Cases, Tolerances: tolerances, Run: o.Run, Slow: o.Slow, Seed: suite.DefaultSeed,
 	})
-	if errors.Is(err, upstream.ErrNotPublished) {
-		err = fmt.Errorf("%w; name another with --server VERSION|PATH", err)
-	}
-	return run, err
 }
 
 func conformanceStage(run *runfile.Run, err error) checks.Stage {
-	const name = "conformance"
+	const name = snapshot.ConformanceStage
 	switch {
 	case err != nil:
 		return checks.NewStage(name, "", nil, err)

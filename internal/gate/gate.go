@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
+	"github.com/ocsnap/ocsnap/internal/conform/standin"
+	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/project/snapshot"
 	"github.com/ocsnap/ocsnap/internal/terminal/progress"
@@ -18,18 +20,30 @@ import (
 type Options struct {
 	// Server is a version or a path; the default is the snapshot's release.
 	Server string
+	// StandIn is a version to run for a snapshot that has no server, now and from now on.
+	StandIn string
 	// Run holds patterns of the cases to run; the default is all.
 	Run  []string
 	Slow bool
+
+	nearest bool // take the nearest stand-in without asking
 }
 
 // A Result is the verdict with the conformance run behind its last stage.
 type Result struct {
 	checks.Verdict
 	Candidate string `json:"candidate,omitempty"`
+	// Server and Seal are the run's, and StandIn says that it is not the snapshot's own.
+	Server  string `json:"server,omitempty"`
+	StandIn bool   `json:"standIn,omitempty"`
+	Seal    string `json:"seal,omitempty"`
 	// Conformance counts the run. Both are nil if no server ran.
 	Conformance *runfile.Summary `json:"conformance,omitempty"`
 	Run         *runfile.Run     `json:"-"`
+	// Kept is what review and apply will go by, for a candidate.
+	Kept *snapshot.Verdict `json:"-"`
+
+	foreign bool // the snapshot has a server, and another ran
 }
 
 // Accepted gates a project's accepted snapshot.
@@ -38,55 +52,98 @@ func Accepted(ctx context.Context, p snapshot.Project, o Options) (Result, error
 	if err != nil {
 		return Result{}, err
 	}
-	result, err := stages(ctx, accepted, accepted, o)
+	wish := standin.Wish{Server: o.Server}
+	if wish.Stored, err = accepted.StandIn(); err != nil {
+		return Result{}, err
+	}
+	if o.StandIn != "" {
+		if wish.Stored, err = standin.Named(ctx, accepted, o.StandIn); err != nil {
+			return Result{}, err
+		}
+		if err := p.SetStandIn(ctx, wish.Stored); err != nil {
+			return Result{}, err
+		}
+	}
+	result, err := stages(ctx, accepted, accepted, wish, o)
+	if result.Run != nil && wish.Stored.Server != "" && o.Server == "" && !result.StandIn {
+		last := &result.Stages[len(result.Stages)-1]
+		last.Warnings = append(last.Warnings, checks.Finding{
+			Rule: "stand-in-unused", Subject: project.Shown(project.StandIn), Place: checks.Place{File: project.Shown(project.StandIn)},
+			Message: fmt.Sprintf("is not used, since %s has a server of its own", accepted.Revision()), Advice: "delete it",
+		})
+	}
 	result.record()
 	return result, err
 }
 
-// Candidate gates a candidate, and keeps its conformance run for the review
-// beside one of the accepted snapshot. Only the candidate's counts for the verdict.
+// Candidate gates a candidate, and keeps the verdict for review and apply.
 func Candidate(ctx context.Context, p snapshot.Project, c *snapshot.Candidate, o Options) (Result, error) {
 	accepted, err := p.Accepted(ctx)
 	if err != nil {
 		return Result{}, err
 	}
-	result, err := stages(ctx, c.Snapshot, accepted, o)
+	// One that cannot be read is about to be replaced.
+	earlier, current, _ := p.VerdictOf(c, accepted)
+	wish := standin.Wish{Server: o.Server, Nearest: o.nearest, Offer: "ocsnap gate --candidate " + c.ID + " --stand-in"}
+	switch {
+	case o.StandIn != "":
+		wish.Stored, err = standin.Named(ctx, c.Snapshot, o.StandIn)
+	case earlier != nil && earlier.Conformance.StandIn:
+		wish.Stored = snapshot.StandIn{For: c.Revision(), Server: earlier.Conformance.Server}
+	default:
+		wish.Stored, err = accepted.StandIn()
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	result, err := stages(ctx, c.Snapshot, accepted, wish, o)
 	if err != nil {
 		return Result{}, err
 	}
 	result.Candidate = c.ID
 	result.Snapshot = fmt.Sprintf("candidate %s, %s", c.ID, result.Snapshot)
-
-	var before *runfile.Run
-	if result.Run != nil {
-		progress.Printf(ctx, "running the same cases on the accepted snapshot, %s", accepted.Label())
-		o.Server = ""
-		if before, err = conform(ctx, accepted, accepted, o); err != nil {
-			result.leaveOpen("the accepted snapshot", "its conformance, for the review to compare with: %v", err)
-		}
+	if result.Kept, err = verdictOf(result, accepted); err != nil {
+		return Result{}, err
 	}
+	if current && !supersedes(result.Kept, earlier) {
+		progress.Printf(ctx, "the review keeps the earlier run, which was whole")
+		result.Kept = earlier
+		result.record()
+		return result, nil
+	}
+	before, err := compare(ctx, accepted, result.Run, o)
 	if ctx.Err() != nil {
 		return Result{}, ctx.Err()
+	}
+	if err != nil {
+		result.leaveOpen("the accepted snapshot", "its conformance, for the review to compare with: %v", err)
 	}
 	result.record()
-	return result, saveRuns(p, c, before, result.Run)
+	return result, save(p, c, result.Kept, before, result.Run)
 }
 
-func stages(ctx context.Context, s, accepted *snapshot.Snapshot, o Options) (Result, error) {
+func stages(ctx context.Context, s, accepted *snapshot.Snapshot, wish standin.Wish, o Options) (Result, error) {
 	done := []checks.Stage{s.Reproduce(ctx), s.CheckReceipt(ctx), s.CheckCuration(), s.CheckWatches(ctx)}
-	run, err := conform(ctx, s, accepted, o)
+	var run *runfile.Run
+	server, err := standin.Choose(ctx, s, wish)
+	if err == nil {
+		run, err = conform(ctx, s, accepted, server, o)
+	}
 	if ctx.Err() != nil {
 		return Result{}, ctx.Err()
 	}
-	result := Result{Verdict: checks.NewVerdict(s.Label(), append(done, conformanceStage(run, err))...), Run: run}
+	result := Result{Verdict: checks.NewVerdict(s.Label(), append(done, conformanceStage(run, err))...), Run: run, foreign: server.Foreign}
 	if run != nil {
-		result.Conformance = &run.Summary
+		result.Conformance, result.Server, result.StandIn, result.Seal = &run.Summary, run.Server.Version, run.StandIn != nil, run.Seal
 	}
 	if len(o.Run) > 0 {
 		result.leaveOpen("conformance", "the cases that do not match %s", strings.Join(o.Run, ", "))
 	}
-	if run != nil && run.Server.Version != s.Receipt.Version {
+	if run != nil && (server.Foreign || run.Server.Version != s.Receipt.Version) {
 		result.leaveOpen("conformance", "the snapshot's own server: the cases ran against %s", run.Server.Version)
+	}
+	if result.StandIn && len(run.StandIn.Gap) > 0 {
+		result.leaveOpen("conformance", "mismatches that come only of pairing that server with this document: %d", len(run.StandIn.Gap))
 	}
 	return result, nil
 }

@@ -45,6 +45,7 @@ func Propose(ctx context.Context, p snapshot.Project, ref string, o Options) (Pr
 	if err != nil {
 		return Proposal{}, err
 	}
+	o.nearest = true // nobody is there to ask, and the review says so
 	result, err := Candidate(ctx, p, candidate, o)
 	if err != nil {
 		return Proposal{}, err

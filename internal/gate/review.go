@@ -1,29 +1,26 @@
 package gate
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io/fs"
-	"os"
 
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
+	"github.com/ocsnap/ocsnap/internal/conform/suite"
 	"github.com/ocsnap/ocsnap/internal/project/snapshot"
-	"github.com/ocsnap/ocsnap/internal/userfile"
 )
 
 // A Review is all that a person needs to decide on a candidate.
 type Review struct {
 	snapshot.Review
-	// AcceptedRun and CandidateRun are there once the candidate was gated, each
-	// if its server could be had.
+	// CandidateRun is the last run on this machine, whether or not it counts.
+	// AcceptedRun has the cases that ended otherwise than recorded, or those asked for.
 	AcceptedRun  *runfile.Run `json:"acceptedRun,omitempty"`
 	CandidateRun *runfile.Run `json:"candidateRun,omitempty"`
 }
 
-// Runs lie outside the candidate's folder, which never changes.
+// The runs that lie beside a candidate's verdict.
 const (
-	runsFolder       = "runs"
 	acceptedRunFile  = "accepted.json"
 	candidateRunFile = "candidate.json"
 )
@@ -33,11 +30,22 @@ func ReviewOf(ctx context.Context, p snapshot.Project, c *snapshot.Candidate) (r
 	if r.Review, err = p.Review(ctx, c); err != nil {
 		return r, err
 	}
-	if r.AcceptedRun, err = readRun(p.Work(runsFolder, c.ID, acceptedRunFile)); err != nil {
+	run, err := readRun(p.RunsOf(c, candidateRunFile))
+	if run == nil || run.Document.SHA256 != c.Receipt.NormalizedDocumentSHA256 {
 		return r, err
 	}
-	r.CandidateRun, err = readRun(p.Work(runsFolder, c.ID, candidateRunFile))
+	r.CandidateRun = run
+	r.AcceptedRun, err = readRun(p.RunsOf(c, acceptedRunFile))
 	return r, err
+}
+
+// Apply accepts a candidate, and brings the tolerances that it writes up to this suite's.
+func Apply(ctx context.Context, p snapshot.Project, c *snapshot.Candidate, acks snapshot.Acknowledgements) (snapshot.Change, error) {
+	known, err := suite.Known()
+	if err != nil {
+		return snapshot.Change{}, err
+	}
+	return p.Apply(ctx, c, acks, known)
 }
 
 func readRun(path string) (*runfile.Run, error) {
@@ -46,22 +54,4 @@ func readRun(path string) (*runfile.Run, error) {
 		return nil, nil
 	}
 	return run, err
-}
-
-// saveRuns replaces any earlier runs, both or neither. Either may be nil.
-func saveRuns(p snapshot.Project, c *snapshot.Candidate, ofAccepted, ofCandidate *runfile.Run) error {
-	if err := os.MkdirAll(p.Work(runsFolder, c.ID), 0o755); err != nil {
-		return err
-	}
-	files := map[string][]byte{}
-	for name, run := range map[string]*runfile.Run{acceptedRunFile: ofAccepted, candidateRunFile: ofCandidate} {
-		var data bytes.Buffer
-		if run != nil {
-			if err := runfile.Write(&data, run); err != nil {
-				return err
-			}
-		}
-		files[p.Work(runsFolder, c.ID, name)] = data.Bytes() // nil removes the file
-	}
-	return userfile.WriteAll(files)
 }

@@ -25,6 +25,9 @@ const (
 	Watches    = "source-watch.json"
 	Curation   = "curation.json"
 	Tolerances = "tolerances.json"
+	StandIn    = "stand-in.json"
+	// Verdict is there only on the branch of a proposal, until apply removes it.
+	Verdict = "verdict.json"
 
 	RecipeFolder  = "recipe"
 	PatchesFolder = "patches"
@@ -49,7 +52,7 @@ func Sum(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
 // ReadFolder reads what ocsnap knows in a folder that is laid out like spec,
 // such as a candidate's, and ignores the rest.
 func ReadFolder(dir string) (Files, error) {
-	names := []string{Document, Receipt, Summary, Recipe, Watches, Curation, Tolerances}
+	names := []string{Document, Receipt, Summary, Recipe, Watches, Curation, Tolerances, StandIn, Verdict}
 	for _, folder := range []string{RecipeFolder, PatchesFolder, AdoptedFolder} {
 		within, err := listFolder(dir, folder)
 		if err != nil {

@@ -80,6 +80,9 @@ func (v *runView) problems() (problems []problem) {
 	if name := v.Document.Name; slices.Contains([]string{".json", ".yaml", ".yml"}, filepath.Ext(name)) && filepath.IsLocal(name) {
 		document = name
 	}
+	if v.StandIn != nil {
+		problems = append(problems, problem{rule: stageRule("conformance", "stand-in"), Level: levelWarning, Message: standInWords(v.Run), File: document})
+	}
 	if v.GateUnrecorded() {
 		problems = append(problems, problem{rule: stageRule("conformance", "gate-unrecorded"), Level: levelWarning, Message: gateUnrecorded, File: document})
 	}

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/changes"
-	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 	"github.com/ocsnap/ocsnap/internal/gate"
 	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/project/curation"
@@ -20,23 +19,28 @@ func reviewOutline(r gate.Review) outline {
 		title = "opencode " + r.To
 	}
 	r.Curation = cmp.Or(r.Curation, new(curation.Refresh))
-	if run := r.CandidateRun; run != nil && outcome(run) != runfile.Pass {
-		r.Notes = append([]string{"The gate did not pass with this candidate. " + newProof(run.Gate, run).verdict().Label}, r.Notes...)
+	r.Notes = append(gateNotes(r), r.Notes...)
+	said := reviewVerdict(r)
+	said.Label += " Conformance: " + conformanceWords(&r.Conformance) + "."
+	accepts, news := lead("When you have read it, this accepts it:"), slices.ContainsFunc(r.Acknowledge, snapshot.Item.NeedsReason)
+	if news {
+		accepts = "When you have read it, set `REASON` to why the new behaviour is tolerable; then this accepts it:"
 	}
 	head := parts{
-		reviewVerdict(r),
-		when(r.Apply != "", lead("When you have read it, this accepts it:"), code{"sh", r.Apply}),
+		said,
+		when(r.Apply != "", accepts, code{"sh", r.Apply}),
 		labelled(state{"note", "tolerated"}, lines(r.Notes...)),
 	}
 	// A review is read from the top, on a terminal too.
 	return outline{title, parts{in(^text, head)}, parts{
 		in(text, prose{title, "bold"}, head),
-		refusals(r.Refusals), acknowledgeSection(r), provenanceSection(r), breakingSection(r), operationSection(r),
-		patchSection(r), pinSection(r), watchSection(r), conformanceSection(r), restSection(r),
+		refusals(r.Refusals), acknowledgeSection(r), when(news, conformanceSection(r)), provenanceSection(r), breakingSection(r), operationSection(r),
+		patchSection(r), pinSection(r), watchSection(r), when(!news, conformanceSection(r)), restSection(r),
 	}}
 }
 
 var itemNouns = map[snapshot.ItemKind]string{
+	snapshot.NewBehaviour: "behaviour change", snapshot.FailedGate: "gate stage",
 	snapshot.BreakingChange: "breaking change", snapshot.MovedPin: "moved pin", snapshot.StaleRow: "stale row",
 	snapshot.ChangedWatch: "watched source", snapshot.MovedPreimage: "patched file", snapshot.DamagedBase: "damaged snapshot",
 }
@@ -53,8 +57,10 @@ func reviewVerdict(r gate.Review) verdict {
 		return verdict{"Unchanged: the accepted snapshot is up to date.", "pass"}
 	case snapshot.Accepted:
 		return verdict{fmt.Sprintf("Accepted: candidate %s is the snapshot in spec.", r.Candidate), "pass"}
-	default:
+	case snapshot.Ready:
 		return verdict{"Ready: nothing needs acknowledging.", "pass"}
+	default:
+		return verdict{"Unproved: nothing needs acknowledging so far.", "partial"}
 	}
 }
 
@@ -76,6 +82,8 @@ func acknowledgeSection(r gate.Review) parts {
 	return reviewed("Acknowledge", "To acknowledge", "", each(r.Acknowledge, func(ack snapshot.Item) item {
 		it := item{state: state{string(ack.Kind), "tolerated"}, Title: ack.Summary}
 		switch ack.Kind {
+		case snapshot.NewBehaviour:
+			return behaviourItem(ack)
 		case snapshot.BreakingChange:
 			it.Link, it.Tone = anchor("item", ack.ID), "fail"
 		case snapshot.MovedPin, snapshot.ChangedWatch:
@@ -186,36 +194,6 @@ func watchSection(r gate.Review) parts {
 		tally = fmt.Sprintf("%d of %d changed, %d of them in no way that this project relies on.", len(changed), len(r.Watches), followed)
 	}
 	return when(len(r.Watches) > 0, reviewed("Watches", "Watched sources", "", list, sayf("%s", tally)))
-}
-
-func conformanceSection(r gate.Review) parts {
-	if r.CandidateRun == nil {
-		return reviewed("Conformance", "Conformance", "", nil,
-			sayf("Unchecked: no server has run against this candidate. \"ocsnap gate --candidate %s\" runs one.", r.Candidate))
-	}
-	describe := func(run *runfile.Run) string {
-		if run == nil {
-			return "not run"
-		}
-		v := newRunView(run)
-		return fmt.Sprintf("opencode %s. %s Cases: %s. Operations: %s.", run.Server.Version, v.headline(), v.CaseCounts(), v.OperationTally)
-	}
-	list := items(each(where(differences(r.CandidateRun), (*difference).fails), (*difference).item))
-	if r.AcceptedRun != nil {
-		list = append(list, outcomeShifts(r.AcceptedRun, r.CandidateRun)...)
-	}
-	return reviewed("Conformance", "Conformance", "", list, facts{words("accepted", describe(r.AcceptedRun)), words("candidate", describe(r.CandidateRun))})
-}
-
-// outcomeShifts groups the cases that ended differently by how they did.
-func outcomeShifts(accepted, candidate *runfile.Run) items {
-	rows := NewMatrix([]*runfile.Run{accepted, candidate}, []string{"accepted", "candidate"}).Cases
-	rows = where(rows, func(row matrixRow) bool { return row.Change != nothingDiffers })
-	shifts := groupBy(rows, func(row matrixRow) string { return row.Cells[0].Label + " → " + row.Cells[1].Label })
-	return each(shifts, func(g group[matrixRow]) item {
-		ids := each(g.Items, func(row matrixRow) string { return row.Name })
-		return item{state: state{g.Name, "neutral"}, Title: counted(len(ids), "case"), Body: parts{facts{names("cases", ids...)}}}
-	})
 }
 
 func restSection(r gate.Review) section {

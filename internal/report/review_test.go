@@ -7,6 +7,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/project/snapshot"
+	"github.com/ocsnap/ocsnap/receipt"
 )
 
 func TestEveryFormatOfAReviewReadsInTheSameOrder(t *testing.T) {
@@ -32,9 +33,19 @@ func TestTheTerminalFoldsWhatCanWait(t *testing.T) {
 
 func TestARefusedOrUnrunCandidateSaysSo(t *testing.T) {
 	r := sampleReview("")
-	r.Status, r.Apply, r.CandidateRun = snapshot.Refused, "", nil
+	r.Status, r.Apply, r.CandidateRun, r.Conformance = snapshot.Refused, "", nil, receipt.Conformance{Outcome: receipt.NotRun}
 	r.Refusals = []checks.Finding{{Subject: "spec/source-watch.json", Message: "an anchor is lost"}}
-	wantInOrder(t, render(t, Of(r).Text), "Refused: apply will not", "an anchor is lost", "Unchecked: no server has run")
+	wantInOrder(t, render(t, Of(r).Text), "Refused: apply will not", "Conformance: not-run", "an anchor is lost", "Unchecked: no server has run")
+}
+
+func TestANewBehaviourComesFirst(t *testing.T) {
+	r := sampleReview("")
+	r.Conformance.StandIn = true
+	r.Acknowledge = append([]snapshot.Item{{ID: "behaviour:misc/fail:1", Kind: snapshot.NewBehaviour, Summary: "status 500"}}, r.Acknowledge...)
+	for _, text := range []string{render(t, Of(r).Text), render(t, Of(r).Markdown), render(t, Of(r).HTML)} {
+		wantInOrder(t, text, "1 behaviour change, 1 breaking change", "fail on opencode 2.1.2 as a stand-in (seal: network-namespace)",
+			"REASON", "To acknowledge", "status 500", "behaviour:misc/fail:1", "pass → fail", "v2 from npm")
+	}
 }
 
 func TestAHugeReviewFitsAPullRequest(t *testing.T) {

@@ -100,6 +100,7 @@ func (p proof) outline() outline {
 		o.Body,
 		in(^text, v.differenceSection(), listed("What the server no longer does", v.fixed()), v.errorSection()),
 		when(len(v.LeftBehind) > 0, section{ID: "left", Title: "What the run left on the server", Body: parts{lines(each(v.LeftBehind, runfile.Leftover.String)...)}}),
+		gapFold(v.Run),
 		when(len(v.Refused) > 0, section{ID: "refused", Title: "Outbound requests that the seal refused", Body: parts{lines(v.Refused...)}}),
 		in(markdown, v.lackingOperations()),
 		in(html, v.coverageSections()),
@@ -115,6 +116,7 @@ func (v *runView) setting() parts {
 		in(^text, prose{fmt.Sprintf("Checked against %s (%.12s) on %s. Seal: %s.", document, v.Document.SHA256, day, v.Seal), "quiet"},
 			when(v.scope() != "", prose{"A partial run: " + v.scope() + ".", "partial"})),
 		when(v.ValuesWithheld, prose{valuesWithheld, "quiet"}),
+		when(v.StandIn != nil, prose{standInWords(v.Run), "partial"}),
 		v.baseline(),
 		when(len(v.Retired)+len(v.Supplied) > 0, prose{fmt.Sprintf(
 			"The tolerances are from an earlier ocsnap (%d retired, %d supplied); 'ocsnap tolerances prune' updates them.", len(v.Retired), len(v.Supplied),

@@ -123,7 +123,8 @@ func sampleReview(x string) gate.Review {
 	accepted.Cases[3] = runfile.Case{ID: "misc/fail", Outcome: runfile.Pass}
 	return gate.Review{AcceptedRun: accepted, CandidateRun: sampleRun(x), Review: snapshot.Review{
 		Status: snapshot.NeedsAcknowledgement, Candidate: "c0ffee", From: "v1", To: "v2" + x, Apply: "ocsnap apply c0ffee --ack-all",
-		Receipt: &receipt.Receipt{Source: "npm", ReleaseTag: "v2" + x, AddedOperations: []string{"fresh" + x}, RemovedOperations: []string{"gone" + x}},
+		Receipt:     &receipt.Receipt{Source: "npm", ReleaseTag: "v2" + x, AddedOperations: []string{"fresh" + x}, RemovedOperations: []string{"gone" + x}},
+		Conformance: receipt.Conformance{Outcome: receipt.Fail, Server: "2.1.2" + x, Seal: "network-namespace"},
 		Dossier: snapshot.Dossier{
 			Notes: []string{"a note" + x},
 			Acknowledge: []snapshot.Item{

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/ocsnap/ocsnap/internal/generate/recipe"
 	"github.com/ocsnap/ocsnap/internal/project"
@@ -14,6 +15,10 @@ func changeOutline(c snapshot.Change) outline {
 	var o outline
 	prepared := c.Receipt != nil && c.Status != snapshot.Accepted
 	refusal := "Why"
+	if c.Receipt != nil && c.Conformance != nil {
+		shown := *c.Receipt
+		shown.Conformance, c.Receipt = c.Conformance, &shown
+	}
 	switch {
 	case c.Status == snapshot.Accepted:
 		o.Body = parts{receiptItem(fmt.Sprintf("Accepted %s.", snapshot.Label(c.Receipt)), c.Receipt, false)}
@@ -31,13 +36,17 @@ func changeOutline(c snapshot.Change) outline {
 	switch {
 	case c.Status == snapshot.Unchanged:
 		o.Summary = parts{sayf("It changes nothing: the accepted snapshot is up to date.")}
+	case prepared && c.Status != snapshot.Refused && conformanceWords(c.Conformance) == receipt.NotRun:
+		o.Summary = parts{sayf("Items to acknowledge so far: %d. Next: ocsnap gate --candidate %s, then ocsnap review %[2]s", len(c.Acknowledge), c.Candidate)}
 	case prepared:
 		o.Summary = parts{sayf("Items to acknowledge: %d. Next: ocsnap review %s", len(c.Acknowledge), c.Candidate)}
 	case len(c.Acknowledge) > 0:
 		o.Body = append(o.Body, listed("Not acknowledged", each(c.Acknowledge, func(ack snapshot.Item) item {
 			return item{Subject: ack.ID, Body: parts{lines(ack.Summary)}}
 		})))
-		o.Summary = parts{sayf("Read `ocsnap review %s`, then give each with --ack ITEM, or all with --ack-all.", c.Candidate)}
+		o.Summary = parts{sayf("Read `ocsnap review %s`, then give each with --ack ITEM, or all with --ack-all.", c.Candidate),
+			when(slices.ContainsFunc(c.Acknowledge, snapshot.Item.NeedsReason),
+				lead("A new behaviour also needs its tolerance's reason: `--reason TEXT`, or `--ack 'ITEM=TEXT'`."))}
 	case c.Status == snapshot.Accepted && c.Toolchain.Submodule != "":
 		o.Summary = parts{sayf("Nothing was staged. Commit spec and the submodule %s together.", c.Toolchain.Submodule)}
 	}
@@ -55,7 +64,7 @@ func receiptItem(title string, r *receipt.Receipt, history bool) items {
 	}
 	var acknowledged items
 	for _, ack := range r.Acknowledged {
-		acknowledged = append(acknowledged, item{Subject: ack.Item, Title: ack.Summary})
+		acknowledged = append(acknowledged, item{Subject: ack.Item, Title: ack.Summary, Body: when(ack.Reason != "", facts{words("reason", ack.Reason)})})
 	}
 	return items{{Title: title, Body: parts{
 		facts{
@@ -65,6 +74,7 @@ func receiptItem(title string, r *receipt.Receipt, history bool) items {
 			words("operations", operations),
 			words("patch", each(r.Patches, func(p receipt.Patch) string { return p.Patch })...),
 			words("watched", counted(len(r.WatchedSources), "source")),
+			words("conformance", conformanceWords(r.Conformance)),
 			words("previous", previous),
 		},
 		when(len(acknowledged) > 0, section{Title: "Acknowledged", Aside: counted(len(acknowledged), "item"), Body: when(history, acknowledged)}),

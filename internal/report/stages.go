@@ -1,7 +1,6 @@
 package report
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/gate"
@@ -51,6 +50,10 @@ func gateOutline(result gate.Result, p proof) outline {
 	if p.run != nil && p.run.Baseline != "" {
 		stages.Body = append(stages.Body, p.run.baseline(), p.run.fixed())
 	}
+	if said, ok := stages.Summary[0].(verdict); ok && result.Server != "" {
+		said.Label += ", " + ranOn(result.Server, result.StandIn, result.Seal)
+		stages.Summary[0] = said
+	}
 	switch {
 	case result.Candidate != "":
 		stages.Summary = append(stages.Summary, sayf("Next: ocsnap review %s", result.Candidate))
@@ -77,12 +80,7 @@ func proposalOutline(p gate.Proposal) outline {
 	}
 	review := *p.Review
 	review.Apply = p.Prepare + "\n" + review.Apply
-	review.Notes = append([]string{"Nothing has been accepted. To accept it, run the commands above on this branch, and commit spec."}, review.Notes...)
-	for _, stage := range p.Gate.Stages {
-		if stage.Outcome != checks.Pass {
-			review.Notes = append(review.Notes, fmt.Sprintf("The gate's %s stage: %s. %s", stage.Name, stage.Summary, stage.Error))
-		}
-	}
+	review.Notes = append([]string{"Nothing has been accepted. To accept it, run the commands above on this branch, which has the gate's verdict, and commit spec."}, review.Notes...)
 	gated := gateOutline(*p.Gate, newProof(&p.Gate.Verdict, nil))
 	gated.Body = parts{short.Body, gated.Body}
 	return textOr(gated, reviewOutline(review))

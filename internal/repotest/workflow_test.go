@@ -84,19 +84,33 @@ func TestTheRefreshKeepsToOnePullRequest(t *testing.T) {
 	bash, dir := testenv.Program(t, "bash"), t.TempDir()
 	script, _ := filepath.Abs(root + "/.github/pull-request.sh")
 	env := []string{"PATH=" + dir + string(os.PathListSeparator) + os.Getenv("PATH"), "GIT_CONFIG_GLOBAL=" + os.DevNull}
-	write(t, filepath.Join(dir, "gh"), fakeGH)
-	succeed(t, dir, env, "git", "init", "--quiet", "--bare", "origin")
-	succeed(t, dir, env, "git", "clone", "--quiet", "origin", "work")
-	for _, title := range []string{"First $(false)", "Second"} {
-		write(t, filepath.Join(dir, "title.txt"), title+"\n")
-		succeed(t, filepath.Join(dir, "work"), env, bash, script, "..")
+	git := func(args ...string) string {
+		return succeed(t, dir, env, append([]string{"git", "-c", "user.name=A", "-c", "user.email=a@example.com"}, args...)...)
 	}
+	write(t, filepath.Join(dir, "gh"), fakeGH)
+	git("init", "--quiet", "--bare", "origin")
+	// Each day's job starts from a checkout of its own.
+	propose := func(day, title string) {
+		git("clone", "--quiet", "origin", day)
+		if err := os.Mkdir(filepath.Join(dir, day, "spec"), 0o755); err != nil {
+			t.Fatal(err)
+		}
+		write(t, filepath.Join(dir, "title.txt"), title+"\n")
+		write(t, filepath.Join(dir, "verdict.json"), day)
+		succeed(t, filepath.Join(dir, day), env, bash, script, "..")
+	}
+	propose("monday", "First $(false)")
+	propose("tuesday", "Second")
+	if log := git("-C", "origin", "log", "--format=", "--name-only", "ocsnap/refresh"); log != "spec/verdict.json\n" {
+		t.Errorf("the branch is not one commit of the verdict:\n%s", log)
+	}
+	git("-C", "tuesday", "commit", "--quiet", "--allow-empty", "--message", "Accept")
+	git("-C", "tuesday", "push", "--quiet", "origin", "HEAD:ocsnap/refresh")
+	propose("wednesday", "Third")
+
 	calls, _ := os.ReadFile(filepath.Join(dir, "calls"))
 	want := "pr create --head ocsnap/refresh --title First $(false) --body-file ../body.md\npr edit 7 --title Second --body-file ../body.md\n"
-	if string(calls) != want {
-		t.Errorf("gh was called with:\n%s", calls)
-	}
-	if log := succeed(t, dir, env, "git", "-C", "origin", "log", "--format=%s", "--name-only", "ocsnap/refresh"); strings.Count(log, "\n") != 1 {
-		t.Errorf("the branch is not one empty commit:\n%s", log)
+	if verdict := git("-C", "origin", "show", "ocsnap/refresh:spec/verdict.json"); string(calls) != want || verdict != "tuesday" {
+		t.Errorf("the branch has %s's verdict, and gh was called with:\n%s", verdict, calls)
 	}
 }

@@ -43,6 +43,8 @@ type Run struct {
 	Selection Selection `json:"selection"`
 	// Gate is the verdict of the gate whose last stage this run was, if any.
 	Gate *checks.Verdict `json:"gate,omitempty"`
+	// StandIn is set if the server ran in place of a revision that has none.
+	StandIn *StandIn `json:"standIn,omitempty"`
 	// Baseline is the recorded release that a server with no tolerances of its own
 	// was judged against. Its tolerated mismatches are then carried, and any other is new.
 	Baseline string `json:"baseline,omitempty"`
@@ -58,6 +60,14 @@ type Run struct {
 	Cases      []Case               `json:"cases"`      // sorted by id
 	Operations []recorded.Operation `json:"operations"` // every operation, in the document's order
 	Events     []recorded.Event     `json:"events"`     // every type declared or seen, sorted
+}
+
+// StandIn says whose place a server took.
+type StandIn struct {
+	For string `json:"for"` // a release tag, or the start of a commit
+	// Gap holds the mismatches that the server does not show against its own
+	// document. They are not in the cases.
+	Gap []tolerance.Key `json:"gap,omitempty"`
 }
 
 // Leftover is a thing that a run left on somebody's own server.

@@ -132,7 +132,7 @@ func (s Sources) tolerances() (tolerance.Set, error) {
 }
 
 // Server returns the version or path of the server of the project's accepted
-// snapshot, or outside a project of the built-in one.
+// snapshot or its stand-in, or outside a project of the built-in one.
 func (s Sources) Server() (string, error) {
 	files := s.files
 	if !s.inProject() {
@@ -141,6 +141,9 @@ func (s Sources) Server() (string, error) {
 	accepted, err := snapshot.Project{Dir: s.dir}.Open(files)
 	if err != nil {
 		return "", fmt.Errorf("%w; or name a server with --server VERSION|PATH", err)
+	}
+	if stored, err := accepted.StandIn(); err != nil || stored.For == accepted.Revision() {
+		return stored.Server, err
 	}
 	return accepted.Server()
 }

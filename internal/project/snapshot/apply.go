@@ -7,6 +7,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/internal/project/checks"
+	"github.com/ocsnap/ocsnap/internal/project/tolerance"
 	"github.com/ocsnap/ocsnap/receipt"
 )
 
@@ -14,27 +15,35 @@ import (
 type Acknowledgements struct {
 	Items []string
 	All   bool
+	// Reason is for each new behaviour that is not named as ITEM=REASON.
+	Reason string
 }
 
-// Apply makes a candidate the accepted snapshot, or changes nothing. It never
-// stages or commits.
-func (p Project) Apply(ctx context.Context, c *Candidate, acks Acknowledgements) (change Change, err error) {
+// Apply makes a candidate the accepted snapshot, with the behaviour that its
+// gate found, or changes nothing. It never stages or commits.
+func (p Project) Apply(ctx context.Context, c *Candidate, acks Acknowledgements, known tolerance.Known) (change Change, err error) {
 	if len(c.Unusable) > 0 {
 		return c.refused(c.Unusable), nil
 	}
-	open, err := acks.leaveOpen(c.record.Dossier.Acknowledge, c.record.Dossier.Unasked)
-	if err != nil {
-		return Change{}, err
-	}
 	err = p.edit(ctx, func(accepted *Snapshot) (edit project.Edit, err error) {
-		refusals, err := c.refusals(ctx, accepted)
+		s, err := p.standing(c, accepted)
+		if err != nil {
+			return edit, err
+		}
+		answered, open, err := acks.answer(s.items, c.record.Dossier.Unasked)
+		if err != nil {
+			return edit, err
+		}
+		refusals, err := c.refusals(ctx, accepted, s)
 		switch {
 		case len(refusals) > 0 || err != nil:
 			change = c.refused(refusals)
 		case len(open) > 0:
-			change = Change{Status: NeedsAcknowledgement, Candidate: c.ID, Acknowledge: open}
+			change = Change{Status: NeedsAcknowledgement, Candidate: c.ID, Conformance: &s.conformance, Acknowledge: open}
 		default:
-			change, edit, err = c.accept(ctx)
+			if change, edit, err = c.accept(ctx, s, answered); err == nil {
+				err = s.recordBehaviour(&edit, c, accepted, answered, known)
+			}
 		}
 		return edit, err
 	})
@@ -46,11 +55,11 @@ func (c *Candidate) refused(refusals []checks.Finding) Change {
 }
 
 // refusals takes nothing on trust that can have changed since prepare.
-func (c *Candidate) refusals(ctx context.Context, accepted *Snapshot) ([]checks.Finding, error) {
+func (c *Candidate) refusals(ctx context.Context, accepted *Snapshot, s standing) ([]checks.Finding, error) {
 	if c.isAccepted(accepted) {
 		return []checks.Finding{{Rule: "candidate-stale", Subject: c.ID, Message: "the candidate is stale: it is already the accepted snapshot"}}, nil
 	}
-	if refusals := slices.Concat(c.staleness(accepted), c.record.Dossier.Refusals); len(refusals) > 0 {
+	if refusals := slices.Concat(c.staleness(accepted), s.refusals); len(refusals) > 0 {
 		return refusals, nil
 	}
 	r, err := c.Recipe()
@@ -64,12 +73,9 @@ func (c *Candidate) refusals(ctx context.Context, accepted *Snapshot) ([]checks.
 	return slices.Concat(own.Findings, watches.Findings), checks.NewVerdict("", own, watches).Err()
 }
 
-func (c *Candidate) accept(ctx context.Context) (_ Change, edit project.Edit, err error) {
+func (c *Candidate) accept(ctx context.Context, s standing, answered []receipt.Acknowledgement) (_ Change, edit project.Edit, err error) {
 	record := *c.Receipt
-	record.Acknowledged = []receipt.Acknowledgement{}
-	for _, item := range c.record.Dossier.Acknowledge {
-		record.Acknowledged = append(record.Acknowledged, receipt.Acknowledgement{Item: item.ID, Summary: item.Summary})
-	}
+	record.Acknowledged, record.Conformance = answered, &s.conformance
 	edit.Write = maps.Clone(c.files)
 	if edit.Write[project.Receipt], err = record.Marshal(); err != nil {
 		return Change{}, edit, err
@@ -79,7 +85,7 @@ func (c *Candidate) accept(ctx context.Context) (_ Change, edit project.Edit, er
 		return Change{}, edit, err
 	}
 	edit.Ready = func() error { return r.MoveSubmodule(ctx) }
-	change := Change{Status: Accepted, Candidate: c.ID, Receipt: &record, Pending: c.record.Dossier.Curation.Pending}
+	change := Change{Status: Accepted, Candidate: c.ID, Receipt: &record, Conformance: record.Conformance, Pending: c.record.Dossier.Curation.Pending}
 	for _, open := range c.record.Dossier.Curation.Open {
 		change.Notes = append(change.Notes, "verify fails until curation.json deals with this: "+open.Message)
 	}

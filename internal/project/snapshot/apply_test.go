@@ -12,6 +12,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/generate/recipe"
 	"github.com/ocsnap/ocsnap/internal/project"
+	"github.com/ocsnap/ocsnap/internal/project/tolerance"
 	"github.com/ocsnap/ocsnap/internal/upstream/upstreamtest"
 )
 
@@ -80,7 +81,7 @@ func TestOfTwoAppliesAtOnceOneWins(t *testing.T) {
 	for i, c := range candidates {
 		wg.Go(func() {
 			var err error
-			if changes[i], err = w.project.Apply(t.Context(), c, everything); err != nil {
+			if changes[i], err = w.project.Apply(t.Context(), c, everything, tolerance.Known{}); err != nil {
 				t.Error(err)
 			}
 		})

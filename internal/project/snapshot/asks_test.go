@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/ocsnap/ocsnap/internal/project/tolerance"
 
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/badinput"
@@ -111,7 +112,7 @@ func TestWhatMayReachAnOperationInScopeIsAsked(t *testing.T) {
 
 	w.wantItems(w.apply("", Acknowledgements{Items: []string{"watch:*", "breaking:*", "anchor:*"}}).Acknowledge, "pin:Event")
 	for _, nothing := range []string{"row:*", "watch", "watch:both.t."} {
-		if _, err := w.project.Apply(t.Context(), w.candidate(""), Acknowledgements{Items: []string{"*", nothing}}); !badinput.Is(err) {
+		if _, err := w.project.Apply(t.Context(), w.candidate(""), Acknowledgements{Items: []string{"*", nothing}}, tolerance.Known{}); !badinput.Is(err) {
 			t.Errorf("--ack %s: %v", nothing, err)
 		}
 	}

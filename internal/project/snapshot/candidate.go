@@ -47,11 +47,11 @@ type candidateRecord struct {
 	Dossier   Dossier        `json:"dossier"`
 }
 
-// basisOf leaves out what a refresh neither reads nor writes.
+// basisOf leaves out what prepare neither reads nor writes.
 func basisOf(spec project.Files) []receipt.File {
 	basis := maps.Clone(spec)
 	maps.DeleteFunc(basis, func(name string, _ []byte) bool {
-		return name == project.Tolerances || path.Dir(name) == project.AdoptedFolder
+		return name == project.Tolerances || name == project.StandIn || name == project.Verdict || path.Dir(name) == project.AdoptedFolder
 	})
 	return hashes(basis)
 }
@@ -154,19 +154,7 @@ func (c *Candidate) staleness(accepted *Snapshot) (findings []checks.Finding) {
 // isAccepted reports whether apply has made this candidate the snapshot.
 func (c *Candidate) isAccepted(accepted *Snapshot) bool {
 	before := *accepted.Receipt
-	before.Acknowledged = c.Receipt.Acknowledged
+	before.Acknowledged, before.Conformance = c.Receipt.Acknowledged, c.Receipt.Conformance
 	digest, err := before.Digest()
 	return err == nil && digest == c.Receipt.ContentSHA256
-}
-
-func (c *Candidate) status(stale []checks.Finding) Status {
-	switch {
-	case len(stale)+len(c.record.Dossier.Refusals) > 0:
-		return Refused
-	case len(c.record.Dossier.Acknowledge) > 0:
-		return NeedsAcknowledgement
-	case c.record.Unchanged:
-		return Unchanged
-	}
-	return Ready
 }

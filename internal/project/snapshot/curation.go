@@ -53,11 +53,13 @@ func (p Project) Documents(ctx context.Context) iter.Seq[*contract.Document] {
 	}
 }
 
+const curationStage = "fingerprints"
+
 // CheckCuration is the stage that compares the fingerprint pins and the other
 // rows of curation.json with the document.
 func (s *Snapshot) CheckCuration() checks.Stage {
 	summary, findings, err := s.checkCuration()
-	return checks.NewStage("fingerprints", summary, findings, err)
+	return checks.NewStage(curationStage, summary, findings, err)
 }
 
 func (s *Snapshot) checkCuration() (summary string, findings []checks.Finding, err error) {

@@ -43,7 +43,7 @@ func (p Project) Init(ctx context.Context, origin recipe.Origin, tolerances []by
 		}
 		return project.Edit{Write: d.files, Ready: func() error { return r.MoveSubmodule(ctx) }}, p.WriteGitEntries()
 	})
-	return Change{Status: Accepted, Receipt: d.receipt, Notes: run.Notes}, err
+	return Change{Status: Accepted, Receipt: d.receipt, Conformance: d.receipt.Conformance, Notes: run.Notes}, err
 }
 
 // requireVacant lets spec exist, as long as nothing in it would be overwritten.

@@ -91,10 +91,11 @@ func (p Project) keep(r *refresh) (Change, error) {
 	if err != nil {
 		return Change{}, err
 	}
+	s, err := p.standing(c, r.accepted)
 	return Change{
-		Status: c.status(nil), Candidate: c.ID, Receipt: c.Receipt, Refusals: r.dossier.Refusals,
-		Acknowledge: r.dossier.Acknowledge, Unasked: r.dossier.Unasked, Pending: r.dossier.Curation.Pending, Notes: r.dossier.Notes,
-	}, nil
+		Status: s.status(c), Candidate: c.ID, Receipt: c.Receipt, Conformance: &s.conformance, Refusals: s.refusals,
+		Acknowledge: s.items, Unasked: r.dossier.Unasked, Pending: r.dossier.Curation.Pending, Notes: r.dossier.Notes,
+	}, err
 }
 
 func (r *refresh) changesNothing() bool {

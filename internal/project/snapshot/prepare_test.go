@@ -10,6 +10,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/generate/recipe"
 	"github.com/ocsnap/ocsnap/internal/project"
+	"github.com/ocsnap/ocsnap/internal/project/tolerance"
 	"github.com/ocsnap/ocsnap/internal/testrig/testenv"
 	"github.com/ocsnap/ocsnap/internal/upstream/upstreamtest"
 	"github.com/ocsnap/ocsnap/receipt"
@@ -53,7 +54,7 @@ func TestABreakingChangeAndAMovedPinTakeAnAcknowledgementEach(t *testing.T) {
 	breaking := "breaking:" + w.review().Changes.Findings[0].ID
 	w.wantItems(w.apply("", Acknowledgements{}).Acknowledge, breaking, "pin:session.get")
 	w.wantItems(w.apply("", Acknowledgements{Items: []string{breaking}}).Acknowledge, "pin:session.get")
-	_, err := w.project.Apply(t.Context(), w.candidate(""), Acknowledgements{Items: []string{"pin:session.got"}, All: true})
+	_, err := w.project.Apply(t.Context(), w.candidate(""), Acknowledgements{Items: []string{"pin:session.got"}, All: true}, tolerance.Known{})
 	if !badinput.Is(err) || !strings.Contains(err.Error(), "did you mean") {
 		t.Errorf("an item that does not exist: %v", err)
 	}

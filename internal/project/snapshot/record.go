@@ -52,6 +52,7 @@ func newDraft(r *recipe.Recipe, run *recipe.Result) (*draft, error) {
 func withLists(r receipt.Receipt) *receipt.Receipt {
 	r.AddedOperations, r.RemovedOperations, r.ChangedOperations = []string{}, []string{}, []string{}
 	r.Patches, r.WatchedSources, r.Acknowledged = []receipt.Patch{}, []receipt.WatchedSource{}, []receipt.Acknowledgement{}
+	r.Conformance = notRun()
 	return &r
 }
 

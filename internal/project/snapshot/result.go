@@ -37,9 +37,11 @@ func count(n int, noun string) string {
 type Status string
 
 const (
-	// Ready is a candidate that apply accepts as it is.
+	// Ready is a candidate that passed a whole gate, and has nothing to acknowledge.
 	Ready Status = "ready"
-	// Unchanged is a ready candidate that would change nothing but the chain of receipts.
+	// NotRun is a candidate with nothing to acknowledge and no whole gate. Apply accepts it, and records that.
+	NotRun Status = "not-run"
+	// Unchanged is a candidate that would change nothing but the chain of receipts.
 	Unchanged Status = "unchanged"
 	// NeedsAcknowledgement is a candidate that apply accepts with its items acknowledged.
 	NeedsAcknowledgement Status = "needs-acknowledgement"
@@ -55,7 +57,9 @@ type Change struct {
 	Status    Status `json:"status"`
 	Candidate string `json:"candidate,omitempty"`
 	*receipt.Receipt
-	Refusals []checks.Finding `json:"refusals,omitempty"`
+	// Conformance is what apply records, or would.
+	Conformance *receipt.Conformance `json:"conformance,omitempty"`
+	Refusals    []checks.Finding     `json:"refusals,omitempty"`
 	// Acknowledge holds the items that are still to be acknowledged.
 	Acknowledge []Item `json:"acknowledge,omitempty"`
 	// Unasked holds, after prepare, those that need no acknowledgement.

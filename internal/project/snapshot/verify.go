@@ -81,8 +81,9 @@ func (s *Snapshot) checkLists() (findings []checks.Finding, err error) {
 		findings = append(findings, findingf("file-gone", project.Shown(project.Tolerances), "is gone").
 			Advise(`restore it from version control or, to tolerate nothing, write {"tolerances": []} there`))
 	}
-	_, err = s.Tolerances()
-	return findings, err
+	_, toleranceErr := s.Tolerances()
+	_, standInErr := s.StandIn()
+	return findings, errors.Join(toleranceErr, standInErr)
 }
 
 func (s *Snapshot) checkDigest() []checks.Finding {

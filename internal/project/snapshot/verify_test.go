@@ -9,6 +9,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/generate/recipe"
 	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/internal/project/checks"
+	"github.com/ocsnap/ocsnap/internal/project/tolerance"
 	"github.com/ocsnap/ocsnap/internal/upstream/upstreamtest"
 	"github.com/ocsnap/ocsnap/receipt"
 )
@@ -138,7 +139,7 @@ func TestGitlink(t *testing.T) {
 	w.prepare("v1.1.0")
 	repo.Write(filepath.Join(submodule, upstreamtest.API), "an edit that a checkout would lose")
 	before := w.read(project.Receipt)
-	if _, err := w.project.Apply(t.Context(), w.candidate(""), everything); err == nil || w.read(project.Receipt) != before {
+	if _, err := w.project.Apply(t.Context(), w.candidate(""), everything, tolerance.Known{}); err == nil || w.read(project.Receipt) != before {
 		t.Fatalf("apply went past a submodule that cannot move: %v", err)
 	}
 	repo.Git("-C", submodule, "checkout", ".")

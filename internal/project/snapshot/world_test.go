@@ -12,6 +12,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/generate/recipe"
 	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/internal/project/checks"
+	"github.com/ocsnap/ocsnap/internal/project/tolerance"
 	"github.com/ocsnap/ocsnap/internal/project/watchlist"
 	"github.com/ocsnap/ocsnap/internal/upstream/upstreamtest"
 	"github.com/ocsnap/ocsnap/receipt"
@@ -88,7 +89,7 @@ func (w *world) review() Review {
 func (w *world) apply(name string, acks Acknowledgements) Change {
 	w.Helper()
 	before := w.files()
-	change, err := w.project.Apply(w.Context(), w.candidate(name), acks)
+	change, err := w.project.Apply(w.Context(), w.candidate(name), acks, tolerance.Known{})
 	w.check(err)
 	if change.Status != Accepted && !cmp.Equal(before, w.files()) {
 		w.Errorf("an apply that ended as %s changed spec", change.Status)
