@@ -14,7 +14,7 @@ import (
 )
 
 // Run is runner.Run on the chosen server. Where that stands in, the cases that
-// fail run again against its own document, and what then does not recur is the gap.
+// go wrong run again against its own document, and what then does not recur is the gap.
 func (c Choice) Run(ctx context.Context, o runner.Options) (*runfile.Run, error) {
 	o.Server = c.Server
 	run, err := runner.Run(ctx, o)
@@ -27,7 +27,7 @@ func (c Choice) Run(ctx context.Context, o runner.Options) (*runfile.Run, error)
 	}
 	own := &runfile.Run{}
 	if suspects := suspects(run); len(suspects) > 0 {
-		progress.Printf(ctx, "running the cases that failed against the document of opencode %s", run.Server.Version)
+		progress.Printf(ctx, "running the cases that went wrong against the document of opencode %s", run.Server.Version)
 		if own, err = runner.Run(ctx, alone(o, suspects)); err != nil {
 			return nil, err
 		}
@@ -47,7 +47,7 @@ func isNew(m runfile.Mismatch) bool { return m.Tolerance == nil }
 func suspects(run *runfile.Run) map[string]bool {
 	ids := map[string]bool{}
 	for _, c := range run.Cases {
-		if c.Outcome == runfile.Fail && slices.ContainsFunc(c.Mismatches, isNew) {
+		if c.Outcome == runfile.Error || c.Outcome == runfile.Fail && slices.ContainsFunc(c.Mismatches, isNew) {
 			ids[c.ID] = true
 		}
 	}
@@ -76,14 +76,17 @@ func setGapAside(run, own *runfile.Run) {
 	}
 	for i := range run.Cases {
 		c := &run.Cases[i]
-		if c.Outcome != runfile.Fail || own.Aborted != "" {
+		if c.Outcome != runfile.Fail && c.Outcome != runfile.Error || own.Aborted != "" {
 			continue
 		}
 		if second := again[c.ID]; second.Outcome == runfile.Error {
 			c.Outcome, c.Reason = runfile.Error, "against the server's own document: "+second.Reason
 			continue
 		}
-		c.Stale = nil
+		if c.Outcome == runfile.Error { // such as a request that only the server's own document allows
+			run.StandIn.Gap = append(run.StandIn.Gap, tolerance.Key{Case: c.ID, Mismatch: c.Reason})
+		}
+		c.Outcome, c.Reason, c.Stale = runfile.Fail, "", nil
 		c.Mismatches = slices.DeleteFunc(c.Mismatches, func(m runfile.Mismatch) bool {
 			gap := isNew(m) && !slices.ContainsFunc(again[c.ID].Mismatches, func(n runfile.Mismatch) bool { return n.Message == m.Message })
 			if gap {

@@ -28,14 +28,16 @@ func TestOnlyWhatRecursAgainstTheServersOwnDocumentFails(t *testing.T) {
 	run := &runfile.Run{StandIn: &runfile.StandIn{For: "v2.1.4"}, Fixed: []tolerance.Tolerance{{}}, Cases: []runfile.Case{
 		failing("both", "status 500", "a property is missing"), failing("gap", "no such route"), failing("unsure", "late"),
 		{ID: "stale", Outcome: runfile.Fail, Stale: []tolerance.Tolerance{{}}},
+		{ID: "unsent", Outcome: runfile.Error, Reason: "our request breaks the document"},
 	}}
 	setGapAside(run, &runfile.Run{Cases: []runfile.Case{failing("both", "status 500"), {ID: "unsure", Outcome: runfile.Error}}})
 
-	gap := []tolerance.Key{{Case: "both", Mismatch: "a property is missing"}, {Case: "gap", Mismatch: "no such route"}}
+	gap := []tolerance.Key{{Case: "both", Mismatch: "a property is missing"}, {Case: "gap", Mismatch: "no such route"},
+		{Case: "unsent", Mismatch: "our request breaks the document"}}
 	if diff := cmp.Diff(gap, run.StandIn.Gap) + cmp.Diff(failing("both", "status 500"), run.Cases[0]); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
-	if want := (runfile.Summary{Fail: 1, Error: 1, Skipped: 2}); run.Summary != want || run.Fixed != nil || run.Cases[3].Stale != nil {
+	if want := (runfile.Summary{Fail: 1, Error: 1, Skipped: 3}); run.Summary != want || run.Fixed != nil || run.Cases[3].Stale != nil {
 		t.Errorf("%+v", run)
 	}
 }
