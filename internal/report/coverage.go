@@ -15,6 +15,8 @@ var (
 	validated  = state{"validated", "pass"}
 	seen       = state{"seen", "pass"}
 	failed     = state{"failed", "fail"}
+	mixed      = state{"partly valid", "tolerated"}
+	invalid    = state{"invalid", "fail"}
 	noSuccess  = state{"no success", "partial"}
 	unchecked  = state{"unchecked", "partial"}
 	undeclared = state{"undeclared", "tolerated"}
@@ -52,8 +54,12 @@ func operationState(op recorded.Operation, failing bool) state {
 
 func eventState(e recorded.Event) state {
 	switch {
+	case e.Invalid > 0 && !e.Declared:
+		return undeclared
+	case e.Invalid > 0 && e.Validated > 0:
+		return mixed
 	case e.Invalid > 0:
-		return failed
+		return invalid
 	case e.Validated > 0:
 		return validated
 	case e.Seen > 0:
@@ -61,6 +67,20 @@ func eventState(e recorded.Event) state {
 	default:
 		return untested
 	}
+}
+
+// NoEventSchemas explains a run that could validate no event, and is otherwise empty.
+func (v *runView) NoEventSchemas() string {
+	if s := v.Count(); s.EventTypes > 0 || s.EventTypesSeen == 0 {
+		return ""
+	}
+	return "The document gives no schema for an event's payload, so events were seen but none could be validated. " +
+		"A snapshot made by ocsnap has the schemas, which upstream's served document loses."
+}
+
+// PartlyValid counts the validated event types that also came in a form that the document refuses.
+func (v *runView) PartlyValid() int {
+	return len(where(v.EventRows, func(e eventRow) bool { return e.state == mixed }))
 }
 
 func caseState(c runfile.Case) state {
@@ -119,9 +139,6 @@ type tally struct {
 	Total  int
 	Shares []share
 }
-
-// Good returns the size of the first share, which is the one aimed at.
-func (t tally) Good() int { return t.Shares[0].Count }
 
 func newTally(states []state, order ...state) tally {
 	t := tally{Total: len(states)}

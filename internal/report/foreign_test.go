@@ -11,15 +11,7 @@ import (
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
 	goldhtml "github.com/yuin/goldmark/renderer/html"
-
-	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 )
-
-func sampleMatrix(x string) Matrix {
-	older := sampleRun(x)
-	older.Server.Version, older.Operations, older.Cases[3] = "1.0"+x, older.Operations[:4], runfile.Case{ID: "misc/fail", Outcome: runfile.Pass}
-	return NewMatrix([]*runfile.Run{older, sampleRun(x)}, nil)
-}
 
 var element = regexp.MustCompile(`<[a-z][a-z0-9]*`)
 

@@ -12,6 +12,7 @@ import (
 	"io"
 	"net/url"
 	"reflect"
+	"regexp"
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/terminal/plain"
@@ -43,6 +44,9 @@ func (r Report) HTML(w io.Writer) error {
 		"onPage":      func(f forms) bool { return f&html != 0 },
 		"policy":      pagePolicy,
 		"anchor":      anchor,
+		"defined":     defined,
+		"termsIn":     termsIn,
+		"pieces":      pieces,
 		"counted":     counted,
 		"capitalised": capitalised,
 		"body":        bodyText,
@@ -85,6 +89,16 @@ func (l lead) Spans() []cell {
 		spans = append(spans, cell{state: state{Label: s}, Code: i%2 == 1})
 	}
 	return spans
+}
+
+var namePiece = regexp.MustCompile(`(?s).[^./]*`)
+
+// pieces divides a long name where a line may break: before each dot or slash.
+func pieces(name string) []string {
+	if len(name) < 32 {
+		return []string{name}
+	}
+	return namePiece.FindAllString(name, -1)
 }
 
 // unixLines undoes a CRLF checkout: browsers hash inline text with LF endings.

@@ -3,18 +3,19 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 	"github.com/ocsnap/ocsnap/internal/document/openapi"
+	"github.com/ocsnap/ocsnap/internal/traffic/recorded"
 )
 
 // Matrix sets runs side by side. Each row has one cell for each run.
 type Matrix struct {
-	Runs       []matrixRun `json:"runs"`
+	Runs []matrixRun `json:"runs"`
+	// Steps says what changes from each run to the next.
+	Steps      []step      `json:"steps"`
 	Cases      []matrixRow `json:"cases"`
 	Operations []matrixRow `json:"operations"`
 	Events     []matrixRow `json:"events"`
@@ -28,10 +29,10 @@ type matrixRun struct {
 	Verdict runfile.Outcome `json:"verdict"`
 	Gate    string          `json:"gate,omitempty"`
 	Summary runfile.Summary `json:"summary"`
-	cases   string
+	view    *runView
 }
 
-// matrixRow is one case, operation or event type.
+// matrixRow is one case, operation or event type, under its latest name.
 type matrixRow struct {
 	Name   string `json:"name"`
 	note   string
@@ -43,128 +44,205 @@ type matrixRow struct {
 type matrixCell struct {
 	Label string `json:"state"`
 	tone  string
+	// ID is that of a case or operation in this run, and Route the operation's.
+	ID    string `json:"id,omitempty"`
+	Route string `json:"route,omitempty"`
 	Note  string `json:"note,omitempty"`
-	// key differs between cells that saw different things.
-	key string
+
+	run *runView
+	// At most one of these is set: what the run has of the row.
+	result    *runfile.Case
+	operation *recorded.Operation
+	event     *recorded.Event
 }
 
 // A change is how a row's cells compare.
 type change string
 
-// Behaviour differs among the runs that tested the row; presence differs when
-// they agree and some other run lacks it or did not test it.
+// Only the first two are changes of the server or its document.
 const (
 	behaviourDiffers change = "behaviour"
-	presenceDiffers  change = "presence"
+	apiDiffers       change = "api"
+	testingDiffers   change = "testing"
 	nothingDiffers   change = "same"
 )
 
-var changeOrder = []change{behaviourDiffers, presenceDiffers, nothingDiffers}
+var changeOrder = []change{behaviourDiffers, apiDiffers, testingDiffers, nothingDiffers}
 
 // NewMatrix compares runs in the order given. A column is headed by its server
 // version, and by its label too where another run has that version.
 func NewMatrix(runs []*runfile.Run, labels []string) Matrix {
 	var m Matrix
-	cases, operations, events := newGrid(len(runs)), newGrid(len(runs)), newGrid(len(runs))
 	for i, run := range runs {
-		view := newRunView(run)
 		label := run.Server.Version
 		if slices.ContainsFunc(runs, func(other *runfile.Run) bool { return other != run && other.Server.Version == label }) {
 			label = fmt.Sprintf("%s (%s)", label, labels[i])
 		}
-		column := matrixRun{label, run.Server.Version, outcome(run), "", run.Count(), view.CaseCounts()}
+		column := matrixRun{label, run.Server.Version, outcome(run), "", run.Count(), newRunView(run)}
 		if run.Gate != nil {
 			column.Gate = string(run.Gate.Outcome)
 		} else if run.GateUnrecorded() {
 			column.Gate = "unrecorded"
 		}
 		m.Runs = append(m.Runs, column)
-		for _, c := range run.Cases {
-			cases.set(c.ID, c.ID, c.Claim, i, caseCell(c))
-		}
-		for _, op := range view.OperationRows {
-			name := route(op.Operation)
-			operations.set(openapi.Shape(name), name, "", i, operationCell(op))
-		}
-		for _, e := range view.EventRows {
-			events.set(e.Type, e.Type, "", i, eventCell(e))
-		}
 	}
-	m.Cases, m.Operations, m.Events = cases.sorted(), operations.sorted(), events.sorted()
+	m.Operations, m.Events = m.pairOperations(), m.pairEvents()
+	m.Cases = m.pairCases()
+	m.classify()
+	for i := 1; i < len(runs); i++ {
+		m.Steps = append(m.Steps, m.step(i))
+	}
 	return m
 }
 
-func newCell(s state, note, key string) matrixCell {
-	if s.Tone == untested.Tone {
-		key = ""
-	}
-	return matrixCell{s.Label, s.Tone, note, key}
-}
-
-func caseCell(c runfile.Case) matrixCell {
-	var messages []string
-	for _, m := range c.Mismatches {
-		messages = appendNew(messages, m.Message)
-	}
-	slices.Sort(messages)
-	note := cmp.Or(firstFew(messages, 2), c.Reason)
-	return newCell(caseState(c), note, string(c.Outcome)+strings.Join(messages, "\n"))
-}
-
-func operationCell(op operationRow) matrixCell {
-	var statuses []string
-	for _, status := range op.Statuses {
-		statuses = append(statuses, strconv.Itoa(status))
-	}
-	return newCell(op.state, strings.TrimSpace(op.ID+" "+strings.Join(statuses, " ")), op.Label)
-}
-
-func eventCell(e eventRow) matrixCell {
-	// Whether an event could be checked is a fact about the document, not the server.
-	return newCell(e.state, "", strconv.FormatBool(e.state == failed))
-}
-
+// A grid gathers rows by key.
 type grid struct {
-	width int
-	rows  map[string]*matrixRow
+	runs  []matrixRun
+	rows  []matrixRow
+	index map[string]int
 }
 
-func newGrid(width int) grid { return grid{width, map[string]*matrixRow{}} }
+func (m Matrix) newGrid() *grid { return &grid{m.Runs, []matrixRow{}, map[string]int{}} }
 
-func (g grid) set(key, name, note string, column int, cell matrixCell) {
-	if g.rows[key] == nil {
-		g.rows[key] = &matrixRow{Cells: slices.Repeat([]matrixCell{newCell(absent, "", "")}, g.width)}
+func (g *grid) set(key, name, note string, column int, s state, c matrixCell) {
+	if _, ok := g.index[key]; !ok {
+		g.index[key] = len(g.rows)
+		g.rows = append(g.rows, matrixRow{Cells: each(g.runs, func(r matrixRun) matrixCell {
+			return matrixCell{Label: absent.Label, tone: absent.Tone, run: r.view}
+		})})
 	}
-	row := g.rows[key]
-	row.Name, row.note, row.Cells[column] = name, note, cell
+	row := &g.rows[g.index[key]]
+	c.Label, c.tone, c.run = s.Label, s.Tone, g.runs[column].view
+	row.Name, row.note, row.Cells[column] = name, note, c
 }
 
-func (g grid) sorted() []matrixRow {
-	rows := []matrixRow{}
-	for _, key := range slices.Sorted(maps.Keys(g.rows)) {
-		row := *g.rows[key]
-		row.Change = compareCells(row.Cells)
-		rows = append(rows, row)
+// pairOperations follows an operation by its route, since that is what a
+// request names, and by its id where the route has gone.
+func (m Matrix) pairOperations() []matrixRow {
+	g := m.newGrid()
+	for i, run := range m.Runs {
+		routes := map[string]bool{}
+		for _, op := range run.view.Operations {
+			routes[openapi.Shape(route(op))] = true
+		}
+		vacated := map[string]string{}
+		for _, row := range g.rows {
+			if was := row.Cells[i-1]; was.ID != "" && !routes[openapi.Shape(was.Route)] {
+				vacated[was.ID] = openapi.Shape(was.Route)
+			}
+		}
+		for _, op := range run.view.OperationRows {
+			name := route(op.Operation)
+			key := openapi.Shape(name)
+			if _, paired := g.index[key]; !paired && vacated[op.ID] != "" {
+				g.index[key] = g.index[vacated[op.ID]]
+				delete(g.index, vacated[op.ID])
+				delete(vacated, op.ID)
+			}
+			g.set(key, name, "", i, op.state, matrixCell{ID: op.ID, Route: name, operation: &op.Operation})
+		}
 	}
-	slices.SortStableFunc(rows, func(a, b matrixRow) int {
-		return cmp.Compare(slices.Index(changeOrder, a.Change), slices.Index(changeOrder, b.Change))
-	})
-	return rows
+	return g.rows
 }
 
-func compareCells(cells []matrixCell) change {
-	keys := map[string]bool{}
-	for _, c := range cells {
-		keys[c.key] = true
+// pairCases follows a derived case through its operation, whose id it is named for.
+func (m Matrix) pairCases() []matrixRow {
+	g := m.newGrid()
+	for i, run := range m.Runs {
+		rowOf := map[string]int{}
+		for n, row := range m.Operations {
+			rowOf[row.Cells[i].ID] = n
+		}
+		for _, c := range run.view.Cases {
+			key := c.ID
+			if path := strings.SplitN(c.ID, "/", 3); isDerived(c.ID) && len(path) == 3 {
+				if n, ok := rowOf[path[2]]; ok {
+					key = fmt.Sprint(path[1], " ", n)
+				}
+			}
+			g.set(key, c.ID, c.Claim, i, caseState(c), matrixCell{ID: c.ID, Note: caseNote(c), result: &c})
+		}
 	}
-	lacking := keys[""]
-	delete(keys, "")
-	switch {
-	case len(keys) > 1:
-		return behaviourDiffers
-	case len(keys) == 1 && lacking:
-		return presenceDiffers
-	default:
-		return nothingDiffers
+	return g.rows
+}
+
+func isDerived(caseID string) bool { return strings.HasPrefix(caseID, "derived/") }
+
+// caseNote says why a case did not pass, in sentences that were written to be read.
+func caseNote(c runfile.Case) string {
+	var said []string
+	if n := len(where(c.Mismatches, func(m runfile.Mismatch) bool { return m.Tolerance == nil })); n > 0 {
+		said = append(said, "Differs in "+counted(n, "way")+" that no tolerance explains.")
+	}
+	if len(c.Stale) > 0 {
+		said = append(said, "A difference that was tolerated is gone.")
+	}
+	for _, m := range c.Mismatches {
+		if m.Tolerance != nil {
+			said = appendNew(said, m.Tolerance.Reason)
+		}
+	}
+	if c.Outcome == runfile.Skipped {
+		return c.Reason
+	}
+	return strings.Join(said, " ")
+}
+
+// pairEvents counts a type under the prefix by which any of the documents declares it.
+func (m Matrix) pairEvents() []matrixRow {
+	var prefixes []string
+	for _, run := range m.Runs {
+		for _, e := range run.view.Events {
+			if prefix, ok := strings.CutSuffix(e.Type, "*"); ok && e.Declared {
+				prefixes = appendNew(prefixes, prefix)
+			}
+		}
+	}
+	g := m.newGrid()
+	for i, run := range m.Runs {
+		for _, e := range run.view.Events {
+			if n := slices.IndexFunc(prefixes, func(p string) bool { return strings.HasPrefix(e.Type, p) }); n >= 0 && !e.Declared {
+				e.Type = prefixes[n] + "*"
+			}
+			if n, ok := g.index[e.Type]; ok && g.rows[n].Cells[i].event != nil {
+				sum := g.rows[n].Cells[i].event
+				e.Declared, e.Seen, e.Validated, e.Invalid = e.Declared || sum.Declared, e.Seen+sum.Seen, e.Validated+sum.Validated, e.Invalid+sum.Invalid
+			}
+			g.set(e.Type, e.Type, "", i, eventState(e), matrixCell{event: &e})
+		}
+	}
+	// A document that describes no event does not say that one is absent.
+	for _, row := range g.rows {
+		for i, c := range row.Cells {
+			if c.event == nil && m.Runs[i].Summary.EventTypes == 0 {
+				row.Cells[i].Label, row.Cells[i].tone = untested.Label, untested.Tone
+			}
+		}
+	}
+	return g.rows
+}
+
+// classify compares every two cells of a row, since a run between them may not have tested it.
+func (m Matrix) classify() {
+	atIssue := map[string]bool{}
+	for _, rows := range [][]matrixRow{m.Cases, m.Operations, m.Events} {
+		for n, row := range rows {
+			found := map[change]bool{nothingDiffers: true}
+			for i, a := range row.Cells {
+				for _, b := range row.Cells[i+1:] {
+					for _, s := range shifts(a, b) {
+						found[s.Kind.about().change], atIssue[s.operation] = true, true
+					}
+					if a.Label != b.Label {
+						found[testingDiffers] = true
+						found[behaviourDiffers] = found[behaviourDiffers] || a.Route != "" && b.Route != "" && (atIssue[a.Route] || atIssue[b.Route])
+					}
+				}
+			}
+			rows[n].Change = changeOrder[slices.IndexFunc(changeOrder, func(c change) bool { return found[c] })]
+		}
+		slices.SortFunc(rows, func(a, b matrixRow) int {
+			return cmp.Or(cmp.Compare(slices.Index(changeOrder, a.Change), slices.Index(changeOrder, b.Change)), cmp.Compare(a.Name, b.Name))
+		})
 	}
 }

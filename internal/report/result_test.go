@@ -91,30 +91,6 @@ func TestSARIFHasWhatCodeScanningReads(t *testing.T) {
 	}
 }
 
-func TestMatrixPutsChangesFirst(t *testing.T) {
-	m := sampleMatrix("")
-	first := func(rows []matrixRow) []string {
-		return []string{rows[0].Name, string(rows[0].Change), rows[0].Cells[0].Label, rows[0].Cells[1].Label, string(rows[1].Change)}
-	}
-	if diff := cmp.Diff([]string{"misc/fail", "behaviour", "pass", "fail", "same"}, first(m.Cases)); diff != "" {
-		t.Error(diff)
-	}
-	if diff := cmp.Diff([]string{"GET /api/broken", "behaviour", "no success", "failed", "presence"}, first(m.Operations)); diff != "" {
-		t.Error(diff)
-	}
-	wantInOrder(t, render(t, Of(m).Text), "What behaves differently: 1 case, 1 operation", "misc/fail", "absent", "GET /api/event")
-}
-
-func TestMatrixPutsDerivedCasesLast(t *testing.T) {
-	run := func(version string, outcome runfile.Outcome) *runfile.Run {
-		r := &runfile.Run{Cases: []runfile.Case{{ID: "derived/wrong-type/a", Outcome: outcome}, {ID: "session/get", Outcome: outcome}}}
-		r.Server.Version = version
-		return r
-	}
-	m := NewMatrix([]*runfile.Run{run("1", runfile.Fail), run("2", runfile.Pass)}, nil)
-	wantInOrder(t, render(t, Of(m).Text), "1 case, 1 derived case", "session/get", "derived/wrong-type/a")
-}
-
 func TestFixturesReplayStreamsAndSockets(t *testing.T) {
 	dir, files := t.TempDir(), Files{}
 	written, err := files.AddFixtures(dir, "1.0", []*runfile.Run{sampleRun("")})

@@ -57,7 +57,7 @@ func newRunView(run *runfile.Run) *runView {
 	v.Errors = where(run.Cases, func(c runfile.Case) bool { return c.Outcome == runfile.Error })
 	v.OperationTally = newTally(operations, succeeded, failed, noSuccess, untested)
 	v.StatusTally = newTally(statuses, seen, undeclared, untested)
-	v.EventTally = newTally(events, validated, failed, unchecked, untested)
+	v.EventTally = newTally(events, validated, mixed, invalid, undeclared, unchecked, untested)
 	return v
 }
 
