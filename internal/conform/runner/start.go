@@ -118,6 +118,8 @@ func (s *site) httpClient() *http.Client {
 	}
 }
 
+var errShortDocument = errors.New("its /doc leaves out routes that it serves; 'opencode generate' prints a whole one for --spec")
+
 // readServed reads the server's own document. If the run has another, a missing
 // one is only a finding for the case that compares them.
 func (r *run) readServed(s *site) error {
@@ -129,10 +131,15 @@ func (r *run) readServed(s *site) error {
 	defer cancel()
 	var doc *contract.Document
 	source, err := launcher.Document(ctx, s.httpClient(), s.client.URL, s.client.Password, runtime)
+	if err == nil && launcher.IsShort(runtime, source) {
+		if err = errShortDocument; s.server != nil {
+			source, err = s.server.Generate(r.ctx)
+		}
+	}
 	if err == nil {
 		doc, err = contract.Parse("the served document", source)
 	}
-	if err != nil {
+	if err != nil && !errors.Is(err, errShortDocument) {
 		err = r.withheldError(err)
 	}
 	switch {

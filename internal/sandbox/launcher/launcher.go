@@ -138,13 +138,17 @@ func (s *Server) LogTail() string {
 // CPU is the processor time that the server has used so far.
 func (s *Server) CPU() time.Duration { return s.Process.CPU() }
 
-// Document returns the OpenAPI document that the server serves.
+// Document returns the OpenAPI document that the server serves, or the one
+// that it generates if that is short.
 func (s *Server) Document(ctx context.Context) ([]byte, error) {
 	transport := s.Seal.Transport()
 	defer transport.CloseIdleConnections()
 	document, err := Document(ctx, &http.Client{Transport: transport}, s.URL, s.Password, s.Program.Runtime())
 	if err != nil {
 		return nil, fmt.Errorf("%w\n%s", err, s.LogTail())
+	}
+	if IsShort(s.Program.Runtime(), document) {
+		return s.Generate(ctx)
 	}
 	return document, nil
 }
