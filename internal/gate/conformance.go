@@ -11,6 +11,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/conform/suite"
 	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/internal/project/checks"
+	"github.com/ocsnap/ocsnap/internal/project/curation"
 	"github.com/ocsnap/ocsnap/internal/project/snapshot"
 )
 
@@ -27,8 +28,17 @@ func conform(ctx context.Context, s, accepted *snapshot.Snapshot, server standin
 	}
 	return server.Run(ctx, runner.Options{
 		Document: runner.NewDocument(document, "openapi.json of "+s.Label(), s.DocumentBytes()),
-		Cases:    suite.Cases, Tolerances: tolerances, Run: o.Run, Slow: o.Slow, Seed: suite.DefaultSeed,
+		Cases:    suite.Cases, Tolerances: tolerances, Run: o.Run, Slow: o.Slow, Seed: suite.DefaultSeed, Declined: declined(s),
 	})
+}
+
+// declined returns nothing where the rows cannot be read, which an earlier stage reports.
+func declined(s *snapshot.Snapshot) []string {
+	rows, document, err := s.Curation()
+	if err != nil {
+		return nil
+	}
+	return rows.States(document)[curation.Declined]
 }
 
 func conformanceStage(run *runfile.Run, err error) checks.Stage {
@@ -46,8 +56,11 @@ func conformanceStage(run *runfile.Run, err error) checks.Stage {
 		}
 	}
 	n := run.Summary
-	summary := fmt.Sprintf("opencode %s: %d passed, %d tolerated, %d skipped; %d of %d operations (seal: %s)",
-		run.Server.Version, n.Pass, n.Tolerated, n.Skipped, n.OperationsSucceeded, n.Operations, run.Seal)
+	cases := fmt.Sprintf("%d passed, %d tolerated, %d skipped", n.Pass, n.Tolerated, n.Skipped)
+	if run.Scope != nil {
+		cases += fmt.Sprintf(", %d left out", n.LeftOut)
+	}
+	summary := fmt.Sprintf("opencode %s: %s; %d of %d operations (seal: %s)", run.Server.Version, cases, n.OperationsSucceeded, n.Operations, run.Seal)
 	return checks.NewStage(name, summary, findings, nil)
 }
 

@@ -7,9 +7,11 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 	"github.com/ocsnap/ocsnap/internal/conform/standin"
+	"github.com/ocsnap/ocsnap/internal/generate/recipe"
 	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/project/snapshot"
@@ -123,12 +125,21 @@ func Candidate(ctx context.Context, p snapshot.Project, c *snapshot.Candidate, o
 }
 
 func stages(ctx context.Context, s, accepted *snapshot.Snapshot, wish standin.Wish, o Options) (Result, error) {
-	done := []checks.Stage{s.Reproduce(ctx), s.CheckReceipt(ctx), s.CheckCuration(), s.CheckWatches(ctx)}
+	early := sync.OnceValue(func() []checks.Stage {
+		return []checks.Stage{s.Reproduce(ctx), s.CheckReceipt(ctx), s.CheckCuration(), s.CheckWatches(ctx)}
+	})
+	// The npm recipe needs one core for a few seconds, and so does a server. Any other may need the machine.
+	if s.Receipt.Source == recipe.NPM {
+		go early()
+	} else {
+		early()
+	}
 	var run *runfile.Run
 	server, err := standin.Choose(ctx, s, wish)
 	if err == nil {
 		run, err = conform(ctx, s, accepted, server, o)
 	}
+	done := early()
 	if ctx.Err() != nil {
 		return Result{}, ctx.Err()
 	}
@@ -138,6 +149,9 @@ func stages(ctx context.Context, s, accepted *snapshot.Snapshot, wish standin.Wi
 	}
 	if len(o.Run) > 0 {
 		result.leaveOpen("conformance", "the cases that do not match %s", strings.Join(o.Run, ", "))
+	}
+	if run != nil && run.Scope != nil {
+		result.leaveOpen("conformance", "%d cases, since the project declines %d of the operations; 'ocsnap conform' runs all", run.Scope.LeftOut, len(run.Scope.Declined))
 	}
 	if run != nil && (server.Foreign || run.Server.Version != s.Receipt.Version) {
 		result.leaveOpen("conformance", "the snapshot's own server: the cases ran against %s", run.Server.Version)

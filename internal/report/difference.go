@@ -64,6 +64,7 @@ func (d *difference) item() item {
 		when(advice != "", prose{"What to do: " + advice, it.Tone}),
 		facts{words("claim", d.Claim), words("seen", few(d.Mismatches, 5)...), words("detail", d.Detail), words("basis", d.Basis)},
 		in(^html, facts{names("cases", d.Cases...)}),
+		in(html, serverLog(x)), when(d.fails(), in(^html, serverLog(x))),
 		when(x.Curl != "", in(html, lead("Reproduce it:")), code{"sh", x.Curl}),
 		in(html,
 			when(d.Exchange != nil, fold{Title: "The request and its answer", Body: parts{exchange{x}}}),

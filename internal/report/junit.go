@@ -75,6 +75,9 @@ func (p proof) tests() []junitCase {
 	if p.run.GateUnrecorded() {
 		tests = append(tests, junitCase{Name: "stages", Class: "gate", Skipped: newJUnitMessage(gateUnrecorded)})
 	}
+	if p.run.Scope != nil {
+		tests = append(tests, junitCase{Name: "scope", Class: "conformance", Skipped: newJUnitMessage(leftOut(p.run.Scope))})
+	}
 	if p.run.Verdict() == runfile.Error {
 		tests = append(tests, junitCase{Name: "run", Class: "conformance", Error: newJUnitMessage(p.run.headline())})
 	}
@@ -89,7 +92,7 @@ func caseTest(c runfile.Case) junitCase {
 		if m.Tolerance != nil {
 			test.Output += plain.Text(fmt.Sprintf("tolerated: %s (%s)\n", m.Message, m.Tolerance.Reason))
 		} else if m.Exchange != nil {
-			lines = appendNew(lines, m.Exchange.Curl)
+			lines = appendNew(lines, withLog(m.Exchange.Curl, m.Exchange))
 		}
 	}
 	if len(c.Stale) > 0 {

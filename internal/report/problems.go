@@ -110,6 +110,9 @@ func (v *runView) problems() (problems []problem) {
 		if d.Exchange != nil {
 			p.Message += "\n" + d.Exchange.Curl
 		}
+		if d.fails() {
+			p.Message = withLog(p.Message, d.Exchange)
+		}
 		problems = append(problems, p)
 	}
 	return problems

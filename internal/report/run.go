@@ -32,6 +32,8 @@ func newProof(gate *checks.Verdict, run *runfile.Run) proof {
 
 const valuesWithheld = "ocsnap did not launch this server, so only shapes are shown: WITHHELD stands for a text, and 0 for a number."
 
+const shortDocument = "The server's /doc leaves out routes that it has, so what 'opencode generate' prints stands for the document it serves."
+
 const gateUnrecorded = "The gate's other stages were not recorded by the release that saved this run."
 
 // verdict says how the whole ended, where the server's part is not the whole.
@@ -99,6 +101,7 @@ func (p proof) outline() outline {
 		in(text, v.setting(), v.badCases(), v.quietCases(), v.fixed()),
 		o.Body,
 		in(^text, v.differenceSection(), listed("What the server no longer does", v.fixed()), v.errorSection()),
+		setAside(v.Scope),
 		when(len(v.LeftBehind) > 0, section{ID: "left", Title: "What the run left on the server", Body: parts{lines(each(v.LeftBehind, runfile.Leftover.String)...)}}),
 		gapFold(v.Run),
 		when(len(v.Refused) > 0, section{ID: "refused", Title: "Outbound requests that the seal refused", Body: parts{lines(v.Refused...)}}),
@@ -115,6 +118,8 @@ func (v *runView) setting() parts {
 		in(text, sayf("opencode %s against %s (seal: %s)", v.Server.Version, v.Document.Name, v.Seal)),
 		in(^text, prose{fmt.Sprintf("Checked against %s (%.12s) on %s. Seal: %s.", document, v.Document.SHA256, day, v.Seal), "quiet"},
 			when(v.scope() != "", prose{"A partial run: " + v.scope() + ".", "partial"})),
+		when(v.Scope != nil, prose{leftOut(v.Scope), "partial"}),
+		when(v.Server.ShortDocument && v.Server.URL == "", prose{shortDocument, "partial"}),
 		when(v.ValuesWithheld, prose{valuesWithheld, "quiet"}),
 		when(v.StandIn != nil, prose{standInWords(v.Run), "partial"}),
 		v.baseline(),

@@ -76,7 +76,7 @@ func caseItem(c runfile.Case) item {
 		it.Body = when(m.Detail != "", in(shortText, code{Text: clip(m.Detail, 5*bodyShown)}), in(^shortText, code{Text: m.Detail}))
 		if m.Exchange != nil && m.Exchange.Curl != lastCurl {
 			lastCurl = m.Exchange.Curl
-			it.Body = append(it.Body, code{"sh", lastCurl})
+			it.Body = append(it.Body, serverLog(m.Exchange), code{"sh", lastCurl})
 		}
 		found = append(found, it)
 	}
@@ -87,6 +87,7 @@ func caseItem(c runfile.Case) item {
 		in(html, prose{Text: c.Claim}),
 		when(isBad(c), in(text, sayf("claim: %s", c.Claim))),
 		when(c.Reason != "", prose{c.Reason, caseState(c).Tone}),
+		when(c.Outcome == runfile.Error, serverLog(lastFailed(c.Transcript))),
 		append(found, tolerated...),
 		transcript(c.Transcript),
 	}}

@@ -47,6 +47,9 @@ func labelled(s state, list items) items {
 // gateOutline is the run's on a page, and only the stages on a terminal.
 func gateOutline(result gate.Result, p proof) outline {
 	page, stages := p.outline(), verdictOutline(result.Verdict)
+	if p.run != nil {
+		stages.Body = append(stages.Body, p.run.failureLogs(), setAside(p.run.Scope))
+	}
 	if p.run != nil && p.run.Baseline != "" {
 		stages.Body = append(stages.Body, p.run.baseline(), p.run.fixed())
 	}

@@ -44,6 +44,7 @@ type Record struct {
 	failure  string
 	frames   []keptFrame
 	omitted  int
+	log      *recorded.Log
 }
 
 type excerpt struct {
@@ -121,7 +122,7 @@ func (r *Record) Exchange(redactor *Redactor) *recorded.Exchange {
 			Method: r.method, URL: r.base + uri,
 			Headers: showHeaders(redactor, r.header), Body: show(r.body, shownBody),
 		},
-		Error: redactor.Text(r.failure), FramesOmitted: r.omitted,
+		Error: redactor.Text(r.failure), FramesOmitted: r.omitted, Log: r.showLog(redactor),
 	}
 	if r.status != 0 {
 		x.Response = &recorded.Response{Status: r.status, Headers: showHeaders(redactor, r.answer), Body: show(r.received, shownBody)}

@@ -41,6 +41,8 @@ type Run struct {
 	// Refused lists the outbound requests that a refusing proxy stopped.
 	Refused   []string  `json:"refused,omitempty"`
 	Selection Selection `json:"selection"`
+	// Scope is set for the gate of a project that declines operations.
+	Scope *Scope `json:"scope,omitempty"`
 	// Gate is the verdict of the gate whose last stage this run was, if any.
 	Gate *checks.Verdict `json:"gate,omitempty"`
 	// StandIn is set if the server ran in place of a revision that has none.
@@ -90,6 +92,9 @@ type Server struct {
 	Version string `json:"version"`
 	Runtime string `json:"runtime"`       // "1.x" or "2.x"
 	URL     string `json:"url,omitempty"` // only when attached
+	// ShortDocument is set if the document that it serves leaves out routes that it
+	// has. For a launched server, the one that its program generates stands for that.
+	ShortDocument bool `json:"shortDocument,omitempty"`
 	// CPUSeconds is what the launched server processes used.
 	CPUSeconds float64 `json:"cpuSeconds,omitempty"`
 }

@@ -9,6 +9,8 @@ type Summary struct {
 	Tolerated int `json:"tolerated"`
 	Skipped   int `json:"skipped"`
 	Error     int `json:"error"`
+	// LeftOut counts the cases that the project's scope spared.
+	LeftOut int `json:"leftOut,omitempty"`
 
 	Operations          int `json:"operations"`
 	OperationsSucceeded int `json:"operationsSucceeded"`
@@ -22,6 +24,9 @@ type Summary struct {
 // Count computes the summary from the cases, operations and events.
 func (r *Run) Count() Summary {
 	s := Summary{Operations: len(r.Operations)}
+	if r.Scope != nil {
+		s.LeftOut = r.Scope.LeftOut
+	}
 	outcomes := map[Outcome]*int{Pass: &s.Pass, Fail: &s.Fail, Tolerated: &s.Tolerated, Skipped: &s.Skipped, Error: &s.Error}
 	for _, c := range r.Cases {
 		if n, ok := outcomes[c.Outcome]; ok {

@@ -23,8 +23,8 @@ func (r *run) result(started time.Time, attempts []*attempt) *runfile.Run {
 		Server:   runfile.Server{Version: r.version, Runtime: r.runtime.String(), URL: r.redactor.Text(o.URL), CPUSeconds: seconds(r.cpu)},
 		Document: r.document, Seal: cmp.Or(string(r.sealKind), "none"), Refused: slices.Compact(r.refused),
 		Selection:  runfile.Selection{Run: o.Run, Skip: o.Skip, Slow: o.Slow, ReadOnly: r.readOnly(), Seed: o.Seed},
-		Aborted:    r.redactor.Text(r.aborted),
-		LeftBehind: r.leftBehind,
+		Aborted:    r.redactor.Log(r.aborted),
+		LeftBehind: r.leftBehind, Scope: r.scope,
 		Operations: r.checker.Operations(), Events: r.checker.Events(),
 	}
 	if frames := r.judgeFrames(result.Events); frames != nil {

@@ -11,7 +11,12 @@ import (
 
 // A Concern says which projects a built-in case is for: those that have one of
 // its operations in scope. One without operations is cross-cutting, and for all.
-type Concern struct{ Operations []string }
+type Concern struct {
+	Operations []string
+	// Process marks a case about a detail of the server's command line. No operation
+	// tells who relies on that, so it is for projects that keep most of the API.
+	Process bool
+}
 
 // In returns those of the operations that a document has, as it spells them.
 func (c *Concern) In(spec *api.Model) (operations []string) {
@@ -39,7 +44,7 @@ func (t *T) Reaching(operations []string) *T {
 
 // narrow leaves out the selected cases that concern only declined operations.
 func (r *run) narrow() error {
-	declined := (&Concern{r.options.Declined}).In(r.spec)
+	declined := (&Concern{Operations: r.options.Declined}).In(r.spec)
 	if len(declined) == 0 {
 		return nil
 	}
@@ -49,6 +54,9 @@ func (r *run) narrow() error {
 	}
 	asked := len(r.selected)
 	r.selected = slices.DeleteFunc(r.selected, func(c Case) bool {
+		if c.Concern != nil && c.Concern.Process {
+			return 2*len(declined) > len(r.spec.Operations())
+		}
 		concerned := c.Concern.In(r.spec)
 		return len(concerned) > 0 && !slices.ContainsFunc(concerned, r.inScope)
 	})

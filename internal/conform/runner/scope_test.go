@@ -52,6 +52,13 @@ func TestScope(t *testing.T) {
 	if diff := cmp.Diff(want, outcomes(run)); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
+	var aside []string
+	for _, a := range run.Scope.SetAside {
+		aside = append(aside, a.Case)
+	}
+	if run.Summary.LeftOut != 2 || !cmp.Equal(aside, []string{"in-passing", "in-cleanup", "cross-cutting"}) {
+		t.Errorf("got the scope %+v", run.Scope)
+	}
 
 	o.Run = []string{"left-out"}
 	if _, err := runner.Run(t.Context(), o); !badinput.Is(err) {

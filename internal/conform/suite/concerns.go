@@ -48,9 +48,16 @@ func withConcerns(cases []runner.Case) []runner.Case {
 		case c.Slow:
 			operations = ofFolder(recorded, path.Dir(c.ID))
 		}
-		cases[i].Concern = &runner.Concern{Operations: operations}
+		cases[i].Concern = &runner.Concern{Operations: operations, Process: isProcessDetail(c.ID)}
 	}
 	return cases
+}
+
+// isProcessDetail tells the cases of the command line, but for those that any
+// client which starts a server relies on. They are a sixth of the suite's work.
+func isProcessDetail(id string) bool {
+	return (caseid.Matches("standalone", id) || caseid.Matches("service", id)) &&
+		!slices.Contains([]string{"standalone/readiness", "standalone/stdin", "service/lifecycle"}, id)
 }
 
 // ofFolder returns nothing if one of the folder's cases is cross-cutting.

@@ -39,12 +39,25 @@ func TestASmallClientKeepsItsCases(t *testing.T) {
 		"auth/challenge": true, "document/matches-snapshot": true, runner.FramesCase: true, "derived/unknown-id/session.get": true,
 		"turn/text": true, "event/durable/classes": true, "pagination/messages/walk": true, "permission/turn/rejected": true,
 		"turn/failure/retry-succeeds": true, // slow
+		"standalone/readiness":        true, "standalone/busy-port": false,
 
 		"derived/unknown-id/session.update": false, "pty/round-trip": false, "pty/upgrade/ticket-expiry": false,
 		"persistent-pty/attach": false, "session/diff": false, // these only begin with a session or a turn
 	} {
 		if slices.Contains(ids, id) != want {
 			t.Errorf("%s is kept: %t", id, !want)
+		}
+	}
+}
+
+func TestDecliningOneOperationLeavesOutLittle(t *testing.T) {
+	o := options(t)
+	whole := kept(t, o)
+	o.Declined = []string{"GET /api/session/{sessionID}/diff"}
+	ids := kept(t, o)
+	for _, id := range whole {
+		if slices.Contains(ids, id) == (id == "session/diff" || strings.HasSuffix(id, "/session.diff")) {
+			t.Errorf("%s is kept: %t", id, slices.Contains(ids, id))
 		}
 	}
 }
@@ -87,11 +100,18 @@ func TestAScopedRunFailsOnlyForItsOwnOperations(t *testing.T) {
 			requireCaught(t, f, run(t, scoped(f)))
 		}
 	}
+	// An event belongs to the operation that caused it, too.
+	event := streamFaults[0]
+	deaf := using(scoped(event), "POST /api/session")
+	requireCaught(t, event, run(t, deaf))
+
 	drift := fault{route: "GET /openapi.json", apply: replaceInBody(`("operationId":"project.list","parameters":\[)`,
 		`${1}{"name":"needed","in":"query","required":true,"schema":{}},`), caseID: "document/matches-snapshot", mismatch: `needed`}
 	o := scoped(drift)
-	if result := run(t, o); result.Summary.Fail > 0 {
+	if result := run(t, o); result.Summary.Fail > 0 || len(result.Scope.SetAside) != 1 {
 		t.Errorf("a declined operation drifted:\n%s", suitetest.Text(result))
+	} else {
+		suitetest.RequireSchema(t, result)
 	}
 	o.Declined = nil
 	requireCaught(t, drift, run(t, o))

@@ -17,10 +17,13 @@ const (
 	tailWidth = 400
 )
 
+func logFolder(env map[string]string) string {
+	return filepath.Join(cmp.Or(env["XDG_DATA_HOME"], filepath.Join(env["HOME"], ".local", "share")), "opencode", "log")
+}
+
 // logTail shows the end of what a process with this environment has written.
 func logTail(env map[string]string, stdout, stderr []byte) string {
-	data := cmp.Or(env["XDG_DATA_HOME"], filepath.Join(env["HOME"], ".local", "share"))
-	log := readEnd(newestLog(filepath.Join(data, "opencode", "log")))
+	log := readEnd(newestLog(logFolder(env)))
 	tail := section("stdout", stdout) + section("stderr", stderr) + section("log", log)
 	return cmp.Or(strings.TrimSuffix(tail, "\n"), "it wrote nothing to stdout, stderr or its log")
 }

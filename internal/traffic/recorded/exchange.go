@@ -19,8 +19,19 @@ type Exchange struct {
 	// Frames holds the first frames of an event stream or a WebSocket.
 	Frames        []Frame `json:"frames,omitempty"`
 	FramesOmitted int     `json:"framesOmitted,omitempty"`
+	// Log is set if a server that ocsnap launched answered with a 5xx, or not at all.
+	Log *Log `json:"log,omitempty"`
 	// Curl repeats the request against $OPENCODE_URL with $OPENCODE_PASSWORD.
 	Curl string `json:"curl"`
+}
+
+// Log is what a server's log says of one request.
+type Log struct {
+	// Tie says how the entries are known to be this request's: "reference", "route",
+	// or "time" for those that were only written while it was open.
+	Tie string `json:"tie"`
+	// Entries is empty if the server logged nothing of it.
+	Entries []string `json:"entries,omitempty"`
 }
 
 // Request is what the client sent.
