@@ -25,7 +25,7 @@ A release that cannot be downloaded or launched, or on which the case is skipped
 up, is stepped over and named.
 
 Exits 0 when it finds the change, 1 if both ends behave alike, and 3 if too few releases could be judged.`,
-		Example: `  ocsnap bisect --run v1/event/global 1.15.0 1.18.29`,
+		Example: `  ocsnap bisect --run v1/event/instance 1.15.0 1.18.29`,
 		Args:    cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(o.Run) == 0 {

@@ -31,7 +31,7 @@ func (h history) bisect(ctx context.Context) (Bisection, error) {
 		if words[version] == "x" {
 			return nil, errors.New("it did not start")
 		}
-		run := &runfile.Run{}
+		run := &runfile.Run{Selection: runfile.Selection{Run: []string{"case"}}}
 		for i, letter := range words[version] {
 			run.Cases = append(run.Cases, map[rune]runfile.Case{
 				'.': {Outcome: runfile.Pass},
@@ -43,6 +43,8 @@ func (h history) bisect(ctx context.Context) (Bisection, error) {
 			}[letter])
 			run.Cases[i].ID = fmt.Sprint("case/", i)
 		}
+		unasked := runfile.Case{ID: "stream/frames", Outcome: runfile.Fail, Mismatches: []runfile.Mismatch{{Message: version}}}
+		run.Cases = append(run.Cases, unasked)
 		return run, nil
 	})
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
+	"github.com/ocsnap/ocsnap/internal/project/caseid"
 )
 
 // A trial is what the cases did on one release.
@@ -21,10 +22,14 @@ type trial struct {
 }
 
 // trialOf fails if no case passed or failed, with bad input if all were skipped.
+// It leaves out the cases that a run adds unasked, such as that of the stream's frames.
 func trialOf(version string, run *runfile.Run) (*trial, error) {
 	t := &trial{version: version, cases: map[string][]string{}, why: map[string]error{}}
 	var skipped, broken error
 	for _, c := range run.Cases {
+		if !slices.ContainsFunc(run.Selection.Run, func(pattern string) bool { return caseid.Matches(pattern, c.ID) }) {
+			continue
+		}
 		switch c.Outcome {
 		case runfile.Skipped:
 			t.why[c.ID] = badinput.Errorf("%s is skipped: %s", c.ID, c.Reason)
