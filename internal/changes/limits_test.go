@@ -2,9 +2,12 @@ package changes
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/badinput"
 )
 
@@ -32,11 +35,7 @@ var awkwardShapes = []struct {
 		return object{"type": "object", "properties": object{"next": next, "first": ref("Root")}}
 	}},
 	{"a union of many variants", 1, func(next object, _ int) object {
-		var variants []any
-		for i := range 1000 {
-			variants = append(variants, closed(object{"type": tagged(fmt.Sprint(i)), "value": next}))
-		}
-		return object{"oneOf": variants}
+		return object{"oneOf": variants(1000, func(int) object { return next })}
 	}},
 }
 
@@ -55,6 +54,79 @@ func TestAwkwardShapesEndWithAFinding(t *testing.T) {
 				t.Errorf("got %q, %v", got, err)
 			}
 		})
+	}
+}
+
+// wideShapes are one schema of n parts, of which the last few may be changed.
+var wideShapes = map[string]func(n int, part func(i int) object) object{
+	"required properties": func(n int, part func(int) object) object {
+		properties := object{}
+		for i := range n {
+			properties[fmt.Sprint("p", i)] = part(i)
+		}
+		return closed(properties)
+	},
+	"a tagged anyOf": func(n int, part func(int) object) object { return object{"anyOf": variants(n, part)} },
+	"a tagged oneOf": func(n int, part func(int) object) object { return object{"oneOf": variants(n, part)} },
+	"a oneOf of constants": func(n int, _ func(int) object) object {
+		var constants []any
+		for i := range n {
+			constants = append(constants, object{"const": i})
+		}
+		return object{"oneOf": constants}
+	},
+}
+
+func variants(n int, part func(int) object) (all []any) {
+	for i := range n {
+		all = append(all, closed(object{"type": tagged(fmt.Sprint(i)), "value": part(i)}))
+	}
+	return all
+}
+
+func widePair(t tester, shape string, old, new int, retyped string) two[*contract.Document] {
+	return two[*contract.Document]{
+		parse(t, using(response, encode(object{"Root": wideShapes[shape](old, func(int) object { return typed("string") })}))),
+		parse(t, using(response, encode(object{"Root": wideShapes[shape](new, func(int) object { return typed(retyped) })}))),
+	}
+}
+
+// A step that is quadratic in the width would spend the budget, and leave it undecided.
+func TestOneAdditionToAWideSchemaIsDecided(t *testing.T) {
+	for shape := range wideShapes {
+		docs := widePair(t, shape, 5000, 5001, "string")
+		report, err := Compare(docs[was], docs[now])
+		if err != nil || len(report.Findings) != 1 || report.Findings[0].Wire != Strict || report.Findings[0].NoWitness == notDecided {
+			t.Errorf("%s: got %q, %v", shape, summarise(report), err)
+		}
+	}
+}
+
+func TestAUnionThatChangedThroughoutIsOneFinding(t *testing.T) {
+	docs := widePair(t, "a tagged anyOf", 1500, 1500, "number")
+	if got := summarise(compare(t, docs[was], docs[now])); !slices.Equal(got, []string{"constraint-changed breaking"}) {
+		t.Errorf("got %q", got)
+	}
+}
+
+// BenchmarkWide shows how time grows with the width of one changed schema.
+func BenchmarkWide(b *testing.B) {
+	for _, shape := range slices.Sorted(maps.Keys(wideShapes)) {
+		for _, n := range []int{2000, 20_000} {
+			run := func(edit string, wider int, retyped string) {
+				b.Run(fmt.Sprint(shape, "/", edit, "/", n), func(b *testing.B) {
+					docs := widePair(b, shape, n, wider, retyped)
+					for b.Loop() {
+						if _, err := Compare(docs[was], docs[now]); err != nil {
+							b.Fatal(err)
+						}
+					}
+				})
+			}
+			run("one more", n+1, "string")
+			run("twice as many", 2*n, "string")
+			run("all retyped", n, "number")
+		}
 	}
 }
 

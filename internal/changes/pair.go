@@ -95,6 +95,12 @@ func (p *pair) addIfReal(diff difference) {
 	}
 }
 
+// addAsWhole notes, as one difference, all that separates the sides within a goal.
+func (p *pair) addAsWhole(detail string, within formula.Formula) {
+	goals := []formula.Formula{within}
+	p.addIfReal(difference{change: change{rule: constraintChanged, detail: detail}, goals: two[[]formula.Formula]{goals, goals}})
+}
+
 // add notes a difference even if no value shows it, because a name changed.
 func (p *pair) add(diff difference) {
 	p.weigh(&diff)

@@ -24,10 +24,11 @@ func (p *branchPair) compareProperties() {
 			extra[now] = append(extra[now], name)
 		}
 	}
+	twins := p.renames(extra)
 	for _, s := range sides {
 		for _, name := range extra[s] {
 			diff := p.extraProperty(s, name)
-			if twin := p.renamed(s, name, extra); twin != "" {
+			if twin, ok := twins[name]; ok {
 				diff.hint = "probably renamed " + two[string]{"to ", "from "}[s] + strconv.Quote(twin)
 			}
 			p.add(diff)
@@ -81,7 +82,7 @@ func (p *branchPair) extraProperty(s side, name string) difference {
 	diff.detail = presence + " property " + strconv.Quote(name) + two[string]{" removed", " added"}[s]
 	closed := p.set.Empty(other.Property(name).Formula)
 	switch {
-	case slices.Contains(other.Hidden(), name):
+	case other.Hides(name):
 		diff.detail = presence + " property " + strconv.Quote(name) + two[string]{" is now ", " is no longer "}[s] + own.Head.View.Hide
 		if own.Head.View.Hide == "" {
 			diff.detail += other.Head.View.Hide
@@ -96,20 +97,24 @@ func (p *branchPair) extraProperty(s side, name string) difference {
 	return diff
 }
 
-// renamed returns the other side's only extra property with the same schema,
-// if this one is the only such on its own side.
-func (p *branchPair) renamed(s side, name string, extra two[[]string]) string {
-	values := p.branches[s].Property(name).Formula
-	var twins two[[]string]
-	for _, side := range sides {
-		twins[side] = slices.DeleteFunc(slices.Clone(extra[side]), func(other string) bool {
-			return p.branches[side].Property(other).Formula != values
-		})
+// renames joins, both ways, two extra properties that alone have their schema.
+func (p *branchPair) renames(extra two[[]string]) map[string]string {
+	alike := map[formula.Formula]two[[]string]{}
+	for _, s := range sides {
+		for _, name := range extra[s] {
+			values := p.branches[s].Property(name).Formula
+			names := alike[values]
+			names[s] = append(names[s], name)
+			alike[values] = names
+		}
 	}
-	if len(twins[was]) != 1 || len(twins[now]) != 1 {
-		return ""
+	twins := map[string]string{}
+	for _, names := range alike {
+		if len(names[was]) == 1 && len(names[now]) == 1 {
+			twins[names[was][0]], twins[names[now][0]] = names[now][0], names[was][0]
+		}
 	}
-	return twins[s.other()][0]
+	return twins
 }
 
 // maxNameClasses bounds the combinations of patterns that are told apart.
@@ -132,9 +137,7 @@ func (p *branchPair) compareUndeclared(mentioned []string) {
 		}
 		classes = slices.DeleteFunc(finer, func(c class) bool { return p.set.Empty(c.names) })
 		if len(classes) > maxNameClasses {
-			anyValue := []formula.Formula{formula.True}
-			c := change{rule: constraintChanged, detail: "allows other objects under its many patternProperties"}
-			p.addIfReal(difference{change: c, goals: two[[]formula.Formula]{anyValue, anyValue}})
+			p.addAsWhole("allows other objects under its many patternProperties", formula.True)
 			return
 		}
 	}

@@ -20,8 +20,16 @@ type union struct {
 	left two[[]*schema.Branch]
 }
 
+// maxPairings bounds the changed branches times all branches, as each of the one
+// is held against each of the other.
+const maxPairings = 5_000_000
+
 func (u *union) compare() {
 	u.setAsideEqual()
+	if (len(u.left[was])+len(u.left[now]))*(len(u.all[was])+len(u.all[now])) > maxPairings {
+		u.addAsWhole("too many of its branches changed to tell them apart", u.set.Kinds(u.kind))
+		return
+	}
 	if u.kind == formula.Object {
 		u.splitTags()
 	}
@@ -195,13 +203,8 @@ func (u *union) singlesOut(tag schema.Tag, old, new *schema.Branch) bool {
 
 // overlap is the share of names that two lists have in common.
 func overlap(these, those []string) float64 {
-	common := 0
-	for _, name := range these {
-		if slices.Contains(those, name) {
-			common++
-		}
-	}
-	return float64(common) / float64(max(1, len(these)+len(those)-common))
+	all := len(distinct(these, those))
+	return float64(len(these)+len(those)-all) / float64(max(1, all))
 }
 
 // needsGate reports whether something other than its partner may allow a value
@@ -292,10 +295,13 @@ func (u *union) spellBranch(b *schema.Branch) string {
 // retagged hints at the one variant of the other side that has the same
 // properties under another tag.
 func (u *union) retagged(s side, b *schema.Branch) string {
+	isTag := map[string]bool{}
+	for _, tag := range b.Tags() {
+		isTag[tag.Name] = true
+	}
 	twins := slices.DeleteFunc(slices.Clone(u.left[s.other()]), func(other *schema.Branch) bool {
 		return overlap(b.Names(), other.Names()) < 1 || slices.ContainsFunc(b.Names(), func(name string) bool {
-			isTag := slices.ContainsFunc(b.Tags(), func(tag schema.Tag) bool { return tag.Name == name })
-			return !isTag && b.Property(name).Formula != other.Property(name).Formula
+			return !isTag[name] && b.Property(name).Formula != other.Property(name).Formula
 		})
 	})
 	if len(twins) != 1 {

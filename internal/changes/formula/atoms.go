@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/big"
 	"slices"
+	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/changes/patterns"
 	"github.com/ocsnap/ocsnap/internal/document/jsontree"
@@ -105,7 +106,7 @@ func (s *Set) composite(v *jsontree.Value) Formula {
 
 // Literal returns a scalar's text, spelled alike for equal numbers.
 func Literal(v *jsontree.Value) string {
-	if v.Kind == jsontree.Number {
+	if v.Kind == jsontree.Number && (strings.ContainsAny(v.Text, ".eE") || v.Text == "-0") {
 		return decimal(rational(v.Text))
 	}
 	return v.Text

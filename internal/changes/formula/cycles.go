@@ -18,6 +18,7 @@ func (s *Set) Define(forward, f Formula) {
 // unfold alike become ==. The caller must replace each formula that it holds
 // by what the returned function gives.
 func (s *Set) Close() func(Formula) Formula {
+	s.reserve += perFormula * len(s.nodes)
 	var cyclic []Formula
 	same := make([]Formula, len(s.nodes))
 	for i, n := range s.nodes {

@@ -47,6 +47,9 @@ func (s *Set) nodeHolds(n *node, v *jsontree.Value) Answer {
 	case n.op == opAll:
 		a := Yes
 		for i := 0; i < len(n.operands) && a != No; i++ {
+			if s.left < 0 {
+				return Unknown
+			}
 			a = min(a, s.holds(n.operands[i], v))
 		}
 		return a
@@ -91,9 +94,9 @@ func (s *Set) atomHolds(n *node, v *jsontree.Value) Answer {
 	case opUnique:
 		return s.unique(v.Items)
 	case opRequired:
-		return answer(v.Get(n.text) != nil)
+		return answer(s.memberOf(v, n.text) != nil)
 	case opProperty:
-		if member := v.Get(n.text); member != nil {
+		if member := s.memberOf(v, n.text); member != nil {
 			return s.holds(n.operands[0], member)
 		}
 		return Yes
@@ -103,6 +106,22 @@ func (s *Set) atomHolds(n *node, v *jsontree.Value) Answer {
 		return answer(len(v.Members) >= n.n)
 	}
 	return Unknown
+}
+
+// memberOf indexes a wide object, whose formula asks for each of its members.
+func (s *Set) memberOf(v *jsontree.Value, name string) *jsontree.Value {
+	if len(v.Members) < 32 {
+		return v.Get(name)
+	}
+	index := s.members[v]
+	if index == nil {
+		index = make(map[string]*jsontree.Value, len(v.Members))
+		for _, m := range v.Members {
+			index[m.Key] = m.Value
+		}
+		s.members[v] = index
+	}
+	return index[name]
 }
 
 func (s *Set) breaks(members *node, m jsontree.Member) Answer {

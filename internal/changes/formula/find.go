@@ -30,13 +30,8 @@ func (r result) or(other result) result {
 // doubted returns what is left of a result that ignored a constraint.
 func (r result) doubted() result { return result{answer: min(r.answer, Unknown)} }
 
-// Inclusion is exponential at worst, so each question has a budget of steps.
-// It shrinks whenever it runs out, which bounds a document full of hard ones.
-const (
-	fullBudget  = 20_000_000
-	leastBudget = 100_000
-	maxDepth    = 20_000
-)
+// maxDepth bounds the goals that are searched within each other.
+const maxDepth = 20_000
 
 type solver struct {
 	known map[Formula]result
@@ -44,24 +39,17 @@ type solver struct {
 	// assumed them empty.
 	open map[Formula]bool
 	// tentative lists the results so far that may rest on such an assumption.
-	tentative    []Formula
-	budget, left int
+	tentative []Formula
+	// members indexes the wide objects of the current question.
+	members map[*jsontree.Value]map[string]*jsontree.Value
+	budget
 }
 
 func newSolver() solver {
-	return solver{known: map[Formula]result{}, open: map[Formula]bool{}, budget: fullBudget}
-}
-
-func (s *solver) refuel() {
-	if s.left < 0 {
-		s.budget = max(s.budget/2, leastBudget)
+	return solver{
+		known: map[Formula]result{}, open: map[Formula]bool{}, members: map[*jsontree.Value]map[string]*jsontree.Value{},
+		budget: budget{most: fullBudget, reserve: firstReserve},
 	}
-	s.left = s.budget
-}
-
-func (s *solver) spend(steps int) bool {
-	s.left -= steps
-	return s.left >= 0
 }
 
 // Find says whether the formulas have a value in common, and returns a small
@@ -150,9 +138,11 @@ func (c *search) with(all ...Formula) result { return c.under(all, c.solve) }
 
 func (c *search) under(all []Formula, then func() result) result {
 	trail, atoms, choices := len(c.trail), len(c.atoms), len(c.choices)
-	r := none
+	var r result
 	if c.assumeAll(all) {
 		r = then()
+	} else {
+		r = c.unlessSpent(none)
 	}
 	for _, f := range c.trail[trail:] {
 		delete(c.assumed, f)
@@ -161,8 +151,11 @@ func (c *search) under(all []Formula, then func() result) result {
 	return r
 }
 
-// assumeAll reports false on a plain contradiction.
+// assumeAll reports false on a plain contradiction, and when the budget is spent.
 func (c *search) assumeAll(all []Formula) bool {
+	if !c.spend(4 * len(all)) {
+		return false
+	}
 	for _, f := range all {
 		if c.Possible(f)&c.kind == 0 || c.assumed[f.Not()] {
 			return false
@@ -211,6 +204,8 @@ func (c *search) solve() result {
 func (c *search) decide(choice Formula, v *jsontree.Value) (result, bool) {
 	n := c.node(choice)
 	switch {
+	case !c.spend(len(n.operands)):
+		return unknown, true
 	case n.op == opAtMostOne && choice.negated():
 		return c.twoOf(n.operands)
 	case n.op == opAtMostOne:
@@ -307,10 +302,10 @@ func (c *search) shortestList() *node {
 
 func (c *search) firstFit(kind Kinds, literals []string) result {
 	r := none
-	for i := 0; i < len(literals) && r.answer != Yes; i++ {
+	for i := 0; i < len(literals) && r.answer != Yes && c.spend(1); i++ {
 		r = r.or(c.check(scalar(kind, literals[i])))
 	}
-	return r
+	return c.unlessSpent(r)
 }
 
 // check evaluates the atoms on a value.

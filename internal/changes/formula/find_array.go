@@ -81,6 +81,9 @@ func (p *arrayPlan) add(a atom) (demands []itemDemand) {
 }
 
 func (p *arrayPlan) slot(i int) Formula {
+	if !p.spend(len(p.rules)) {
+		return True // the search gives up, whatever it finds here
+	}
 	all := []Formula{p.wanted[i]}
 	for _, rule := range p.rules {
 		if rule.n <= i && i < rule.m {
@@ -166,7 +169,7 @@ func (p *arrayPlan) fill(length, first, second int) result {
 		array.Items = append(array.Items, r.value)
 	}
 	switch {
-	case !sure:
+	case !sure, p.left < 0:
 		return unknown
 	case p.unique:
 		if r := p.separate(array.Items, slots); r.answer != Yes {

@@ -15,13 +15,15 @@ type objectPlan struct {
 	// that none mentions differ only in which rules they fall under.
 	named   map[string]Formula
 	present []string
-	rules   []*node // every member with such a name is a value of a formula
+	// places has the index in present of each name, or a stale one.
+	places map[string]int
+	rules  []*node // every member with such a name is a value of a formula
 	// unsure is set once it was not known whether a rule covers a name.
 	unsure bool
 }
 
 func (c *search) object() result {
-	p := objectPlan{search: c, most: Unbounded, named: make(map[string]Formula, len(c.atoms))}
+	p := objectPlan{search: c, most: Unbounded, named: make(map[string]Formula, len(c.atoms)), places: map[string]int{}}
 	var demands []*node // some member with such a name is no value of a formula
 	for _, a := range c.atoms {
 		switch {
@@ -62,8 +64,8 @@ func (p *objectPlan) want(name string, f Formula) {
 	if _, known := p.named[name]; f != True || !known {
 		p.limit(name, f)
 	}
-	if !slices.Contains(p.present, name) {
-		p.present = append(p.present, name)
+	if i := p.places[name]; i >= len(p.present) || p.present[i] != name {
+		p.places[name], p.present = len(p.present), append(p.present, name)
 	}
 }
 
@@ -151,6 +153,9 @@ func (p *objectPlan) finish() result {
 		r := padded.pad()
 		p.unsure = p.unsure || padded.unsure
 		return r
+	}
+	if !p.spend(len(p.present)) {
+		return unknown
 	}
 	object := &jsontree.Value{Kind: jsontree.Object, Members: make([]jsontree.Member, len(p.present))}
 	for i, name := range p.present {

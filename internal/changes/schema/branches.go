@@ -1,9 +1,6 @@
 package schema
 
 import (
-	"slices"
-
-	"github.com/ocsnap/ocsnap/internal/changes/formula"
 	"github.com/ocsnap/ocsnap/internal/document/jsontree"
 )
 
@@ -61,46 +58,22 @@ func (s *Schema) isWrapper() bool {
 func (r *Reader) sum(u union) *Branches {
 	sum := &Branches{List: []*Branch{}, Exact: true}
 	seen := map[*Branch]bool{}
-	for _, member := range u.members {
+	members := make([][]*Branch, len(u.members))
+	for i, member := range u.members {
 		flat := r.Branches(member)
-		sum.Exact = sum.Exact && flat.Exact && (!u.exclusive || r.disjoint(sum.List, flat.List))
+		members[i], sum.Exact = flat.List, sum.Exact && flat.Exact
 		for _, b := range flat.List {
 			if !seen[b] {
 				seen[b] = true
 				sum.List = append(sum.List, b)
 			}
 		}
-		if len(sum.List) > maxBranches {
+		if len(sum.List) > maxBranches+len(u.members) {
 			return &Branches{List: r.Branches(r.Anything()).List}
 		}
 	}
+	sum.Exact = sum.Exact && (!u.exclusive || r.disjoint(members))
 	return sum
-}
-
-func (r *Reader) disjoint(these, those []*Branch) bool {
-	for _, a := range these {
-		for _, b := range those {
-			if common := a.Kinds() & b.Kinds(); common == 0 || common == formula.Object && r.plainlyApart(a, b) {
-				continue
-			}
-			if !r.set.Empty(a.Formula, b.Formula) {
-				return false
-			}
-		}
-	}
-	return true
-}
-
-// plainlyApart compares tags without flattening any property, which may lead
-// back to the union that is being flattened.
-func (r *Reader) plainlyApart(a, b *Branch) bool {
-	for _, name := range a.Required() {
-		tag := a.Property(name).literals
-		if len(tag) == 1 && r.set.Holds(b.Property(name).Formula, tag[0]) == formula.No {
-			return true
-		}
-	}
-	return false
 }
 
 func (flat *Branches) multiply(by *Branches) {
@@ -160,7 +133,7 @@ func (r *Reader) Literals(s *Schema) []*jsontree.Value {
 		if !b.Listed() {
 			return nil
 		}
-		values = slices.Concat(values, b.Literals())
+		values = append(values, b.Literals()...)
 	}
 	return values
 }

@@ -126,8 +126,9 @@ func (src *Source) requireTag(union *Schema, tags []*jsontree.Value) *Schema {
 	at, name := union.Node.Get("discriminator"), union.discriminator.Property
 	tag := src.add(at, union.View)
 	tag.derived, tag.literals = true, tags
+	names := []string{name}
 	holder := src.add(at, union.View)
-	holder.objectKeywords = &objectKeywords{required: []string{name}, names: []string{name}, properties: map[string]*Schema{name: tag}}
+	holder.objectKeywords = &objectKeywords{required: names, mandatory: names, names: names, properties: map[string]*Schema{name: tag}}
 	return holder
 }
 

@@ -18,9 +18,9 @@ func (b *Branch) Required() []string {
 	return b.gather(func(s *Schema) []string { return s.required })
 }
 
-// Hidden returns the properties that the view hides.
-func (b *Branch) Hidden() []string {
-	return b.gather(func(s *Schema) []string { return s.hidden })
+// Hides reports whether the view hides a property.
+func (b *Branch) Hides(name string) bool {
+	return slices.ContainsFunc(b.parts, func(s *Schema) bool { return among(s.hidden, name) })
 }
 
 func (b *Branch) gather(list func(*Schema) []string) []string {
@@ -53,7 +53,7 @@ func (b *Branch) Declares(name string) *contract.Node {
 // Requires returns the node of the part that requires a member, or nil.
 func (b *Branch) Requires(name string) *contract.Node {
 	for _, part := range b.parts {
-		if slices.Contains(part.required, name) {
+		if among(part.mandatory, name) {
 			return part.Node
 		}
 	}

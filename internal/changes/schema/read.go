@@ -35,6 +35,7 @@ type Source struct {
 	tagged   bool
 	names    map[*contract.Node]string
 	subtypes map[*contract.Node][]*contract.Node
+	targets  map[*contract.Node]map[*contract.Node]bool
 	hiddenIn map[readKey][]string
 	reached  map[string]bool
 	read     []*Schema
@@ -67,7 +68,7 @@ func (r *Reader) Source(doc *contract.Document) *Source {
 func (src *Source) In(r *Reader) *Source {
 	fresh := &Source{
 		Reader: r, doc: src.doc, marks: src.marks, names: src.names,
-		hiddenIn: map[readKey][]string{}, reached: map[string]bool{},
+		hiddenIn: map[readKey][]string{}, reached: map[string]bool{}, targets: map[*contract.Node]map[*contract.Node]bool{},
 	}
 	r.sources = append(r.sources, fresh)
 	return fresh
@@ -209,14 +210,21 @@ func (src *Source) list(items *contract.Node, key func(*contract.Node) readKey) 
 // own union, as is common with a discriminator, is read without that union.
 func (src *Source) extended(n *contract.Node, parent readKey) *Schema {
 	for _, keyword := range []string{"anyOf", "oneOf"} {
-		for item := range parent.node.Resolve().Get(keyword).Items() {
-			if item.Ref() == n {
-				parent.without += keyword
-				break
-			}
+		if members := parent.node.Resolve().Get(keyword); members != nil && src.targetsOf(members)[n] {
+			parent.without += keyword
 		}
 	}
 	return src.get(parent)
+}
+
+func (src *Source) targetsOf(members *contract.Node) map[*contract.Node]bool {
+	if src.targets[members] == nil {
+		src.targets[members] = make(map[*contract.Node]bool, members.Len())
+		for item := range members.Items() {
+			src.targets[members][item.Ref()] = true
+		}
+	}
+	return src.targets[members]
 }
 
 func literalsOf(n *contract.Node) []*jsontree.Value {
@@ -241,12 +249,14 @@ func (src *Source) fillObject(s *Schema, hidden []string) {
 	properties := s.Node.Get("properties")
 	s.objectKeywords = &objectKeywords{hidden: hidden, properties: make(map[string]*Schema, properties.Len())}
 	for item := range s.Node.Get("required").Items() {
-		if !slices.Contains(hidden, item.Text()) {
+		if !among(hidden, item.Text()) {
 			s.required = append(s.required, item.Text())
 		}
 	}
+	s.mandatory = slices.Clone(s.required)
+	slices.Sort(s.mandatory)
 	for name, n := range properties.Members() {
-		if !slices.Contains(hidden, name) {
+		if !among(hidden, name) {
 			s.names = append(s.names, name)
 			s.properties[name] = src.Read(n, s.View)
 		}
@@ -256,6 +266,11 @@ func (src *Source) fillObject(s *Schema, hidden []string) {
 	}
 	s.additional = src.optional(s, "additionalProperties")
 	s.unevaluated = src.optional(s, "unevaluatedProperties")
+}
+
+func among(sorted []string, name string) bool {
+	_, found := slices.BinarySearch(sorted, name)
+	return found
 }
 
 func (src *Source) fillArray(s *Schema) {

@@ -55,11 +55,13 @@ type Schema struct {
 
 type objectKeywords struct {
 	required, hidden []string
-	names            []string
-	properties       map[string]*Schema
-	patterns         []PatternProperty
-	additional       *Schema
-	unevaluated      *Schema
+	// mandatory is required, sorted.
+	mandatory   []string
+	names       []string
+	properties  map[string]*Schema
+	patterns    []PatternProperty
+	additional  *Schema
+	unevaluated *Schema
 }
 
 type arrayKeywords struct {
