@@ -27,6 +27,19 @@ func Open(ctx context.Context, model *mockmodel.Model) (*Sandbox, error) {
 	if err != nil {
 		return nil, err
 	}
+	return furnish(ctx, s, model)
+}
+
+// OpenConfined is Open with a seal from [seal.OpenConfined].
+func OpenConfined(ctx context.Context, model *mockmodel.Model, program launcher.Program) (*Sandbox, error) {
+	s, err := seal.OpenConfined(ctx, program.Path)
+	if err != nil {
+		return nil, err
+	}
+	return furnish(ctx, s, model)
+}
+
+func furnish(ctx context.Context, s *seal.Seal, model *mockmodel.Model) (*Sandbox, error) {
 	listener, err := s.Listen(0)
 	if err != nil {
 		return nil, errors.Join(err, s.Close())

@@ -33,7 +33,7 @@ func (s *Server) Generate(ctx context.Context) ([]byte, error) {
 	case err != nil:
 		return nil, fmt.Errorf("its document is short, and 'opencode generate' did not finish: %w", err)
 	case !json.Valid(result.Stdout) || IsShort(V1, result.Stdout):
-		return nil, fmt.Errorf("its document is short, and 'opencode generate' gave no whole one (%s)\n%s", result.Exit, logTail(command.Env, nil, result.Stderr))
+		return nil, fmt.Errorf("its document is short, and 'opencode generate' gave no whole one (%s)\n%s", result.Exit, logTail(s.Seal.Root(), command.Env, nil, result.Stderr))
 	}
 	return result.Stdout, nil
 }

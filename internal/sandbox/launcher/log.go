@@ -22,8 +22,8 @@ func logFolder(env map[string]string) string {
 }
 
 // logTail shows the end of what a process with this environment has written.
-func logTail(env map[string]string, stdout, stderr []byte) string {
-	log := readEnd(newestLog(logFolder(env)))
+func logTail(root string, env map[string]string, stdout, stderr []byte) string {
+	log := readEnd(root, newestLog(logFolder(env)))
 	tail := section("stdout", stdout) + section("stderr", stderr) + section("log", log)
 	return cmp.Or(strings.TrimSuffix(tail, "\n"), "it wrote nothing to stdout, stderr or its log")
 }
@@ -60,9 +60,10 @@ func newestLog(dir string) string {
 }
 
 // readEnd returns nothing for a file that cannot be read: the tail only ever
-// adds to another error.
-func readEnd(path string) []byte {
-	file, err := os.Open(path)
+// adds to another error. It follows no link that leads out of the seal's root.
+func readEnd(root, path string) []byte {
+	within, _ := filepath.Rel(root, path)
+	file, err := os.OpenInRoot(root, within)
 	if err != nil {
 		return nil
 	}

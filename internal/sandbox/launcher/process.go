@@ -13,6 +13,7 @@ import (
 type Process struct {
 	*seal.Process
 
+	root           string
 	env            map[string]string
 	stdin          *os.File
 	stdout, stderr *seal.Output
@@ -25,7 +26,7 @@ const outputLimit = 64 << 10
 
 // Spawn starts a command, such as one from Command, and waits for nothing.
 func Spawn(s *seal.Seal, command seal.Command) (_ *Process, err error) {
-	p := &Process{env: command.Env, drained: make(chan struct{})}
+	p := &Process{root: s.Root(), env: command.Env, drained: make(chan struct{})}
 	defer func() {
 		if err != nil {
 			p.release()
@@ -114,5 +115,5 @@ func (p *Process) AwaitStdout(ctx context.Context, enough func(stdout string) bo
 // LogTail is the last lines of stdout, stderr and opencode's log file.
 func (p *Process) LogTail() string {
 	stdout, stderr := p.Output()
-	return logTail(p.env, []byte(stdout), []byte(stderr))
+	return logTail(p.root, p.env, []byte(stdout), []byte(stderr))
 }

@@ -90,7 +90,7 @@ func Inspect(ctx context.Context, path string) (_ Program, err error) {
 	bounded, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	result, err := s.Run(bounded, command)
-	tail := logTail(command.Env, result.Stdout, result.Stderr)
+	tail := logTail(s.Root(), command.Env, result.Stdout, result.Stderr)
 	match := versionLine.FindSubmatch(result.Stdout)
 	switch {
 	case ctx.Err() != nil:

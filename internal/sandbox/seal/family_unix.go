@@ -3,6 +3,7 @@
 package seal
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -23,6 +24,7 @@ type family struct {
 	children map[uint64]*child // by serial number, ended ones too
 	running  map[int]*child    // by PID
 	closed   bool
+	confined bool
 	// strays finds the descendants that this process did not start itself.
 	strays *strays
 }
@@ -34,8 +36,8 @@ type child struct {
 	exit   Exit // set before done is closed
 }
 
-func newFamily() *family {
-	f := &family{children: map[uint64]*child{}, running: map[int]*child{}, strays: watchStrays()}
+func newFamily(confined bool) *family {
+	f := &family{children: map[uint64]*child{}, running: map[int]*child{}, confined: confined, strays: watchStrays()}
 	ended := make(chan os.Signal, 1)
 	signal.Notify(ended, syscall.SIGCHLD)
 	go func() {
@@ -54,7 +56,11 @@ func (f *family) start(r *startRequest, streams []*os.File) (*child, error) {
 	if f.closed {
 		return nil, ErrClosed
 	}
-	attributes := &syscall.ProcAttr{Dir: string(r.Dir), Env: convert[string](r.Env)}
+	attributes := &syscall.ProcAttr{Dir: string(r.Dir), Env: convert[string](r.Env), Sys: &syscall.SysProcAttr{Setsid: true}}
+	if f.confined {
+		// A working folder that was only inherited would lie outside the view.
+		attributes.Sys.Chroot, attributes.Dir = view, cmp.Or(attributes.Dir, "/")
+	}
 	for _, stream := range streams {
 		attributes.Files = append(attributes.Files, stream.Fd())
 	}

@@ -15,13 +15,18 @@ import (
 
 // isolatedPlans lists what to try, strongest first. Containers often refuse a
 // new /proc, which a PID namespace needs, or any mount at all.
-func isolatedPlans(temp string) []plan {
+func isolatedPlans(temp string, confinedTo []string) []plan {
 	uid := unusedUID()
-	return []plan{
+	plans := []plan{
+		{Temp: temp, UID: uid, Programs: confinedTo, Isolation: Isolation{Network: true, Mounts: true, Processes: true, Files: true}},
 		{Temp: temp, UID: uid, Isolation: Isolation{Network: true, Mounts: true, Processes: true}},
 		{Temp: temp, UID: uid, Isolation: Isolation{Network: true, Mounts: true}},
 		{Temp: temp, Isolation: Isolation{Network: true}},
 	}
+	if confinedTo == nil {
+		return plans[1:]
+	}
+	return plans
 }
 
 // unusedUID picks what the user's own id is called inside the seal. Being
@@ -53,6 +58,9 @@ func supervisorAttributes(p plan) *syscall.SysProcAttr {
 	attributes.UidMappings = []syscall.SysProcIDMap{{ContainerID: uid, HostID: os.Geteuid(), Size: 1}}
 	attributes.GidMappings = []syscall.SysProcIDMap{{ContainerID: gid, HostID: os.Getegid(), Size: 1}}
 	attributes.AmbientCaps = []uintptr{unix.CAP_NET_ADMIN, unix.CAP_SYS_ADMIN}
+	if p.Isolation.Files {
+		attributes.AmbientCaps = append(attributes.AmbientCaps, unix.CAP_SYS_CHROOT)
+	}
 	if p.Isolation.Mounts {
 		attributes.Cloneflags |= unix.CLONE_NEWNS
 	}
@@ -93,6 +101,9 @@ func isolate(p plan, root string) error {
 		if err := hide(path, root); err != nil {
 			return fmt.Errorf("hide %s: %w", path, err)
 		}
+	}
+	if p.Isolation.Files {
+		return confine(p.Programs, root)
 	}
 	return nil
 }
@@ -160,6 +171,6 @@ func spawn(argv []string, attributes *syscall.ProcAttr) (int, error) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	_ = unix.Prctl(unix.PR_CAP_AMBIENT, unix.PR_CAP_AMBIENT_CLEAR_ALL, 0, 0, 0) // a kernel that fails this gave none
-	attributes.Sys = &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}
+	attributes.Sys.Pdeathsig = syscall.SIGKILL
 	return syscall.ForkExec(argv[0], argv, attributes)
 }

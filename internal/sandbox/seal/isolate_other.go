@@ -8,7 +8,10 @@ import (
 	"time"
 )
 
-func isolatedPlans(string) []plan { return nil }
+// view is unused, since no seal is confined here.
+const view = ""
+
+func isolatedPlans(string, []string) []plan { return nil }
 
 func ownProgram() (string, error) { return os.Executable() }
 
@@ -17,7 +20,6 @@ func supervisorAttributes(plan) *syscall.SysProcAttr { return &syscall.SysProcAt
 func isolate(plan, string) error { return nil }
 
 func spawn(argv []string, attributes *syscall.ProcAttr) (int, error) {
-	attributes.Sys = &syscall.SysProcAttr{Setsid: true}
 	return syscall.ForkExec(argv[0], argv, attributes)
 }
 

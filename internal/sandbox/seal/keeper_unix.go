@@ -28,11 +28,11 @@ type supervised struct {
 }
 
 // open takes the strongest isolation that the system grants.
-func open(ctx context.Context, temp string, isolate bool) (*Seal, error) {
+func open(ctx context.Context, temp string, isolate bool, confinedTo []string) (*Seal, error) {
 	var denied error
 	if isolate {
 		denied = errors.New("only Linux has network namespaces")
-		for _, p := range isolatedPlans(temp) {
+		for _, p := range isolatedPlans(temp, confinedTo) {
 			s, err := supervise(ctx, p)
 			if err == nil || ctx.Err() != nil {
 				return s, err

@@ -32,7 +32,7 @@ type jobAccounting struct {
 	_, _, Active, _            uint32
 }
 
-func open(_ context.Context, temp string, isolate bool) (*Seal, error) {
+func open(_ context.Context, temp string, isolate bool, _ []string) (*Seal, error) {
 	handle, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
 		return nil, err

@@ -185,7 +185,7 @@ func TestALaterSealRemovesTheRootWhenOwnerAndSupervisorWereKilled(t *testing.T) 
 // The weaker plans are what containers grant.
 func TestEveryPlanCleansUp(t *testing.T) {
 	temp := sealtest.NewTemp(t)
-	for _, p := range isolatedPlans(string(temp)) {
+	for _, p := range isolatedPlans(string(temp), nil) {
 		t.Run(fmt.Sprintf("%+v", p.Isolation), func(t *testing.T) {
 			s, err := supervise(t.Context(), p)
 			if err != nil {

@@ -23,6 +23,8 @@ type plan struct {
 	Isolation Isolation
 	// UID, if not 0, is a user id that exists only inside the seal.
 	UID int
+	// Programs are what a confined seal shows beside the system's own.
+	Programs []string
 }
 
 type report struct {

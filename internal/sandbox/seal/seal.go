@@ -8,16 +8,18 @@
 //
 // A seal keeps a well-meaning program from causing accidents. It is no
 // defence against a hostile one, which can still read and write whatever the
-// user can.
+// user can, unless the seal is confined.
 package seal
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -46,6 +48,8 @@ type Isolation struct {
 	Network   bool `json:"network"`   // a loopback of its own and no other interface
 	Mounts    bool `json:"mounts"`    // configuration outside the root is hidden
 	Processes bool `json:"processes"` // no outside process can be seen or signalled
+	// Files is granted to OpenConfined alone: outside the root only programs can be seen.
+	Files bool `json:"files,omitempty"`
 }
 
 // keeper is what holds a seal together on one operating system.
@@ -73,7 +77,16 @@ type Seal struct {
 }
 
 // Open makes a seal. The context bounds the opening, not the seal's life.
-func Open(ctx context.Context) (*Seal, error) {
+func Open(ctx context.Context) (*Seal, error) { return openFor(ctx, nil) }
+
+// OpenConfined makes a seal in which the user's files do not exist: there is the
+// root and, to read only, the system's programs, the tools and the one given.
+// Where the system grants no such seal it makes an ordinary one, as Isolation tells.
+func OpenConfined(ctx context.Context, program string) (*Seal, error) {
+	return openFor(ctx, append(slices.Sorted(maps.Values(installedTools())), program))
+}
+
+func openFor(ctx context.Context, confinedTo []string) (*Seal, error) {
 	choice := os.Getenv(Variable)
 	switch choice {
 	case "", "auto", "namespace", "proxy":
@@ -85,7 +98,7 @@ func Open(ctx context.Context) (*Seal, error) {
 		return nil, fmt.Errorf("make a seal: %w; set TMPDIR to a folder that you can write to", err)
 	}
 	removeAbandoned(temp)
-	s, err := open(ctx, temp, choice != "proxy")
+	s, err := open(ctx, temp, choice != "proxy", confinedTo)
 	if err != nil {
 		return nil, fmt.Errorf("make a seal in %s: %w", temp, err)
 	}

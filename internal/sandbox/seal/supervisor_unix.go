@@ -57,7 +57,7 @@ func runSupervisor(encoded string) error {
 	if err := isolate(p, root); err != nil {
 		return reports.Encode(report{Error: errors.Join(err, removeRoot(root)).Error()})
 	}
-	family := newFamily()
+	family := newFamily(p.Isolation.Files)
 	if reports.Encode(report{Root: root}) == nil {
 		hungUp := make(chan struct{})
 		go func() {
