@@ -90,7 +90,7 @@ func (c *Client) prepare(req *Request) (sent Sent, trace *Trace, err error) {
 	sent.Header, cred = req.header(c.Password)
 	if req.Operation != nil && !req.Invalid {
 		if found := checkRequest(c.Checker.Model.Document, req.Operation, req.Values, sent); len(found) > 0 {
-			return sent, nil, fmt.Errorf("our request to %s breaks the document: %s", req.Operation, messages(found))
+			return sent, nil, &BadRequest{found}
 		}
 	}
 	trace = c.Checker.trace(req.Operation, sent, !req.Invalid)

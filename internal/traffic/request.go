@@ -92,3 +92,10 @@ func (r *Request) header(password string) (http.Header, credential) {
 	header.Set("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(user+":"+sent)))
 	return header, credential{sent: true, right: sent == password, user: user}
 }
+
+// BadRequest is the error for a request that was not sent, since it breaks the document.
+type BadRequest struct{ Findings []Finding }
+
+func (b *BadRequest) Error() string {
+	return fmt.Sprintf("our request to %s breaks the document: %s", b.Findings[0].Operation, messages(b.Findings))
+}

@@ -34,6 +34,15 @@ func UTF8(data []byte) ([]byte, error) {
 	return text, nil
 }
 
+// Text returns a file that is not JSON as UTF-8 with LF, however it was saved.
+func Text(name string, data []byte) ([]byte, error) {
+	text, _, err := decode(name, data)
+	if at := conflictMarker.FindIndex(text); at != nil {
+		return nil, mergeConflict(name, text, at[0])
+	}
+	return text, err
+}
+
 // marked holds, by its byte order mark, the encoding that an edit writes back.
 var marked = map[string]encoding.Encoding{
 	"\xef\xbb\xbf": unicode.UTF8BOM,
@@ -106,9 +115,13 @@ var (
 	conflictMarker = regexp.MustCompile(`(?m)^<{7}( |$)`)
 )
 
+func mergeConflict(name string, text []byte, offset int) error {
+	return badinput.Errorf("%s:%d: unresolved merge conflict; resolve it and remove the markers", name, lineAt(text, offset))
+}
+
 func syntaxError(name string, text []byte, err error) error {
 	if at := conflictMarker.FindIndex(text); at != nil {
-		return badinput.Errorf("%s:%d: unresolved merge conflict; resolve it and remove the markers", name, lineAt(text, at[0]))
+		return mergeConflict(name, text, at[0])
 	}
 	place, cause := parserPlace.FindStringSubmatch(err.Error()), errors.Unwrap(err)
 	if place == nil || cause == nil {

@@ -193,6 +193,14 @@ func (t *T) requireAnswer(req *request, err error) {
 	if errors.Is(err, traffic.ErrReadOnly) {
 		t.Skipf("%s", needsWrites)
 	}
+	// A document that no longer allows a user's request is news for their client.
+	if bad, ok := errors.AsType[*traffic.BadRequest](err); ok && t.c.File != "" {
+		first := bad.Findings[0]
+		m := t.originOf(req, nil).finding(first)
+		m.message = fmt.Sprintf("%s: the document does not allow the case's request: %s", req.Operation, first.Message())
+		m.detail = `to send it all the same, give the step "invalid: true"`
+		t.stop(m)
+	}
 	if err != nil {
 		t.derailed(err.Error())
 		runtime.Goexit()

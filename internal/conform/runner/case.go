@@ -55,6 +55,12 @@ type Case struct {
 	// leaves it out, or sets a mismatch of it aside.
 	Concern *Concern
 
+	// File names the case file of a user's own case, Path is where it lies, and Text is what it holds.
+	File, Path, Text string
+	// Reach says how a user's case could get at files or programs. It then runs
+	// only on a confined server.
+	Reach string
+
 	Run func(*T)
 }
 
@@ -96,6 +102,8 @@ type Profile struct {
 	Env map[string]string
 	// Files are written under the server's home.
 	Files Files
+
+	confined bool
 }
 
 // Location describes a folder for the server to open, which costs it about half

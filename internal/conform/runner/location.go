@@ -105,7 +105,7 @@ func (g *grounds) makeLocation(ctx context.Context, l Location, places map[strin
 	}
 	places["DIR"] = dir
 	for name, content := range expandAll(l.Files, places) {
-		if err := writeFile(filepath.Join(dir, filepath.FromSlash(name)), content); err != nil {
+		if err := g.writeWithin(filepath.Join(dir, filepath.FromSlash(name)), content); err != nil {
 			return "", err
 		}
 	}
@@ -191,9 +191,12 @@ func writeFile(path, content string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
-	mode := os.FileMode(0o644)
+	return os.WriteFile(path, []byte(content), modeOf(content))
+}
+
+func modeOf(content string) os.FileMode {
 	if strings.HasPrefix(content, "#!") {
-		mode = 0o755
+		return 0o755
 	}
-	return os.WriteFile(path, []byte(content), mode)
+	return 0o644
 }

@@ -40,6 +40,7 @@ func (r *run) perform(a *attempt) {
 		if a.pool != nil {
 			t.watchLive()
 		}
+		t.requireConfinement()
 		a.c.Run(t)
 	})
 	t.cleanUp()

@@ -46,7 +46,9 @@ type Options struct {
 	Document *Document
 
 	// Cases returns the cases for a document.
-	Cases      func(spec *api.Model, seed uint64) []Case
+	Cases func(spec *api.Model, seed uint64) []Case
+	// Vet may refuse the cases once the document is known.
+	Vet        func(spec *api.Model) error
 	Tolerances tolerance.Set
 	// Run and Skip are patterns; see Select.
 	Run, Skip []string
@@ -165,6 +167,12 @@ func (r *run) plan(doc *Document) (err error) {
 	r.document, r.spec = doc.Identity, api.Of(doc.Document)
 	r.checker = traffic.NewChecker(r.spec, r.redactor)
 	r.all = append(r.options.Cases(r.spec, r.options.Seed), framesCase)
+	confine(r.all)
+	if vet := r.options.Vet; vet != nil {
+		if err := vet(r.spec); err != nil {
+			return err
+		}
+	}
 	if err := checkCases(r.all); err != nil {
 		return badinput.Mark(err)
 	}

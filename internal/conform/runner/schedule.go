@@ -145,6 +145,8 @@ func (r *run) whyNot(c *Case) string {
 		return fmt.Sprintf("is for opencode %s, and the server is %s", c.Runtime, r.runtime)
 	case c.Unix && runtime.GOOS == "windows":
 		return "cannot run on Windows"
+	case r.attached() && c.Reach != "":
+		return c.Reach + ", so it " + needsLaunch
 	case r.attached() && (c.Server != SharedServer || c.Profile != nil):
 		return needsLaunch
 	case r.readOnly() && !c.ReadOnly:

@@ -47,8 +47,13 @@ type grounds struct {
 	closing   []func()
 }
 
-func (r *run) openGrounds(ctx context.Context) (*grounds, error) {
-	box, err := sandbox.Open(ctx, mockmodel.New())
+func (r *run) openGrounds(ctx context.Context, profile *Profile) (_ *grounds, err error) {
+	var box *sandbox.Sandbox
+	if profile != nil && profile.confined {
+		box, err = sandbox.OpenConfined(ctx, mockmodel.New(), r.program)
+	} else {
+		box, err = sandbox.Open(ctx, mockmodel.New())
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -134,7 +139,7 @@ func (g *grounds) siteAt(url, password string) *site {
 
 // openSite opens new grounds, with a server on them unless sharing is NoServer.
 func (r *run) openSite(ctx context.Context, profile *Profile, sharing Sharing) (*site, error) {
-	g, err := r.openGrounds(ctx)
+	g, err := r.openGrounds(ctx, profile)
 	if err != nil {
 		return nil, err
 	}

@@ -37,6 +37,11 @@ func (t *T) Dial(operation string, opts ...Option) *Socket {
 	return socket
 }
 
+// Upgrade is Dial with the answer.
+func (t *T) Upgrade(operation string, opts ...Option) (*Socket, *Response) {
+	return t.dial(http.StatusSwitchingProtocols, operation, opts)
+}
+
 // TryDial is Dial for any declared status. The socket is nil unless it is 101.
 func (t *T) TryDial(operation string, opts ...Option) (*Socket, *Response) {
 	return t.dial(anyStatus, operation, opts)
@@ -147,6 +152,13 @@ const (
 // Errorf records a mismatch that this socket's frames show, and goes on.
 func (s *Socket) Errorf(format string, args ...any) {
 	s.t.mismatch(mismatch{message: fmt.Sprintf(format, args...), record: s.origin.record, operation: s.origin.operation})
+}
+
+// Cite makes this socket the exchange of mismatches, until the case's next request.
+func (s *Socket) Cite() {
+	s.t.mu.Lock()
+	defer s.t.mu.Unlock()
+	s.t.last, s.t.cited = s.origin.record, s.origin.operation
 }
 
 // Resume starts reading a socket that was opened Paused.

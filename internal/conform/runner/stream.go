@@ -120,6 +120,15 @@ func (t *T) openStream(want int, operation string, opts []Option) (*Stream, *Res
 // the filters and was not returned before. It ends the case if none comes in
 // time; other events and keep-alives do not extend the wait.
 func (s *Stream) Await(eventType string, filters ...Filter) Event {
+	return s.await(eventType, filters, s.taken)
+}
+
+// Peek is Await for any such event, and leaves it for a later Await.
+func (s *Stream) Peek(eventType string, filters ...Filter) Event {
+	return s.await(eventType, filters, &sync.Map{})
+}
+
+func (s *Stream) await(eventType string, filters []Filter, returned *sync.Map) Event {
 	ctx, cancel := s.t.Bounded()
 	defer cancel()
 	for position := s.start; ; position++ {
@@ -130,7 +139,7 @@ func (s *Stream) Await(eventType string, filters ...Filter) Event {
 		if eventType != "" && e.Type != eventType || !passes(*e, filters) {
 			continue
 		}
-		if _, taken := s.taken.LoadOrStore(position, true); !taken {
+		if _, taken := returned.LoadOrStore(position, true); !taken {
 			s.t.Logf("event %s", clip(string(e.Raw), 2000))
 			return *e
 		}

@@ -2,6 +2,7 @@ package openapi
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"math"
@@ -25,10 +26,36 @@ const (
 
 var start = jsontree.Place{Line: 1, Column: 1}
 
+// DecodeYAML reads each document of a YAML file that people edit, within a limit
+// that also bounds what aliases add. A member has the place of its key.
+func DecodeYAML(text []byte, within limit.Limit) (documents []*jsontree.Value, err error) {
+	d := decoder{left: within, aliasRoom: within.Bytes, atKeys: true}
+	if err := d.spend(len(text), limit.CountYAML(text)); err != nil {
+		return nil, err
+	}
+	for dec := yaml.NewDecoder(bytes.NewReader(text)); ; {
+		var doc yaml.Node
+		if err := dec.Decode(&doc); errors.Is(err, io.EOF) {
+			return documents, nil
+		} else if err != nil {
+			return nil, yamlError(err)
+		}
+		v, err := d.value(doc.Content[0], 0)
+		if err != nil {
+			return nil, err
+		}
+		if v.Kind != jsontree.Null {
+			documents = append(documents, v)
+		}
+	}
+}
+
 // A decoder reads the files of one document, which share its limits.
 type decoder struct {
 	left      limit.Limit
 	aliasCost int
+	aliasRoom int // zero is maxAliasCost
+	atKeys    bool
 	alias     *yaml.Node // the outermost alias being copied
 }
 
@@ -148,8 +175,9 @@ func (d *decoder) charge(n *yaml.Node) error {
 	if d.alias == nil {
 		return nil
 	}
-	if d.aliasCost += valueCost + len(n.Value); d.aliasCost > maxAliasCost {
-		return jsontree.Errorf(placeOf(d.alias), "YAML aliases expand past the limit of %d MiB", maxAliasCost>>20)
+	room := cmp.Or(d.aliasRoom, maxAliasCost)
+	if d.aliasCost += valueCost + len(n.Value); d.aliasCost > room {
+		return jsontree.Errorf(placeOf(d.alias), "YAML aliases expand past the limit of %d MiB", room>>20)
 	}
 	return nil
 }
@@ -177,6 +205,9 @@ func (d *decoder) members(v *jsontree.Value, n *yaml.Node, depth int) error {
 			return jsontree.Duplicate(placeOf(key), key.Value)
 		default:
 			seen[key.Value] = true
+			if d.atKeys {
+				value.Place = placeOf(key)
+			}
 			v.Members = append(v.Members, jsontree.Member{Key: key.Value, Value: value})
 		}
 	}

@@ -52,7 +52,7 @@ func Load(path string) (*Model, error) {
 			if field, problem := rule.problem(j); problem != "" {
 				return nil, file.Errorf(fmt.Sprintf("%s/%d%s", pointer, j, field), "%s", problem)
 			}
-			replies = append(replies, m.replyFrom(written))
+			replies = append(replies, written.reply(m.holds))
 		}
 		if rule.Once {
 			m.Queue(rule.When, replies...)
@@ -61,6 +61,30 @@ func Load(path string) (*Model, error) {
 		}
 	}
 	return m, nil
+}
+
+// A Mistake is a written reply that would not do what its author meant.
+type Mistake struct {
+	// Pointer is the place within the list of replies.
+	Pointer, Problem string
+}
+
+func (m *Mistake) Error() string { return m.Problem }
+
+// Replies reads a list that is written as in a script file, for [Model.Queue].
+// It adds the holds that they name to holds.
+func Replies(kind Kind, list []byte, holds map[string]*Hold) (replies []Reply, err error) {
+	rule := fileRule{When: Match{Kind: kind}, Once: true}
+	if err := json.Unmarshal(list, &rule.Replies); err != nil {
+		return nil, err
+	}
+	for i, written := range rule.Replies {
+		if field, problem := rule.problem(i); problem != "" {
+			return nil, &Mistake{fmt.Sprintf("/%d%s", i, field), problem}
+		}
+		replies = append(replies, written.reply(holds))
+	}
+	return replies, nil
 }
 
 // problem says why a rule's reply would not do what its author meant, and
@@ -85,16 +109,16 @@ func (rule fileRule) problem(index int) (pointer, problem string) {
 	return "", ""
 }
 
-func (m *Model) replyFrom(r fileReply) Reply {
+func (r fileReply) reply(holds map[string]*Hold) Reply {
 	reply := Reply{Reasoning: r.Reasoning, Text: r.Text, Rest: r.Rest, Usage: r.Usage, Finish: r.Finish, Cut: r.Cut, Status: r.Status}
 	for _, call := range r.Calls {
 		reply.Calls = append(reply.Calls, ToolCall{ID: call.ID, Name: call.Name, Arguments: call.arguments()})
 	}
 	if r.Hold != "" {
-		if m.holds[r.Hold] == nil {
-			m.holds[r.Hold] = NewHold()
+		if holds[r.Hold] == nil {
+			holds[r.Hold] = NewHold()
 		}
-		reply.Hold = m.holds[r.Hold]
+		reply.Hold = holds[r.Hold]
 	}
 	return reply
 }

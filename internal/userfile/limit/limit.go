@@ -27,6 +27,7 @@ type Limit struct {
 var (
 	Document = Limit{Of: "an OpenAPI document", Bytes: 256 << 20, Values: 4_000_000}
 	Edited   = Limit{Of: "a file that people edit", Bytes: 16 << 20, Values: 500_000}
+	Cases    = Limit{Of: "a case file", Bytes: 2 << 20, Values: 100_000}
 	Run      = Limit{Of: "a saved run", Bytes: 256 << 20, Values: 2_000_000}
 	Project  = Limit{Of: "all files of a snapshot", Bytes: 512 << 20}
 	Upstream = Limit{Of: "a file of upstream's", Bytes: 256 << 20}

@@ -1,0 +1,54 @@
+id: holds/rename
+claim: A renamed session has its new title, and says so on the live stream.
+steps:
+  - call: POST /api/session
+    body: { title: old }
+    status: 200
+    keep: { id: /data/id }
+  - call: PATCH /api/session/{sessionID}
+    path: [$id]
+    body: { title: new }
+    status: 204
+  - await: session.renamed
+    where: { /data/sessionID: $id }
+  - absent: session.renamed
+  - absent: session.deleted
+  - call: GET /api/session/{sessionID}
+    path: [$id]
+    status: 200
+    expect: { /data/title: new, /data/location/directory: $dir }
+    expectHeaders: { Content-Type: application/json, X-Nothing: "" }
+---
+id: holds/names-are-not-expanded-twice
+claim: A dollar sign that a server sends back stays one.
+steps:
+  - { session: { title: "$$dir costs $$5" }, keep: { title: /data/title } }
+  - { call: "PATCH /api/session/{sessionID}", body: { title: "${title}0" } }
+  - { call: "GET /api/session/{sessionID}", expect: { /data/title: "$$dir costs $$50" } }
+  - { call: GET /api/info, noAuth: true, status: 401 }
+  - { call: POST /api/session, body: { title: 1 }, invalid: true, status: 400 }
+---
+id: holds/confined
+claim: Files, configuration, tools and terminals work on a confined server.
+files: { notes/a: "alpha\n" }
+config: { agents: { brief: { system: You are brief. } } }
+steps:
+  - { call: GET /api/fs/read/*, path: [notes/a], expect: { "": "alpha\n" } }
+  - { write: notes/b, content: beta }
+  - { call: GET /api/fs/read/*, path: [notes/b], expect: { "": beta } }
+  - { call: POST /api/experimental/fs/write, query: { path: c.txt }, raw: gamma }
+  - { read: c.txt, expect: { "": gamma } }
+  - { read: d.txt, missing: [""] }
+  - session: { agent: brief }
+  - prompt: go
+    replies: [calls: [{ name: shell, arguments: { command: "git log --format=%an > d.txt" } }]]
+    settle: succeeded
+  - { asked: chat, contains: { /last/system: You are brief. }, expect: { /count: 2 } }
+  - { read: d.txt, contains: { "": ocsnap } }
+  - call: POST /api/pty
+    body: { command: /bin/sh, args: [-c, 'read line; echo "got $$line"; read line'] }
+    keep: { ptyID: /data/id }
+  - { connect: "GET /api/pty/{ptyID}/connect", as: terminal }
+  - { send: "é\n", on: terminal }
+  - { skipTo: "got ", on: terminal }
+  - { receive: "é\r\n", on: terminal }
