@@ -11,7 +11,6 @@ import (
 	"github.com/ocsnap/ocsnap/internal/conform/suite"
 	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/internal/project/checks"
-	"github.com/ocsnap/ocsnap/internal/project/curation"
 	"github.com/ocsnap/ocsnap/internal/project/snapshot"
 )
 
@@ -38,7 +37,7 @@ func declined(s *snapshot.Snapshot) []string {
 	if err != nil {
 		return nil
 	}
-	return rows.States(document)[curation.Declined]
+	return rows.DeclinedRoutes(document)
 }
 
 func conformanceStage(run *runfile.Run, err error) checks.Stage {

@@ -105,6 +105,15 @@ func (f *File) state(key string) (State, string) {
 	return Pending, ""
 }
 
+// DeclinedRoutes returns "METHOD /path" of each declined operation of a document.
+func (f *File) DeclinedRoutes(doc *contract.Document) (routes []string) {
+	ops := operationsOf(doc)
+	for _, key := range f.States(doc)[Declined] {
+		routes = append(routes, ops[key].Method+" "+ops[key].Path)
+	}
+	return routes
+}
+
 // States returns a document's operations by state, sorted.
 func (f *File) States(doc *contract.Document) map[State][]string {
 	states := map[State][]string{}
