@@ -176,6 +176,8 @@ type Conformance struct {
 	Seal string `json:"seal,omitempty"`
 	// Baseline is the recorded release that the server was judged against, if not itself.
 	Baseline string `json:"baseline,omitempty"`
+	// LeftOut counts the cases that concern only declined operations, and did not run.
+	LeftOut int `json:"leftOut,omitempty"`
 }
 
 // Parse reads a receipt. The name is used in errors.

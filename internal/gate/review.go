@@ -19,18 +19,15 @@ type Review struct {
 	CandidateRun *runfile.Run `json:"candidateRun,omitempty"`
 }
 
-// The runs that lie beside a candidate's verdict.
-const (
-	acceptedRunFile  = "accepted.json"
-	candidateRunFile = "candidate.json"
-)
+// acceptedRunFile lies beside a candidate's own run.
+const acceptedRunFile = "accepted.json"
 
 // ReviewOf joins the review of a usable candidate with the runs that its gate kept.
 func ReviewOf(ctx context.Context, p snapshot.Project, c *snapshot.Candidate) (r Review, err error) {
 	if r.Review, err = p.Review(ctx, c); err != nil {
 		return r, err
 	}
-	run, err := readRun(p.RunsOf(c, candidateRunFile))
+	run, err := readRun(p.RunsOf(c, snapshot.CandidateRun))
 	if run == nil || run.Document.SHA256 != c.Receipt.NormalizedDocumentSHA256 {
 		return r, err
 	}

@@ -41,7 +41,7 @@ func verdictOf(r Result, accepted *snapshot.Snapshot) (v *snapshot.Verdict, err 
 		return v, nil
 	}
 	c.Server, c.StandIn, c.Seal, c.Baseline = run.Server.Version, run.StandIn != nil, run.Seal, run.Baseline
-	c.Incomplete, v.Runtime = incomplete(run), run.Server.Runtime
+	c.Incomplete, c.LeftOut, v.Runtime = incomplete(run), run.Summary.LeftOut, run.Server.Runtime
 	switch {
 	case run.Verdict() == runfile.Fail:
 		c.Outcome = receipt.Fail
@@ -110,7 +110,7 @@ func save(p snapshot.Project, c *snapshot.Candidate, v *snapshot.Verdict, ofAcce
 		return err
 	}
 	files := map[string][]byte{path: verdict.Bytes()}
-	for name, run := range map[string]*runfile.Run{acceptedRunFile: ofAccepted, candidateRunFile: ofCandidate} {
+	for name, run := range map[string]*runfile.Run{acceptedRunFile: ofAccepted, snapshot.CandidateRun: ofCandidate} {
 		var data bytes.Buffer
 		if run != nil {
 			if err := runfile.Write(&data, run); err != nil {

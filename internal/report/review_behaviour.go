@@ -35,6 +35,9 @@ func conformanceWords(c *receipt.Conformance) string {
 	if c.Server != "" && c.Outcome == receipt.NotRun {
 		s += ", " + ranOn(c.Server, c.StandIn, c.Seal)
 	}
+	if c.LeftOut > 0 {
+		s += fmt.Sprintf("; %s out of scope", counted(c.LeftOut, "case"))
+	}
 	return s
 }
 

@@ -100,6 +100,13 @@ func TestOnlyAWholeGateOfThisCandidateIsReady(t *testing.T) {
 			t.Errorf("%s: %s with %+v", name, r.Status, r.Conformance)
 		}
 	}
+	// An earlier release saved the run alone.
+	w.check(os.Remove(w.gate(Verdict{Conformance: passed})))
+	c := w.candidate("")
+	run := `{"server": {"version": "1.1.0"}, "document": {"sha256": "` + c.Receipt.NormalizedDocumentSHA256 + `"}, "summary": {"fail": 430}}`
+	w.check(os.WriteFile(w.project.RunsOf(c, CandidateRun), []byte(run), 0o644))
+	w.wantItems(w.review().Acknowledge, "gate:conformance")
+
 	w.gate(Verdict{Conformance: passed, Stages: stage("reproduce", checks.Fail)})
 	w.wantFinding(w.apply("", everything).Refusals, "reproduce", "gate --candidate")
 

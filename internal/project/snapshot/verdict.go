@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
@@ -10,11 +11,16 @@ import (
 	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/project/tolerance"
 	"github.com/ocsnap/ocsnap/internal/userfile"
+	"github.com/ocsnap/ocsnap/internal/userfile/limit"
 	"github.com/ocsnap/ocsnap/receipt"
 )
 
-// runsFolder holds what the gate found of each candidate, whose own folder never changes.
-const runsFolder = "runs"
+const (
+	// runsFolder holds what the gate found of each candidate, whose own folder never changes.
+	runsFolder = "runs"
+	// CandidateRun is the candidate's saved run there.
+	CandidateRun = "candidate.json"
+)
 
 var verdictKind = userfile.Kind{Name: "verdict", Version: 1}
 
@@ -88,10 +94,30 @@ func (p Project) VerdictOf(c *Candidate, accepted *Snapshot) (v *Verdict, curren
 	case err != nil:
 		return nil, false, fmt.Errorf("%w; delete it, and run `ocsnap gate --candidate %s`", err, c.ID)
 	case v.Candidate != c.ID:
-		return nil, false, nil
+		return p.verdictOfRun(c), false, nil
 	case v.Judge == "":
 		return v, true, nil
 	}
 	judge, err := accepted.Judge(v.Conformance.Server, v.Runtime)
 	return v, judge == v.Judge, err
+}
+
+// verdictOfRun keeps the failure of a run that an earlier release saved without
+// a verdict. That release carried no tolerances, so no more of the run counts.
+func (p Project) verdictOfRun(c *Candidate) *Verdict {
+	var run struct {
+		Server   struct{ Version string }
+		Document struct{ SHA256 string }
+		Gate     *struct{}
+		Summary  struct{ Fail int }
+	}
+	data, err := limit.Run.ReadFile(p.RunsOf(c, CandidateRun))
+	if err != nil || json.Unmarshal(data, &run) != nil || run.Gate != nil || run.Summary.Fail == 0 ||
+		run.Document.SHA256 != c.Receipt.NormalizedDocumentSHA256 {
+		return nil
+	}
+	return &Verdict{
+		Candidate: c.ID, Conformance: receipt.Conformance{Outcome: receipt.Fail, Server: run.Server.Version},
+		Stages: []StageOutcome{{Name: ConformanceStage, Outcome: checks.Fail}},
+	}
 }
