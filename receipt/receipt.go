@@ -58,6 +58,9 @@ type Receipt struct {
 	AddedOperations   []string `json:"addedOperations"`
 	RemovedOperations []string `json:"removedOperations"`
 	ChangedOperations []string `json:"changedOperations"`
+	// RenamedOperations holds the routes that have another id. The three lists
+	// above go by id alone, and so have most of these as removed and as added.
+	RenamedOperations []Rename `json:"renamedOperations,omitempty"`
 
 	Patches        []Patch         `json:"patches"`
 	WatchedSources []WatchedSource `json:"watchedSources"`
@@ -73,6 +76,12 @@ type Receipt struct {
 	// ContentSHA256 is what Digest returned when the receipt was written. It
 	// shows an edit; since anyone can recompute it, it is no signature.
 	ContentSHA256 string `json:"contentSha256,omitempty"`
+}
+
+// A Rename is an operation's old id, and the one that its route has now.
+type Rename struct {
+	Old string `json:"old"`
+	New string `json:"new"`
 }
 
 // A Link names the receipt that another was prepared against.

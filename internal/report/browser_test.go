@@ -12,6 +12,8 @@ import (
 	"github.com/go-rod/rod/lib/launcher"
 	"github.com/go-rod/rod/lib/proto"
 
+	"github.com/ocsnap/ocsnap/internal/project/checks"
+	"github.com/ocsnap/ocsnap/internal/project/snapshot"
 	"github.com/ocsnap/ocsnap/internal/testrig/testenv"
 )
 
@@ -119,6 +121,20 @@ func TestPagesInChromium(t *testing.T) {
 		p.follow(`.hero .term`)
 		p.want(focused, "word-seal")
 		p.want(inSight("#word-seal")+` && ["tolerance", "gate"].every((w) => document.getElementById("word-" + w))`, "true")
+	})
+
+	t.Run("a refused review says why, and offers no way to accept it", func(t *testing.T) {
+		r := sampleReview("")
+		r.Status, r.Apply, r.Refusals = snapshot.Refused, "", []checks.Finding{{Subject: "a.js", Message: "an anchor is lost"}}
+		p := open(t, browser, render(t, Of(r).HTML), "")
+		p.MustSetViewport(390, 844, 1, true)
+		p.want(said(".verdict.fail")+`.startsWith("Refused: apply will not accept candidate c0ffee.")`, "true")
+		p.want(said("#refusals .title")+` + `+inSight("#refusals .item"), "a.js an anchor is losttrue")
+		p.want(`document.body.textContent.includes("ocsnap apply")`, "false")
+		p.search("one")
+		p.follow(`#acknowledge .title a`)
+		p.want(focused+` + `+inSight(":target"), "item-breaking_3ab1true")
+		p.want(`["pin", "anchor", "witness"].every((w) => document.getElementById("word-" + w))`, "true")
 	})
 
 	t.Run("a matrix of three versions answers in its first screen", func(t *testing.T) {

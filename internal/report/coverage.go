@@ -75,7 +75,7 @@ func (v *runView) NoEventSchemas() string {
 		return ""
 	}
 	return "The document gives no schema for an event's payload, so events were seen but none could be validated. " +
-		"A snapshot made by ocsnap has the schemas, which upstream's served document loses."
+		"Upstream's generator drops those schemas; a snapshot with the Restore patch has them."
 }
 
 // PartlyValid counts the validated event types that also came in a form that the document refuses.

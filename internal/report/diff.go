@@ -1,6 +1,8 @@
 package report
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -68,14 +70,14 @@ func changeItem(f changes.Finding, id string) item {
 			breaks = append(breaks, "a generated SDK's source")
 		}
 	}
-	witness := words("no witness", f.NoWitness)
+	witness, allowed := words("no witness", f.NoWitness), ""
 	if f.AllowedBy != "" {
-		witness = names(fmt.Sprintf("only %s allows", f.AllowedBy), string(f.Witness))
+		witness, allowed = names("witness", witnessText(f)), fmt.Sprintf("%sonly %s allows it", witnessTravels(f), f.AllowedBy)
 	}
 	it := item{ID: anchor("item", id), state: levelOf(f).state, Title: f.Message, Body: parts{
 		facts{
 			words("places", places...), names("id", id), names("at", f.Pointer), words("affects", strings.Join(breaks, ", and ")),
-			witness, words("hint", f.Hint), names("components", f.Components...), names("operations", f.Operations...),
+			witness, words("which", allowed), words("hint", f.Hint), names("components", f.Components...), names("operations", f.Operations...),
 		},
 		in(longText|html, facts{names("also in", f.AlsoIn...)}),
 	}}
@@ -83,6 +85,27 @@ func changeItem(f changes.Finding, id string) item {
 		it.Label = "undecided"
 	}
 	return it
+}
+
+// witnessTravels says which way a witness goes, as the client sees it. Of a
+// schema that goes both ways, old values matter when sent and new ones when received.
+func witnessTravels(f changes.Finding) string {
+	switch {
+	case f.Direction == "request", f.Direction == "both" && f.AllowedBy == "old":
+		return "the client sends; "
+	case f.Direction != "":
+		return "the client receives; "
+	}
+	return ""
+}
+
+// witnessText undoes the layout that a witness gets in a stored candidate.
+func witnessText(f changes.Finding) string {
+	var line bytes.Buffer
+	if json.Compact(&line, f.Witness) != nil {
+		return string(f.Witness)
+	}
+	return line.String()
 }
 
 // problems has one for each finding, with the finding itself as its properties.
@@ -101,7 +124,7 @@ func (d Diff) problems() []problem {
 			Level: levelOf(f).sarif, Message: f.Message, File: at.File, Line: at.Line, Column: at.Column, Key: f.ID, Change: &f,
 		}
 		if f.AllowedBy != "" {
-			p.Message += fmt.Sprintf(". Only the %s document allows %s", f.AllowedBy, f.Witness)
+			p.Message += fmt.Sprintf(". Only the %s document allows %s", f.AllowedBy, witnessText(f))
 		}
 		return p
 	})

@@ -29,6 +29,7 @@ var glossary = []term{
 	{"mismatch", "One line that says what a case saw and what it expected.", false},
 	{"pin", "A stored hash of an operation or schema that hand-written code relies on. It moves when anything in it changes.", true},
 	{"receipt", "The record of where a snapshot came from, with the hashes that prove it.", false},
+	{"restore", "Said of a patch that puts back into the document what upstream's generator loses.", false},
 	{"seal", "What keeps the server under test from the network: a network namespace, a proxy that refuses everything, or none if ocsnap did not launch it.", true},
 	{"snapshot", "The document that a project has accepted, and builds its client against.", false},
 	{"stand-in", "A released server that is tested in place of a revision that has none.", true},

@@ -96,4 +96,6 @@ func TestEventsAreCountedOneWay(t *testing.T) {
 	run.Events = append(run.Events, recorded.Event{Type: "a.mixed", Declared: true, Seen: 2, Validated: 1, Invalid: 1})
 	wantInOrder(t, render(t, Of(run).Text), "2 of 3 validated")
 	wantInOrder(t, render(t, Of(run).HTML), "2<small> of 3</small></b>event types validated, 1 of them only partly")
+	run.Events = []recorded.Event{{Type: "a.bare", Seen: 1, Unchecked: 1}}
+	wantInOrder(t, render(t, Of(run).HTML), "seen but unchecked: the document has no schema", "Restore patch")
 }

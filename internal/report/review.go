@@ -125,30 +125,7 @@ func breakingItems(r gate.Review) items {
 func breakingSection(r gate.Review) parts {
 	list, none := asked(r, breakingItems(r), "None.")
 	return reviewed("Breaking", "Breaking changes", none, list,
-		when(len(list) > 0, lead("A witness is a value that one document allows and the other refuses.")))
-}
-
-func operationSection(r gate.Review) parts {
-	added, removed := slices.Clone(r.Receipt.AddedOperations), slices.Clone(r.Receipt.RemovedOperations)
-	var renames []string
-	for _, rename := range r.Curation.Renamed {
-		if slices.Contains(removed, rename.Old) && slices.Contains(added, rename.New) {
-			renames = append(renames, rename.Old+" → "+rename.New)
-			removed = slices.DeleteFunc(removed, func(id string) bool { return id == rename.Old })
-			added = slices.DeleteFunc(added, func(id string) bool { return id == rename.New })
-		}
-	}
-	var list items
-	add := func(s state, title string, ids []string) {
-		if len(ids) > 0 {
-			list = append(list, item{state: s, Title: counted(len(ids), "operation") + title, Body: parts{facts{names("ids", ids...)}}})
-		}
-	}
-	add(state{"removed", "fail"}, "", removed)
-	add(state{"renamed", "tolerated"}, " with a new id on the same route", renames)
-	add(state{"added", "pass"}, "", added)
-	add(state{"pending", "neutral"}, " that will need an admission state", r.Curation.Pending)
-	return reviewed("Operations", "Operations added and removed", "None.", list)
+		when(len(list) > 0, lead("A witness is a value that one document allows and the other refuses. Could your client send it, or cope with receiving it?")))
 }
 
 func patchSection(r gate.Review) parts {
@@ -183,7 +160,8 @@ func pinSection(r gate.Review) parts {
 	for _, id := range r.Curation.NewPins {
 		list = append(list, item{state: state{"new", "pass"}, Subject: id, Title: "is a new WebSocket operation, and is pinned"})
 	}
-	return reviewed("Pins", "Fingerprint pins", none, list)
+	return reviewed("Pins", "Fingerprint pins", none, list, when(len(list) > 0, lead(
+		"A pin is a stored hash of an operation or schema that hand-written code relies on. Where one moved, check that code against what moved.")))
 }
 
 func watchSection(r gate.Review) parts {
@@ -193,7 +171,8 @@ func watchSection(r gate.Review) parts {
 	if followed := len(changed) - len(list); followed > 0 {
 		tally = fmt.Sprintf("%d of %d changed, %d of them in no way that this project relies on.", len(changed), len(r.Watches), followed)
 	}
-	return when(len(r.Watches) > 0, reviewed("Watches", "Watched sources", "", list, sayf("%s", tally)))
+	return when(len(r.Watches) > 0, reviewed("Watches", "Watched sources", "", list, sayf("%s", tally), when(len(list) > 0, lead(
+		"These are upstream files that the client relies on, beyond what the document says. An anchor is the text in one that marks such a behaviour: is it still true?"))))
 }
 
 func restSection(r gate.Review) section {

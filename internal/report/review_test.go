@@ -20,6 +20,29 @@ func TestEveryFormatOfAReviewReadsInTheSameOrder(t *testing.T) {
 	}
 }
 
+func TestAReviewAndApplyCountAlike(t *testing.T) {
+	r := sampleReview("")
+	// a's id passes to a new operation, and c takes the id of one that is removed.
+	r.Receipt.Previous, r.Receipt.RenamedOperations = &receipt.Link{}, []receipt.Rename{{Old: "a", New: "a2"}, {Old: "b", New: "b2"}, {Old: "c", New: "d"}}
+	r.Receipt.AddedOperations, r.Receipt.RemovedOperations, r.Receipt.ChangedOperations = []string{"a2", "b2", "fresh"}, []string{"b", "c"}, []string{"a", "d", "e"}
+	const counts = "2 added, 1 removed, 1 changed, 3 renamed"
+	wantInOrder(t, render(t, Of(r).Markdown), counts, "3 are new and 2 gone", "Ids: `d`", "3 operations with a new id", "a now names another", "`a → a2`", "`fresh`, `a`")
+	wantInOrder(t, render(t, Of(snapshot.Change{Status: snapshot.Accepted, Receipt: r.Receipt}).Text), counts)
+	wantInOrder(t, render(t, Of(r.Receipt).Text), counts)
+}
+
+func TestAWitnessIsOneLineAndSaysWhichWayItGoes(t *testing.T) {
+	for _, test := range [][3]string{{"request", "old", "sends"}, {"response", "new", "receives"}, {"both", "old", "sends"}, {"both", "new", "receives"}} {
+		r := sampleReview("")
+		f := &r.Changes.Findings[0]
+		f.Direction, f.AllowedBy, f.Witness = test[0], test[1], []byte("{\n  \"n\": 1\n}")
+		wantInOrder(t, render(t, Of(r).Markdown), "Witness: `{\"n\":1}`", "the client "+test[2], "A pin is", "An anchor is")
+	}
+	if got := mdText("2.x has it"); got != "2.x has it" {
+		t.Errorf("needlessly escaped: %s", got)
+	}
+}
+
 func TestTheTerminalFoldsWhatCanWait(t *testing.T) {
 	text := render(t, Of(sampleReview("")).Text)
 	wantInOrder(t, text, "+near", "the anchor", "--all shows it whole", "Harmless changes: 1")
@@ -61,7 +84,7 @@ func TestAHugeReviewFitsAPullRequest(t *testing.T) {
 	if len(text) > pullRequestLimit {
 		t.Errorf("%d bytes, over the limit of %d", len(text), pullRequestLimit)
 	}
-	wantInOrder(t, text, "ocsnap apply c0ffee", "## Breaking changes", "Only new allows", "more did not fit", "## Watched sources", "## Conformance")
+	wantInOrder(t, text, "ocsnap apply c0ffee", "## Breaking changes", "only new allows", "more did not fit", "## Watched sources", "## Conformance")
 	if open, closed := strings.Count(text, "<details>"), strings.Count(text, "</details>"); open != closed {
 		t.Errorf("%d folds open and %d close", open, closed)
 	}

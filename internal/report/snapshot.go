@@ -57,7 +57,7 @@ func changeOutline(c snapshot.Change) outline {
 func receiptItem(title string, r *receipt.Receipt, history bool) items {
 	operations, previous := fmt.Sprint(r.OperationCount), ""
 	if r.Previous != nil {
-		operations += fmt.Sprintf(" (%d added, %d removed, %d changed)", len(r.AddedOperations), len(r.RemovedOperations), len(r.ChangedOperations))
+		operations += " (" + deltaOf(r).String() + ")"
 		if history {
 			previous = spaced("receipt", r.Previous.ReceiptSHA256, r.Previous.ReleaseTag)
 		}

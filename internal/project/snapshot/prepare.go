@@ -139,6 +139,7 @@ func (r *refresh) compareDocuments(context.Context) (err error) {
 	}
 	was, is, record := operationIDs(r.old), operationIDs(r.draft.document), r.draft.receipt
 	record.AddedOperations, record.RemovedOperations = without(is, was), without(was, is)
+	record.RenamedOperations = renamedOperations(r.old, r.draft.document)
 	for _, id := range without(is, record.AddedOperations) {
 		if slices.ContainsFunc(r.dossier.Changes.Findings, func(f changes.Finding) bool { return f.Touches(id) }) {
 			record.ChangedOperations = append(record.ChangedOperations, id)

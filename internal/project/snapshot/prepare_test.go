@@ -67,6 +67,18 @@ func TestABreakingChangeAndAMovedPinTakeAnAcknowledgementEach(t *testing.T) {
 	w.wantNone(w.verify(false))
 }
 
+func TestANewIDOnAnOldRouteIsRecordedAsARename(t *testing.T) {
+	w := tinyWorld(t)
+	w.upstream.Replace(upstreamtest.API, `"session.get"`, `"thread.get"`)
+	w.upstream.Release("v1.1.0")
+	w.prepare("v1.1.0")
+	accepted := w.apply("", Acknowledgements{All: true})
+	if diff := cmp.Diff([]receipt.Rename{{Old: "session.get", New: "thread.get"}}, accepted.RenamedOperations); diff != "" {
+		t.Error(diff)
+	}
+	w.wantSchema("receipt", w.read(project.Receipt))
+}
+
 func TestNewOperationsArrivePendingAndStaleRowsAreNamed(t *testing.T) {
 	w := tinyWorld(t)
 	w.upstream.Replace(upstreamtest.API, `"/api/session"`, `"/api/thread"`)

@@ -39,6 +39,15 @@ func checkStatistics(r *receipt.Receipt, document *contract.Document) (findings 
 }
 
 // operationIDs keeps repeated ids, and is empty for a nil document.
+func renamedOperations(old, new *contract.Document) (renames []receipt.Rename) {
+	for _, was := range old.Operations() {
+		if is, routed := new.Find(was.Method, was.Path); routed && was.ID != "" && is.ID != "" && is.ID != was.ID {
+			renames = append(renames, receipt.Rename{Old: was.ID, New: is.ID})
+		}
+	}
+	return renames
+}
+
 func operationIDs(document *contract.Document) []string {
 	if document == nil {
 		return nil
