@@ -12,7 +12,9 @@ import (
 	"github.com/ocsnap/ocsnap/internal/upstream"
 )
 
-func (a *app) project() snapshot.Project { return snapshot.Project{Dir: project.Dir(a.dir)} }
+func (a *app) project() snapshot.Project {
+	return snapshot.Project{Dir: project.Dir(a.dir), Concerns: suite.Concerns}
+}
 
 // defaultServer is the version or path of the server that runs unless --server names another.
 func (a *app) defaultServer(ctx context.Context) (string, error) {

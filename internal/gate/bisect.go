@@ -205,5 +205,6 @@ func (s *search) try(i int) (_ *trial, err error) {
 
 func (s *search) stepOver(version string, why error) {
 	s.SteppedOver = append(s.SteppedOver, Unjudged{version, why.Error()})
-	progress.Printf(s.ctx, "stepping over %s: %v", version, why)
+	brief, _, _ := strings.Cut(why.Error(), "\n")
+	progress.Printf(s.ctx, "stepping over %s: %s", version, brief)
 }

@@ -22,7 +22,7 @@ func (b Bisection) outline() outline {
 	conclusion := fmt.Sprintf("Changed between %s and %s, which are neighbours among the published releases.", b.Before, b.After)
 	switch {
 	case b.After == "":
-		conclusion = fmt.Sprintf("%s and %s behave alike, so there is nothing to search for. A change that was undone between them takes an end in between.", b.From, b.To)
+		conclusion = fmt.Sprintf("%s and %s behave alike, so there is nothing to search for. If a change came and went, give a release in between as one end.", b.From, b.To)
 	case len(b.Between) > 0:
 		conclusion = fmt.Sprintf("Changed between %s and %s. No closer pair is known, since %s could not be judged.", b.Before, b.After, strings.Join(b.Between, ", "))
 	}

@@ -34,12 +34,13 @@ func (f *File) Scope(doc *contract.Document) Scope {
 }
 
 // Excludes reports whether there are operations, and each is declined wherever
-// it exists. One that exists nowhere is not known to be.
+// it exists. One that exists nowhere is not known to be. Each goes by id or route.
 func (s Scope) Excludes(operations []string) bool {
-	for _, key := range operations {
+	for _, name := range operations {
 		declined := false
 		for _, side := range s {
-			if !side.ops.has(key) {
+			key, exists := side.keyOf(name)
+			if !exists {
 				continue
 			}
 			if state, _ := side.state(key); state != Declined {
@@ -52,6 +53,18 @@ func (s Scope) Excludes(operations []string) bool {
 		}
 	}
 	return len(operations) > 0
+}
+
+func (s side) keyOf(name string) (key string, exists bool) {
+	if s.ops.has(name) {
+		return name, true
+	}
+	for key, op := range s.ops {
+		if op.Method+" "+op.Path == name {
+			return key, true
+		}
+	}
+	return "", false
 }
 
 // Reach returns the operations behind the subject of a pin: the operation

@@ -76,7 +76,7 @@ func (w *world) wantAsks(change Change, asked, unasked []string) {
 }
 
 func TestWhatReachesOnlyDeclinedOperationsIsNotAsked(t *testing.T) {
-	w := choosyWorld(t, map[string][]string{"a.ts": {"session.get"}, "b.ts": {"session.get"}, "c.ts": {"session.get"}})
+	w := choosyWorld(t, map[string][]string{"a.ts": {"GET /api/session"}, "b.ts": {"session.get"}, "c.ts": {"session.get"}})
 	w.upstream.Replace(upstreamtest.Schemas, `id: { type: "string" }`, `id: { type: "number" }`)
 	w.upstream.Replace("a.ts", "//", "// edited")
 	w.upstream.Replace("b.ts", "session.get", "rewritten")
