@@ -30,6 +30,7 @@ func (a *app) commands() []*cobra.Command {
 		a.applyCommand(),
 		a.bisectCommand(),
 		a.cacheCommand(),
+		a.clientCommand(),
 		a.conformCommand(),
 		a.crosscheckCommand(),
 		a.diffCommand(),

@@ -19,6 +19,16 @@ type serveFlags struct {
 	projectConfig, stdio   bool
 }
 
+// bind adds the flags that serve and client share.
+func (f *serveFlags) bind(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.server, "server", "", "launch this `VERSION|PATH` (default: the snapshot's server)")
+	flags.StringVar(&f.script, "script", "", "have the mock model answer as the rules in `FILE` say")
+	flags.Uint16Var(&f.port, "port", 0, "listen on this `PORT` of 127.0.0.1 (default: a free one)")
+	flags.StringVar(&f.config, "config", "", "give the server a copy of `FILE` as its global configuration")
+	flags.BoolVar(&f.projectConfig, "project-config", false, "let the server read the opencode.json and .opencode of its locations")
+}
+
 func (a *app) serveCommand() *cobra.Command {
 	var f serveFlags
 	cmd := &cobra.Command{
@@ -38,13 +48,8 @@ Exits 3 if the server does not start, or ends by itself.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.serve(cmd.Context(), f, cmd.InOrStdin()) },
 	}
-	flags := cmd.Flags()
-	flags.StringVar(&f.server, "server", "", "launch this `VERSION|PATH` (default: the snapshot's server)")
-	flags.StringVar(&f.script, "script", "", "have the mock model answer as the rules in `FILE` say")
-	flags.Uint16Var(&f.port, "port", 0, "listen on this `PORT` of 127.0.0.1 (default: a free one)")
-	flags.StringVar(&f.config, "config", "", "give the server a copy of `FILE` as its global configuration")
-	flags.BoolVar(&f.projectConfig, "project-config", false, "let the server read the opencode.json and .opencode of its locations")
-	flags.BoolVar(&f.stdio, "stdio", false, "also end when stdin closes, so that it ends with the program that started it")
+	f.bind(cmd)
+	cmd.Flags().BoolVar(&f.stdio, "stdio", false, "also end when stdin closes, so that it ends with the program that started it")
 	return cmd
 }
 

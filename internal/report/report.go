@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"io"
 
+	"github.com/ocsnap/ocsnap/internal/client"
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 	"github.com/ocsnap/ocsnap/internal/gate"
 	"github.com/ocsnap/ocsnap/internal/project/checks"
@@ -32,7 +33,7 @@ type Report struct {
 type Result interface {
 	*runfile.Run | gate.Result | checks.Verdict | gate.Proposal | gate.Review | snapshot.Change | *receipt.Receipt | doctor.Report |
 		*curation.Report | curation.Edited | curation.PinReport | curation.Repinning | *curation.Refresh |
-		watchlist.Report | watchlist.Removal | watchlist.Listing | *watchlist.List | WatchesAdded |
+		*client.Result | watchlist.Report | watchlist.Removal | watchlist.Listing | *watchlist.List | WatchesAdded |
 		Diff | Rules | Matrix | Unions | Events | Duplicates | PatchList | PatchChange | Tolerances | ToleranceChange | Cases | Bisection | Cache | Exported
 }
 
@@ -46,6 +47,8 @@ func Of[T Result](result T) Report {
 	case gate.Result:
 		p := newProof(&v.Verdict, v.Run)
 		r.outline, r.problems, r.tests = gateOutline(v, p), p.problems(), p.tests()
+	case *client.Result:
+		r.outline, r.tests = clientOutline(v), clientTests(v)
 	case checks.Verdict:
 		r.outline = verdictOutline(v)
 	case gate.Proposal:

@@ -26,6 +26,9 @@ const (
 	// minLearned keeps a short test value such as "key" from being wiped out of
 	// every sentence. It is still redacted under its own name.
 	minLearned = 8
+	// maxLearned bounds the bytes of all secrets, of which a client's tests can
+	// mint any number. One more is still redacted under its own name.
+	maxLearned = 256 << 10
 )
 
 var (
@@ -46,6 +49,7 @@ type Redactor struct {
 
 	mu       sync.Mutex
 	secrets  map[string]bool
+	bytes    int
 	replacer *strings.Replacer // nil after a change
 }
 
@@ -66,14 +70,20 @@ func (r *Redactor) Add(secret string) {
 	for _, form := range []string{secret, url.QueryEscape(secret), inJSON(secret), basic, url.QueryEscape(basic)} {
 		r.secrets[form] = true
 	}
-	r.replacer = nil
+	r.bytes, r.replacer = r.bytes+len(secret), nil
+}
+
+func (r *Redactor) full() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.bytes >= maxLearned
 }
 
 // learn registers the secrets that a JSON body holds under a telling name.
 func (r *Redactor) learn(route string, body []byte) {
 	for _, m := range membersFor(route).FindAllSubmatch(body, -1) {
 		// An error's code, such as "invalid_cwd", is a word and not a secret.
-		if value := string(m[2]); len(value) >= minLearned && strings.Trim(value, "abcdefghijklmnopqrstuvwxyz_.") != "" {
+		if value := string(m[2]); len(value) >= minLearned && strings.Trim(value, "abcdefghijklmnopqrstuvwxyz_.") != "" && !r.full() {
 			r.Add(value)
 		}
 	}

@@ -8,13 +8,14 @@ import (
 // DidYouMean returns `; did you mean "x"?` for the known word that word most
 // likely stands for, and "" when none is near.
 func DidYouMean(word string, known []string) string {
-	if near := nearest(word, known); near != "" {
+	if near := Nearest(word, known); near != "" {
 		return fmt.Sprintf("; did you mean %q?", near)
 	}
 	return ""
 }
 
-func nearest(word string, known []string) string {
+// Nearest returns the known word that word most likely stands for, or "".
+func Nearest(word string, known []string) string {
 	typed := fold(word)
 	best, least := "", min(max(len(typed)/3, 1), 4)+1
 	for _, candidate := range known {

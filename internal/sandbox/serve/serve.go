@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"net"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/tailscale/hujson"
@@ -34,6 +35,8 @@ type Options struct {
 	// ConfigFile, if set, is copied to where the server's global configuration goes.
 	ConfigFile    string
 	ProjectConfig bool
+	// Watch, if set, is given the server once it answers, before any client can reach it.
+	Watch func(*launcher.Server) (Tap, error)
 }
 
 // Address is what a client needs.
@@ -86,7 +89,15 @@ func Run(ctx context.Context, o Options, ready func(Address) error) (err error) 
 	if err != nil {
 		return err
 	}
-	go relay(ctx, front, server)
+	var tap Tap
+	if o.Watch != nil {
+		if tap, err = o.Watch(server); err != nil {
+			return err
+		}
+	}
+	go Relay(ctx, front, func(ctx context.Context) (net.Conn, error) {
+		return server.Seal.DialContext(ctx, "tcp", strings.TrimPrefix(server.URL, "http://"))
+	}, tap)
 	err = ready(Address{
 		URL: urlOf(front), Username: launcher.User, Password: server.Password,
 		Identity:  launcher.Identity{Runtime: program.Runtime(), Version: program.Version},
