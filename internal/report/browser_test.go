@@ -167,6 +167,10 @@ func TestPagesInChromium(t *testing.T) {
 		p.Keyboard.MustType(input.Escape)
 		p.want(query+` + `+said(".found"), "")
 		p.want(inSight("#op-voice")+` && document.getElementById("differences").checkVisibility()`, "true")
+		p.search("no such thing")
+		p.want(said("#matches"), "No match. Esc shows everything again.")
+		p.Keyboard.MustType(input.Escape)
+		p.want(inSight("#op-voice"), "true")
 	})
 
 	t.Run("a link shows its target whatever the search, and Back returns", func(t *testing.T) {

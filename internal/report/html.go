@@ -169,6 +169,10 @@ type diffLine struct {
 func (c code) Diff() []diffLine {
 	tones := map[byte]string{'+': "added", '-': "removed", '@': "hunk"}
 	return each(strings.Split(strings.TrimSuffix(c.Text, "\n"), "\n"), func(line string) diffLine {
-		return diffLine{state{line, tones[(line + " ")[0]]}, strings.HasSuffix(line, sourcewatch.AnchorMark)}
+		tone := tones[(line + " ")[0]]
+		if strings.HasPrefix(line, "--- a/") || strings.HasPrefix(line, "+++ b/") {
+			tone = "hunk"
+		}
+		return diffLine{state{line, tone}, strings.HasSuffix(line, sourcewatch.AnchorMark)}
 	})
 }

@@ -96,6 +96,12 @@ func (m Matrix) step(to int) step {
 			told[key], s.Changes = len(s.Changes), append(s.Changes, found)
 		}
 	}
+	uncompared := where(m.Cases, func(r matrixRow) bool {
+		return !r.Cells[to-1].tested() && r.Cells[to].tested() && len(r.Cells[to].result.Mismatches) > 0
+	})
+	if len(uncompared) > 0 {
+		s.Unknown = append(s.Unknown, fmt.Sprintf("%s also has differences in %s that did not run on %s; see its own report.", b.Label, counted(len(uncompared), "case"), a.Label))
+	}
 	// Routes go by their path, so that a family stands together.
 	order := func(c shift) string { return c.Subject[max(0, strings.Index(c.Subject, " /")):] }
 	slices.SortStableFunc(s.Changes, func(a, b shift) int { return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(order(a), order(b))) })
@@ -112,6 +118,9 @@ func unknownBetween(a, b matrixRun) (unknown []string) {
 		}
 		if scope := r.view.scope(); scope != "" {
 			unknown = append(unknown, fmt.Sprintf("The run of %s was partial: %s.", r.Label, scope))
+		}
+		if r.view.Scope != nil {
+			unknown = append(unknown, fmt.Sprintf("The run of %s left out the cases of declined operations.", r.Label))
 		}
 		if r.view.Verdict() == runfile.Error {
 			unknown = append(unknown, fmt.Sprintf("The run of %s is incomplete. %s", r.Label, r.view.headline()))
@@ -200,8 +209,14 @@ func eventShifts(a, b matrixCell) []shift {
 // onlyIn returns the mismatches of a case that its other run lacks. Whether
 // one was tolerated is a fact about a project, not about a server.
 func onlyIn(c, other matrixCell, kind shiftKind) (found []shift) {
+	met := slices.Clone(other.result.Mismatches)
+	for _, aside := range cmp.Or(other.run.Scope, new(runfile.Scope)).SetAside {
+		if aside.Case == other.ID {
+			met = append(met, runfile.Mismatch{Message: aside.Mismatch})
+		}
+	}
 	for _, m := range c.result.Mismatches {
-		if slices.ContainsFunc(other.result.Mismatches, func(o runfile.Mismatch) bool {
+		if slices.ContainsFunc(met, func(o runfile.Mismatch) bool {
 			oneReason := m.Tolerance != nil && o.Tolerance != nil && m.Tolerance.Reason == o.Tolerance.Reason
 			// A line without its values cannot be told from another.
 			return m.Message == o.Message || oneReason || m.Withheld != o.Withheld

@@ -44,6 +44,8 @@ func TestMatrixTellsChangesFromTesting(t *testing.T) {
 		return run
 	}
 	bad, known := runfile.Mismatch{Message: "bad"}, runfile.Mismatch{Message: "bad", Tolerance: &tolerance.Tolerance{Reason: "Known."}}
+	aside := ended(runfile.Pass)
+	aside.Scope = &runfile.Scope{SetAside: []runfile.Aside{{Case: "c", Mismatch: "bad"}}}
 
 	for _, test := range []struct {
 		name          string
@@ -65,6 +67,7 @@ func TestMatrixTellsChangesFromTesting(t *testing.T) {
 		{"a new mismatch", ended(runfile.Pass), ended(runfile.Fail, bad), "difference-began bad", "behaviour"},
 		{"a stale tolerance", ended(runfile.Tolerated, known), ended(runfile.Fail), "difference-ended Known.", "behaviour"},
 		{"other tolerances", ended(runfile.Fail, bad), ended(runfile.Tolerated, known), "", "testing"},
+		{"set aside", ended(runfile.Fail, bad), aside, "", "testing"},
 		{"skipped", ended(runfile.Skipped), ended(runfile.Tolerated, known), "", "testing"},
 		{"not set up", ended(runfile.Tolerated, known), ended(runfile.Error), "", "testing"},
 		{"stopped before it", ended(runfile.Tolerated, known), ended(runfile.Fail, runfile.Mismatch{Message: "stop", Ends: true}), "difference-began stop", "behaviour"},
@@ -88,7 +91,9 @@ func TestMatrixAnswersFirst(t *testing.T) {
 func TestMatrixSaysWhatItCannotShow(t *testing.T) {
 	a, b := sampleRun(""), sampleRun("")
 	a.Document.Name, b.Server.Version, b.Events, b.Selection.Run = "embedded", "3.0", nil, []string{"misc"}
-	wantInOrder(t, render(t, Of(NewMatrix([]*runfile.Run{a, b}, nil)).Text), "against one document", "3.0 describes no events", "3.0 was partial: only misc")
+	a.Cases = a.Cases[1:]
+	wantInOrder(t, render(t, Of(NewMatrix([]*runfile.Run{a, b}, nil)).Text),
+		"against one document", "3.0 describes no events", "3.0 was partial: only misc", "differences in 1 case that did not run on 2.1.2")
 }
 
 func TestEventsAreCountedOneWay(t *testing.T) {

@@ -27,7 +27,7 @@ func changedWatches(observations []sourcewatch.Observation) items {
 	changed := where(observations, func(o sourcewatch.Observation) bool { return o.Status != sourcewatch.Unchanged })
 	return each(changed, func(o sourcewatch.Observation) item {
 		anchors := each(o.Anchors, func(m sourcewatch.Match) string {
-			about := []string{fmt.Sprintf("anchor %q", m.Text), map[bool]string{true: "LOST", false: "kept"}[len(m.Lines) == 0]}
+			about := []string{"anchor “" + m.Text + "”", map[bool]string{true: "LOST", false: "kept"}[len(m.Lines) == 0]}
 			return fmt.Sprintf("%s (%s)", m.Behavior, strings.Join(append(about, m.Cases...), ", "))
 		})
 		length := strings.Count(o.Diff, "\n")
@@ -37,7 +37,7 @@ func changedWatches(observations []sourcewatch.Observation) items {
 		}
 		id := "watch:" + o.Path
 		it := item{ID: anchor("item", id), state: state{string(o.Status), "tolerated"}, Subject: o.Path, Open: true, Body: parts{
-			facts{words("what happened", o.String()), names("item", id), words("relied on for", anchors...), words("beware", o.Warnings()...)},
+			facts{words("what happened", strings.TrimPrefix(o.String(), o.Path+": ")), names("item", id), words("relied on for", anchors...), words("beware", o.Warnings()...)},
 			when(o.Diff != "", diff),
 		}}
 		if o.Lost() {

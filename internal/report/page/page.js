@@ -36,6 +36,9 @@ function addCopyButton(command) {
   command.append(button);
 }
 
+// A first letter matches thousands of rows, which would take seconds to lay out.
+const mostUnfolded = 200;
+
 // Search shows the entries that hold every word, and counts them wherever a total stood.
 function searchOf(input) {
   const entries = all(".item:not(.item .item), section > dl:not([class]), .terms > div");
@@ -63,14 +66,14 @@ function searchOf(input) {
     for (const entry of entries) entry.hidden = !words.every((word) => textOf(entry).includes(word));
     opened.forEach((group) => (group.open = false));
     opened.clear();
+    const total = entries.filter((entry) => !entry.hidden).length;
     for (const { part, link, count, own } of holders) {
       const found = own.filter((entry) => !entry.hidden).length;
       part.hidden = searching && found === 0;
-      if (count) Object.assign(count, { hidden: !searching, textContent: searching ? (link ? found : `${found} of ${own.length}`) : "" });
-      if (searching && found > 0 && part.open === false) opened.add(Object.assign(part, { open: true }));
+      if (count) Object.assign(count, { hidden: !searching, textContent: searching ? (link ? ` ${found}` : `${found} of ${own.length}`) : "" });
+      if (searching && found > 0 && total <= mostUnfolded && part.open === false) opened.add(Object.assign(part, { open: true }));
     }
-    const found = entries.filter((entry) => !entry.hidden).length;
-    const said = found === 0 ? "No match. Esc shows everything again." : `${found} ${found === 1 ? "match" : "matches"}`;
+    const said = total === 0 ? "No match. Esc shows everything again." : `${total} ${total === 1 ? "match" : "matches"}`;
     document.getElementById("matches").textContent = searching ? said : "";
   }
   return { show, first: () => entries.find((entry) => !entry.hidden) };
@@ -89,10 +92,10 @@ function start() {
       if (part.open === false) part.open = true;
     }
     root.style.setProperty("--header", `${header.offsetHeight}px`);
-    target.scrollIntoView();
     const handle = target.querySelector(":scope > summary") ?? target;
     if (handle.tabIndex < 0) handle.tabIndex = -1;
     handle.focus({ preventScroll: true });
+    target.scrollIntoView();
   }
 
   // Each history entry has its search and, once a link has led away, the place to come back to.
@@ -114,6 +117,11 @@ function start() {
     if (state?.place?.open.length === folds.length) returnTo(state.place);
     else if (target && !target.closest("[hidden]")) goTo(target);
     remember();
+  }
+
+  function beginSearch() {
+    input.focus({ preventScroll: true });
+    input.select();
   }
 
   let beforeSearch;
@@ -153,7 +161,7 @@ function start() {
   });
   addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.isComposing) return;
-    if (event.key === "/" && event.target !== input) (input.focus(), input.select());
+    if (event.key === "/" && event.target !== input) beginSearch();
     else if (event.key === "Enter" && event.target === input && input.value && search.first()) goTo(search.first());
     else if (event.key === "Escape") escape();
     else return;
