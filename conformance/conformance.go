@@ -129,7 +129,7 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 func adapt(cases []Case) []runner.Case {
 	adapted := make([]runner.Case, len(cases))
 	for i, c := range cases {
-		adapted[i] = runner.Case{ID: c.ID, Claim: c.Claim, ReadOnly: c.ReadOnly, Runtime: runner.AnyRuntime}
+		adapted[i] = runner.Case{ID: c.ID, Claim: c.Claim, ReadOnly: c.ReadOnly, Runtime: runner.AnyRuntime, Compiled: true}
 		if c.Files != nil {
 			adapted[i].Location = &runner.Location{Files: c.Files}
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
+	"github.com/ocsnap/ocsnap/internal/conform/suite"
 	"github.com/ocsnap/ocsnap/internal/report"
 )
 
@@ -22,8 +23,9 @@ func (a *app) reportCommand() *cobra.Command {
 Several runs make a matrix of cases, operations and event types by server version, changes first,
 as text, json, markdown or html.
 
---fixtures exports the recorded HTTP, SSE and WebSocket exchanges as exchanges.har, and one event
-of each type as events/TYPE.json. With several runs, each gets a folder named for its version.
+--fixtures exports the recorded HTTP, SSE and WebSocket exchanges as exchanges.har, one event of
+each type as events/TYPE.json, and whole cases, to be replayed, as scenarios/CASE.json. Ids, times,
+folders and ports are replaced. With several runs, each gets a folder named for its version.
 
 It exits 0 whatever the runs found.`,
 		Example: `  ocsnap report report/run.json --format html > report.html
@@ -40,7 +42,7 @@ It exits 0 whatever the runs found.`,
 		},
 	}
 	cmd.Flags().StringVar(&out, "out", "", outUsage+"; for a matrix, report.html and report.md")
-	cmd.Flags().StringVar(&fixtures, "fixtures", "", "export exchanges and events to `DIR`")
+	cmd.Flags().StringVar(&fixtures, "fixtures", "", "export exchanges, events and scenarios to `DIR`")
 	return cmd
 }
 
@@ -52,6 +54,9 @@ func (a *app) readRuns(paths []string) ([]*runfile.Run, error) {
 			path = filepath.Join(path, "run.json")
 		}
 		run, err := runfile.Read(path)
+		if err == nil {
+			err = suite.AddCommands(run)
+		}
 		if err != nil {
 			return nil, err
 		}

@@ -26,7 +26,7 @@ func conform(ctx context.Context, s, accepted *snapshot.Snapshot, server standin
 		return nil, err
 	}
 	return server.Run(ctx, runner.Options{
-		Document: runner.NewDocument(document, "openapi.json of "+s.Label(), s.DocumentBytes()),
+		Document: runner.NewDocument(document, "openapi.json of "+s.Label(), s.DocumentBytes()).At(s.DocumentPath),
 		Cases:    suite.Cases, Tolerances: tolerances, Run: o.Run, Slow: o.Slow, Seed: suite.DefaultSeed, Declined: declined(s),
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ocsnap/ocsnap/internal/conform/reproduce"
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 	"github.com/ocsnap/ocsnap/internal/traffic/recorded"
 )
@@ -21,15 +22,18 @@ type difference struct {
 	Title      string
 	Basis      string
 	Advice     string
-	Claim      string // of the first case
 	Mismatches []string
 	Detail     string
 	Cases      []string
 	Operations []string
-	Exchange   *recorded.Exchange
+	// Shown is the mismatch that a reader can best see for themselves, and Claim is of its case.
+	Shown runfile.Mismatch
+	Claim string
 	// Rule and Line are those of the first mismatch.
 	Rule string
 	Line int
+
+	run *runfile.Run
 }
 
 // The kinds, in the order in which reports show them.
@@ -59,20 +63,41 @@ func (d *difference) item() item {
 	if d.Kind == unexplained {
 		advice = "No tolerance explains this yet. Until one does, do not rely on the document here."
 	}
-	x := cmp.Or(d.Exchange, new(recorded.Exchange))
+	x := cmp.Or(d.Shown.Exchange, new(recorded.Exchange))
 	it.Body = parts{
 		when(advice != "", prose{"What to do: " + advice, it.Tone}),
 		facts{words("claim", d.Claim), words("seen", few(d.Mismatches, 5)...), words("detail", d.Detail), words("basis", d.Basis)},
 		in(^html, facts{names("cases", d.Cases...)}),
 		in(html, serverLog(x)), when(d.fails(), in(^html, serverLog(x))),
-		when(x.Curl != "", in(html, lead("Reproduce it:")), code{"sh", x.Curl}),
+		when(d.Shown.Reproduce != "", in(html, lead("Reproduce it:")), code{"sh", d.Shown.Reproduce}),
 		in(html,
-			when(d.Exchange != nil, fold{Title: "The request and its answer", Body: parts{exchange{x}}}),
-			fold{Title: counted(len(d.Cases), "case") + ", and how to run one", Body: parts{
-				code{"sh", "ocsnap conform --run '" + strings.ReplaceAll(d.Cases[0], "'", `'\''`) + "'"}, facts{names("cases", d.Cases...)},
-			}}),
+			when(d.Kind != retired, d.forUpstream()),
+			when(d.Shown.Exchange != nil, fold{Title: "The request and its answer", Body: parts{exchange{x}}}),
+			fold{Title: counted(len(d.Cases), "case"), Body: parts{facts{names("cases", d.Cases...)}}}),
 	}
 	return it
+}
+
+// forUpstream is for opencode's maintainers, who have no ocsnap.
+func (d *difference) forUpstream() parts {
+	m := d.Shown
+	return parts{
+		when(m.Script != "", fold{Title: "A curl script that shows it", Unsearched: true, Body: parts{code{"sh", m.Script}}}),
+		fold{Title: "Text for an issue", Unsearched: true, Body: parts{
+			when(m.NoScript != "", prose{"There is no curl script: " + m.NoScript + ".", "quiet"}),
+			code{"markdown", reproduce.Issue(d.run, d.Claim, m)},
+		}},
+	}
+}
+
+// evidence ranks mismatches by what a reader can do with them.
+func evidence(m runfile.Mismatch) (rank int) {
+	for _, has := range []bool{m.Script != "", m.Reproduce != "", m.Exchange != nil, m.Message != ""} {
+		if rank *= 2; has {
+			rank++
+		}
+	}
+	return rank
 }
 
 const retireAdvice = "The server no longer does this. Remove the tolerance or this server version from it, or run `ocsnap tolerances prune RUN.json`."
@@ -84,14 +109,16 @@ func differences(run *runfile.Run) []*difference {
 		id := fmt.Sprintf("%.5x", sha256.Sum256([]byte(kindStates[kind].Label+title)))
 		d := byID[id]
 		if d == nil {
-			d = &difference{ID: id, Kind: kind, Title: title, Advice: advice, Claim: c.Claim, Detail: m.Detail, Rule: string(m.Rule)}
+			d = &difference{ID: id, Kind: kind, Title: title, Advice: advice, Detail: m.Detail, Rule: string(m.Rule), run: run}
 			if m.Tolerance != nil {
 				d.Basis = m.Tolerance.Basis
 			}
 			byID[id], all = d, append(all, d)
 		}
 		d.Cases, d.Mismatches = appendNew(d.Cases, c.ID), appendNew(d.Mismatches, m.Message)
-		d.Exchange = cmp.Or(d.Exchange, m.Exchange)
+		if evidence(m) > evidence(d.Shown) {
+			d.Shown, d.Claim = m, c.Claim
+		}
 		d.Line, d.Operations = cmp.Or(d.Line, m.Line), appendNew(d.Operations, atFault(m))
 	}
 	for _, c := range run.Cases {
@@ -117,10 +144,12 @@ func differences(run *runfile.Run) []*difference {
 	return all
 }
 
-// atFault returns a mismatch's operation. The first release saved only that of the last request.
+// atFault returns a mismatch's operation. The first release saved only that of
+// the last request, which is at fault if the line or the case is about it.
 func atFault(m runfile.Mismatch) string {
-	if m.Rule == "" && m.Exchange != nil {
-		return m.Exchange.Operation
+	x := m.Exchange
+	if m.Rule == "" && x != nil && (strings.HasPrefix(m.Message, x.Operation+": ") || family(x.Case) == "derived" || family(x.Case) == "stream") {
+		return x.Operation
 	}
 	return m.Operation
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
+	"github.com/ocsnap/ocsnap/internal/conform/scenario"
 )
 
 // Exported says which fixtures were written.
@@ -17,17 +18,19 @@ type fixtures struct {
 	Dir       string `json:"dir"`
 	Exchanges int    `json:"exchanges"`
 	Events    int    `json:"events"`
+	Scenarios int    `json:"scenarios"`
 }
 
 func (e Exported) outline() outline {
 	return outline{Body: each(e.Fixtures, func(f fixtures) part {
-		return sayf("%s: %d exchanges in exchanges.har, %d event types in events", f.Dir, f.Exchanges, f.Events)
+		return sayf("%s: %d exchanges in exchanges.har, %d event types in events, %s in scenarios",
+			f.Dir, f.Exchanges, f.Events, counted(f.Scenarios, "case"))
 	})}
 }
 
 // AddFixtures exports runs for SDK tests: a run's exchanges as exchanges.har,
-// and one event of each type seen as events/TYPE.json. Each of several runs
-// gets a folder named for its version.
+// one event of each type seen as events/TYPE.json, and the cases that it kept
+// whole as scenarios/CASE.json. Each of several runs gets a folder named for its version.
 func (files Files) AddFixtures(dir, toolVersion string, runs []*runfile.Run) (e Exported, _ error) {
 	for _, run := range runs {
 		f := fixtures{Dir: dir}
@@ -41,9 +44,14 @@ func (files Files) AddFixtures(dir, toolVersion string, runs []*runfile.Run) (e 
 		files[path], f.Exchanges = JSON(har), len(har.Log.Entries)
 		for _, event := range run.Events {
 			if event.Sample != "" {
-				files.AddLine(filepath.Join(f.Dir, "events", fileName(event.Type)+".json"), indented(event.Sample))
+				files.AddLine(filepath.Join(f.Dir, "events", fileName(event.Type)+".json"), indented(scenario.NewSteady(run.Started).Text(event.Sample)))
 				f.Events++
 			}
+		}
+		for _, c := range where(run.Cases, func(c runfile.Case) bool { return len(c.Scenario) > 0 }) {
+			name := filepath.Join(each(strings.Split(c.ID, "/"), fileName)...)
+			files[filepath.Join(f.Dir, "scenarios", name+".json")] = JSON(scenario.Export(run, c))
+			f.Scenarios++
 		}
 		e.Fixtures = append(e.Fixtures, f)
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
+	"github.com/ocsnap/ocsnap/internal/conform/scenario"
 	"github.com/ocsnap/ocsnap/internal/traffic/recorded"
 )
 
@@ -62,7 +63,12 @@ type (
 		URL    string `json:"url"`
 		harCommon
 		Query []recorded.Header `json:"queryString"`
-		Body  *harContent       `json:"postData,omitempty"`
+		Body  *harPostData      `json:"postData,omitempty"`
+	}
+	harPostData struct {
+		MimeType string `json:"mimeType"`
+		Text     string `json:"text"`
+		Encoding string `json:"_encoding,omitempty"`
 	}
 	harResponse struct {
 		Status     int    `json:"status"`
@@ -91,10 +97,14 @@ func newHAR(toolVersion string, run *runfile.Run) harFile {
 	if run.ValuesWithheld {
 		log.Comment += ". " + valuesWithheld
 	}
-	for _, op := range run.Operations {
-		for _, x := range op.Examples {
-			if x.Response != nil {
-				log.Entries = append(log.Entries, newHAREntry(op, x))
+	steady := scenario.NewSteady(run.Started)
+	// What a stream held depends on timing, so it must not number the ids of the rest.
+	for _, streams := range []bool{false, true} {
+		for _, op := range run.Operations {
+			for _, x := range op.Examples {
+				if x.Response != nil && (len(x.Frames) > 0) == streams {
+					log.Entries = append(log.Entries, newHAREntry(op, steady.Exchange(x)))
+				}
 			}
 		}
 	}
@@ -110,12 +120,12 @@ func newHAREntry(op recorded.Operation, x recorded.Exchange) harEntry {
 		},
 		Response: harResponse{
 			Status: x.Response.Status, StatusText: http.StatusText(x.Response.Status),
-			harCommon: newHARCommon(x.Response.Headers), Redirect: headerValue(x.Response.Headers, "Location"),
+			harCommon: newHARCommon(x.Response.Headers), Redirect: recorded.Value(x.Response.Headers, "Location"),
 		},
 	}
 	if x.Request.Body != nil {
 		body := e.content(x.Request.Headers, x.Request.Body)
-		e.Request.Body = &body
+		e.Request.Body, e.Request.BodySize = &harPostData{body.MimeType, body.Text, body.Encoding}, body.Size
 	}
 	e.Response.Content = e.content(x.Response.Headers, cmp.Or(x.Response.Body, new(recorded.Body)))
 	if x.Response.Status == http.StatusSwitchingProtocols {
@@ -124,16 +134,17 @@ func newHAREntry(op recorded.Operation, x recorded.Exchange) harEntry {
 	for _, f := range x.Frames {
 		e.addFrame(f)
 	}
+	e.Response.BodySize = e.Response.Content.Size
 	return e
 }
 
 func newHARCommon(headers []recorded.Header) harCommon {
-	return harCommon{"HTTP/1.1", []recorded.Header{}, append([]recorded.Header{}, headers...), -1, -1}
+	return harCommon{"HTTP/1.1", []recorded.Header{}, append([]recorded.Header{}, headers...), -1, 0}
 }
 
 func (e *harEntry) content(headers []recorded.Header, body *recorded.Body) harContent {
 	e.Truncated = e.Truncated || body.Truncated
-	c := harContent{Size: body.Size, MimeType: headerValue(headers, "Content-Type"), Text: body.Text}
+	c := harContent{Size: body.Size, MimeType: recorded.Value(headers, "Content-Type"), Text: body.Text}
 	if body.Base64 {
 		c.Encoding = "base64"
 	}
@@ -174,15 +185,6 @@ func eventStreamText(f recorded.Frame) string {
 		fmt.Fprintf(&b, "%s: %s\n", field, line)
 	}
 	return b.String() + "\n"
-}
-
-func headerValue(headers []recorded.Header, name string) string {
-	for _, h := range headers {
-		if strings.EqualFold(h.Name, name) {
-			return h.Value
-		}
-	}
-	return ""
 }
 
 func queryOf(address string) []recorded.Header {

@@ -91,8 +91,8 @@ func caseTest(c runfile.Case) junitCase {
 	for _, m := range c.Mismatches {
 		if m.Tolerance != nil {
 			test.Output += plain.Text(fmt.Sprintf("tolerated: %s (%s)\n", m.Message, m.Tolerance.Reason))
-		} else if m.Exchange != nil {
-			lines = appendNew(lines, withLog(m.Exchange.Curl, m.Exchange))
+		} else if more := withLog(m.Reproduce, m.Exchange); more != "" {
+			lines = appendNew(lines, more)
 		}
 	}
 	if len(c.Stale) > 0 {

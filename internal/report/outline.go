@@ -67,7 +67,7 @@ type (
 		NameLast bool
 	}
 
-	// Code is a block: a command to copy if its language is "sh", coloured if "diff".
+	// Code is a block: one to copy if its language is "sh" or "markdown", coloured if "diff".
 	code struct{ Language, Text string }
 
 	exchange struct{ *recorded.Exchange }

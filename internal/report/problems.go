@@ -46,7 +46,7 @@ var stageRules = map[string]struct{ file, summary, help string }{
 	"receipt":      {project.Receipt, "The snapshot's files match its receipt.", "`ocsnap verify` shows it."},
 	"fingerprints": {project.Curation, "The pins and rows fit the document.", "`ocsnap pins` and `ocsnap inventory` show it."},
 	"sourcewatch":  {project.Watches, "The watched upstream files are as pinned.", "`ocsnap watch` shows it, with a diff."},
-	"conformance":  {project.Document, "The server keeps its document and the claims made about it.", "`ocsnap conform --run CASE` shows it."},
+	"conformance":  {project.Document, "The server keeps its document and the claims made about it.", "Its message has the command that shows it, where one can."},
 }
 
 func stageRule(stage, kind string) rule {
@@ -107,11 +107,11 @@ func (v *runView) problems() (problems []problem) {
 		} else if v.Document.Name == "served" {
 			p.Line = 0 // it is of no file
 		}
-		if d.Exchange != nil {
-			p.Message += "\n" + d.Exchange.Curl
+		if d.Shown.Reproduce != "" {
+			p.Message += "\n" + d.Shown.Reproduce
 		}
 		if d.fails() {
-			p.Message = withLog(p.Message, d.Exchange)
+			p.Message = withLog(p.Message, d.Shown.Exchange)
 		}
 		problems = append(problems, p)
 	}

@@ -16,7 +16,7 @@ import (
 func TestDifferencesLeadWithWhatFailsAndMergeByReason(t *testing.T) {
 	wantInOrder(t, render(t, Of(sampleResult("")).Markdown),
 		"The gate fails at receipt. Fails: 2 differences unaccounted for, beside 2 known.", "**fail** `receipt`", "`spec/openapi.json` was edited",
-		"**new** status 500", "curl $OPENCODE_URL/api", "**stale tolerance** mended", "**important** Observers can type.", "What to do: Mind it.",
+		"**new** status 500", "ocsnap conform --run misc/fail", "**stale tolerance** mended", "**important** Observers can type.", "What to do: Mind it.",
 		"1 known difference", "`auth/a`, `auth/b`", "`misc/error` no git", "| `POST /api/voice` | no success | needs a key |")
 }
 
@@ -94,7 +94,7 @@ func TestSARIFHasWhatCodeScanningReads(t *testing.T) {
 func TestFixturesReplayStreamsAndSockets(t *testing.T) {
 	dir, files := t.TempDir(), Files{}
 	written, err := files.AddFixtures(dir, "1.0", []*runfile.Run{sampleRun("")})
-	if err = errors.Join(err, files.Write()); err != nil || written.Fixtures[0] != (fixtures{dir, 3, 2}) {
+	if err = errors.Join(err, files.Write()); err != nil || written.Fixtures[0] != (fixtures{dir, 3, 2, 0}) {
 		t.Fatalf("wrote %+v, %v", written, err)
 	}
 	data, _ := os.ReadFile(filepath.Join(dir, "exchanges.har"))
@@ -106,7 +106,7 @@ func TestFixturesReplayStreamsAndSockets(t *testing.T) {
 	if got, want := entries[1].Response.Content.Text, "data: {\"type\":\"a.seen\"}\n\n: heartbeat\n\n"; got != want {
 		t.Errorf("stream body %q, want %q", got, want)
 	}
-	want := []harMessage{{Type: "send", Time: 1000, Opcode: 1, Data: "ls"}, {Type: "receive", Time: 1000, Opcode: 2, Data: "aGk="}}
+	want := []harMessage{{Type: "send", Time: 1767225600, Opcode: 1, Data: "ls"}, {Type: "receive", Time: 1767225600, Opcode: 2, Data: "aGk="}}
 	if diff := cmp.Diff(want, entries[2].Messages); diff != "" {
 		t.Error(diff)
 	}

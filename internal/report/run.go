@@ -5,9 +5,12 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/ocsnap/ocsnap/internal/conform/reproduce"
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/project/tolerance"
+	"github.com/ocsnap/ocsnap/internal/traffic"
+	"github.com/ocsnap/ocsnap/internal/traffic/recorded"
 )
 
 // A proof is what gate or conform found. Its gate is nil for conform, and its
@@ -174,8 +177,7 @@ func (v *runView) differenceSection() section {
 	}
 	s.Body = parts{
 		in(markdown, first, when(len(rest) > 0, fold{Title: counted(len(rest), "known difference"), Body: parts{rest}})),
-		in(html, lead("Open one for what to do about it, and a request that shows it. "+
-			"`ocsnap serve` gives you a server for `$OPENCODE_URL` and `$OPENCODE_PASSWORD`."), append(first[:len(first):len(first)], rest...)),
+		in(html, lead("Open one for what to do about it, and how to see it for yourself."), append(first[:len(first):len(first)], rest...)),
 	}
 	return s
 }
@@ -202,6 +204,8 @@ func (v *runView) coverageSections() parts {
 	return parts{
 		section{ID: "coverage", Nav: "Coverage", Title: "Coverage", Body: parts{
 			lead("A hollow cell was not tested, which is not the same as passed. The lists below say the same in words."), coverage{runView: v},
+			when(reproduce.Serve(v.Run) != "", lead("An operation's `curl` line takes `$OPENCODE_URL` and `$OPENCODE_PASSWORD`, which this prints:"),
+				code{"sh", reproduce.Serve(v.Run)}),
 		}},
 		families("operations", v.OperationGroups(), operationRow.item, func(rows []operationRow) string { return counted(len(rows), "operation") }),
 		families("events", v.EventGroups(), eventRow.item, func(rows []eventRow) string { return counted(len(rows), "type") }),
@@ -226,7 +230,7 @@ func (op operationRow) item() item {
 		items(each(op.Differences, func(d *difference) item { return item{Link: anchor("difference", d.ID), Title: d.Title} })),
 	}}
 	for i, x := range op.Examples {
-		f := fold{Title: "A real exchange", Unsearched: true, Body: parts{exchange{&x}, when(x.Curl != "", code{"sh", x.Curl})}}
+		f := fold{Title: "A real exchange", Unsearched: true, Body: parts{exchange{&x}, when(repeatable(&x), code{"sh", x.Curl})}}
 		if x.Response != nil {
 			f.Title += fmt.Sprint(": ", x.Response.Status)
 		}
@@ -236,6 +240,11 @@ func (op operationRow) item() item {
 		it.Body = append(it.Body, f)
 	}
 	return it
+}
+
+// repeatable does not trust a curl line, since the first release gave every exchange one.
+func repeatable(x *recorded.Exchange) bool {
+	return x.Curl != "" && x.StandsAlone() && !strings.Contains(x.Curl, traffic.Redacted)
 }
 
 type badges struct {

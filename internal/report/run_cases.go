@@ -66,7 +66,7 @@ func failures(c runfile.Case) (lines []string) {
 
 func caseItem(c runfile.Case) item {
 	var found, tolerated items
-	lastCurl := ""
+	var last runfile.Mismatch
 	for _, m := range c.Mismatches {
 		it := item{Title: "mismatch: " + m.Message, Open: true}
 		if m.Tolerance != nil {
@@ -74,11 +74,11 @@ func caseItem(c runfile.Case) item {
 			continue
 		}
 		it.Body = when(m.Detail != "", in(shortText, code{Text: clip(m.Detail, 5*bodyShown)}), in(^shortText, code{Text: m.Detail}))
-		if m.Exchange != nil && m.Exchange.Curl != lastCurl {
-			lastCurl = m.Exchange.Curl
-			it.Body = append(it.Body, serverLog(m.Exchange), code{"sh", lastCurl})
+		if x := m.Exchange; x != nil && (last.Exchange == nil || !x.Started.Equal(last.Exchange.Started)) {
+			it.Body = append(it.Body, serverLog(x))
 		}
-		found = append(found, it)
+		it.Body = append(it.Body, when(m.Reproduce != "" && m.Reproduce != last.Reproduce, code{"sh", m.Reproduce}))
+		found, last = append(found, it), m
 	}
 	for _, t := range c.Stale {
 		found = append(found, item{Title: fmt.Sprintf("stale tolerance for %s: %s", t.Case, t.Mismatch), Open: true, Body: parts{lead(retireAdvice)}})

@@ -53,8 +53,8 @@ func lastFailed(steps []runfile.Step) (x *recorded.Exchange) {
 // failureLogs is for the gate's text, which shows no exchange.
 func (v *runView) failureLogs() items {
 	const shown = 5
-	logged := where(v.Differences, func(d *difference) bool { return d.fails() && d.Exchange != nil && d.Exchange.Log != nil })
+	logged := where(v.Differences, func(d *difference) bool { return d.fails() && d.Shown.Exchange != nil && d.Shown.Exchange.Log != nil })
 	return each(logged[:min(len(logged), shown)], func(d *difference) item {
-		return item{Title: d.Cases[0] + ": " + d.Title, Open: true, Body: serverLog(d.Exchange)}
+		return item{Title: d.Cases[0] + ": " + d.Title, Open: true, Body: serverLog(d.Shown.Exchange)}
 	})
 }

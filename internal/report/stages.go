@@ -1,8 +1,10 @@
 package report
 
 import (
+	"slices"
 	"strings"
 
+	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 	"github.com/ocsnap/ocsnap/internal/gate"
 	"github.com/ocsnap/ocsnap/internal/project/checks"
 )
@@ -60,8 +62,12 @@ func gateOutline(result gate.Result, p proof) outline {
 	switch {
 	case result.Candidate != "":
 		stages.Summary = append(stages.Summary, sayf("Next: ocsnap review %s", result.Candidate))
-	case result.Conformance != nil && result.Conformance.Fail > 0:
-		stages.Summary = append(stages.Summary, lead("`ocsnap conform --run CASE` shows a case's requests and answers."))
+	case result.Run != nil && result.Run.Summary.Fail > 0:
+		i := slices.IndexFunc(result.Run.Cases, func(c runfile.Case) bool { return len(failures(c)) > len(c.Stale) })
+		if i >= 0 && result.Run.Cases[i].Mismatches[0].Reproduce != "" {
+			first := result.Run.Cases[i]
+			stages.Summary = append(stages.Summary, sayf("To see the requests and answers of %s:", first.ID), code{"sh", first.Mismatches[0].Reproduce})
+		}
 	}
 	return textOr(stages, page)
 }

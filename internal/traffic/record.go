@@ -112,17 +112,52 @@ func (r *Record) Exchange(redactor *Redactor) *recorded.Exchange {
 	if r == nil {
 		return nil
 	}
+	x, uri := r.exchange(redactor), redactor.Text(r.uri)
+	r.mu.Lock()
+	x.Log = r.showLog(redactor)
+	r.mu.Unlock()
+	if v := redactor.Vocabulary; v != nil {
+		uri = v.URI(uri)
+		sent := x.Request.Body
+		x = withheld(v, x, withhold.Address(r.base)+uri)
+		if sent != nil && *sent != *x.Request.Body {
+			return x // a shape is no body to send
+		}
+	}
+	x.Curl = curl(x, uri, r.credential)
+	return x
+}
+
+// Verbatim returns the record with its secrets, to be read and never saved. A nil record gives nil.
+func (r *Record) Verbatim() *recorded.Exchange {
+	if r == nil {
+		return nil
+	}
+	return r.exchange(verbatim{})
+}
+
+// A censor decides what an exchange shows.
+type censor interface {
+	body(route, text string) string
+	header(name, value string) string
+}
+
+type verbatim struct{}
+
+func (verbatim) body(_, text string) string    { return text }
+func (verbatim) header(_, value string) string { return value }
+
+func (r *Record) exchange(redactor censor) *recorded.Exchange {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	show := func(e excerpt, limit int) *recorded.Body { return e.show(redactor, r.uri, limit) }
-	uri := redactor.Text(r.uri)
 	x := &recorded.Exchange{
 		Operation: r.operation, Case: r.caseID, Started: r.started.UTC(), Millis: millis(r.elapsed),
 		Request: recorded.Request{
-			Method: r.method, URL: r.base + uri,
+			Method: r.method, URL: r.base + redactor.body("", r.uri),
 			Headers: showHeaders(redactor, r.header), Body: show(r.body, shownBody),
 		},
-		Error: redactor.Text(r.failure), FramesOmitted: r.omitted, Log: r.showLog(redactor),
+		Error: redactor.body("", r.failure), FramesOmitted: r.omitted,
 	}
 	if r.status != 0 {
 		x.Response = &recorded.Response{Status: r.status, Headers: showHeaders(redactor, r.answer), Body: show(r.received, shownBody)}
@@ -134,15 +169,10 @@ func (r *Record) Exchange(redactor *Redactor) *recorded.Exchange {
 		}
 		x.Frames = append(x.Frames, frame)
 	}
-	if v := redactor.Vocabulary; v != nil {
-		uri = v.URI(uri)
-		x = withheld(v, x, withhold.Address(r.base)+uri)
-	}
-	x.Curl = curl(x.Request, uri, r.credential)
 	return x
 }
 
-func (e excerpt) show(redactor *Redactor, route string, limit int) *recorded.Body {
+func (e excerpt) show(redactor censor, route string, limit int) *recorded.Body {
 	if e.size == 0 {
 		return nil
 	}
@@ -169,7 +199,7 @@ func cutAtRune(s string, limit int) string {
 	return s[:end]
 }
 
-func showHeaders(redactor *Redactor, header http.Header) []recorded.Header {
+func showHeaders(redactor censor, header http.Header) []recorded.Header {
 	var shown []recorded.Header
 	for _, name := range slices.Sorted(maps.Keys(header)) {
 		for _, value := range header[name] {

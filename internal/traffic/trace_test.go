@@ -18,6 +18,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/ocsnap/ocsnap/internal/document/api"
+	"github.com/ocsnap/ocsnap/internal/traffic/recorded"
 )
 
 // watcher is the transport of a reverse proxy that has all its traffic judged.
@@ -137,7 +138,7 @@ func TestAnotherClientsRequestsAreJudged(t *testing.T) {
 		}
 	}
 	booked := checker.Operations()[slices.Index(checker.Model.Operations(), checker.Model.Find(list))]
-	if x := booked.Examples[0]; !booked.Succeeded || x.Response.Body.Text != `{"data":[]}` || !strings.Contains(x.Curl, "Basic "+Redacted) {
+	if x := booked.Examples[0]; !booked.Succeeded || x.Response.Body.Text != `{"data":[]}` || recorded.Value(x.Request.Headers, "Authorization") != "Basic "+Redacted || x.Curl != "" {
 		t.Errorf("booked as %+v", booked)
 	}
 }

@@ -43,7 +43,6 @@ type Case struct {
 	Path string `json:"-"`
 
 	file    *userfile.File
-	text    string
 	tree    *jsontree.Value
 	builtin bool
 }
@@ -84,12 +83,11 @@ func Parse(name string, content []byte) (cases []*Case, err error) {
 	case len(documents) > maxCases:
 		return nil, badinput.Errorf("%s: more cases than the limit of %d for a file", name, maxCases)
 	}
-	whole := string(text)
 	for _, tree := range documents {
 		if tree.Kind != jsontree.Object {
 			return nil, badinput.Errorf(`%s:%d: a case has the keys "id", "claim" and "steps"; put a line of --- between two cases`, name, tree.Place.Line)
 		}
-		c := &Case{text: whole, tree: tree}
+		c := &Case{tree: tree}
 		if c.file, err = kind.Parse(name, onItsLines(tree), c); err != nil {
 			return nil, err
 		}
@@ -170,7 +168,7 @@ func Builtin(text string) func() []runner.Case {
 func (c *Case) Runnable() runner.Case {
 	r := runner.Case{ID: c.ID, Claim: c.Claim, Runtime: c.runtime(), Unix: c.Unix, ReadOnly: c.readOnly(), Run: c.play}
 	if !c.builtin {
-		r.File, r.Path, r.Text, r.Reach = c.file.Name(), c.Path, c.text, c.reach()
+		r.File, r.Path, r.Reach = c.file.Name(), c.Path, c.reach()
 	}
 	if c.OwnServer {
 		r.Server = runner.OwnServer

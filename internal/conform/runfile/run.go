@@ -41,6 +41,8 @@ type Run struct {
 	// Refused lists the outbound requests that a refusing proxy stopped.
 	Refused   []string  `json:"refused,omitempty"`
 	Selection Selection `json:"selection"`
+	// Arguments is missing from a run of the first release.
+	Arguments *Arguments `json:"arguments,omitempty"`
 	// Scope is set for the gate of a project that declines operations.
 	Scope *Scope `json:"scope,omitempty"`
 	// Gate is the verdict of the gate whose last stage this run was, if any.
@@ -116,6 +118,14 @@ type Selection struct {
 	Tolerances string `json:"tolerances,omitempty"`
 }
 
+// Arguments holds the values of conform's flags that name the same server and
+// document from any folder. Each is empty where there is none.
+type Arguments struct {
+	Server  string `json:"server,omitempty"`
+	Spec    string `json:"spec,omitempty"`
+	Timeout string `json:"timeout,omitempty"`
+}
+
 // Outcome is how a case ended.
 type Outcome string
 
@@ -146,6 +156,8 @@ type Case struct {
 	Operations []string `json:"operations,omitempty"`
 	// Transcript is kept for failures and errors only.
 	Transcript []Step `json:"transcript,omitempty"`
+	// Scenario holds all the case's exchanges and events, where those were asked for.
+	Scenario []Step `json:"scenario,omitempty"`
 }
 
 // Mismatch is one way in which the server differed.
@@ -168,14 +180,22 @@ type Mismatch struct {
 	Line int `json:"line,omitempty"`
 	// Ends says that the case went no further, so any later checks of it were not made.
 	Ends bool `json:"ends,omitempty"`
-	// Exchange reproduces the mismatch. For a claim it is the last request
+	// Reproduce is a shell command that prints the mismatch from any folder, if one can.
+	Reproduce string `json:"reproduce,omitempty"`
+	// Script shows it with curl on a plain server. If there is none, NoScript says why.
+	Script   string `json:"script,omitempty"`
+	NoScript string `json:"noScript,omitempty"`
+	// Exchange shows the mismatch. For a claim it is the last request
 	// before the check; it is nil if the case made none.
 	Exchange  *recorded.Exchange   `json:"exchange,omitempty"`
 	Tolerance *tolerance.Tolerance `json:"tolerance,omitempty"`
 }
 
-// Step is one entry of a transcript: a note or an exchange.
+// Step is one entry of a transcript or scenario: a note, an exchange or an event.
 type Step struct {
 	Note     string             `json:"note,omitempty"`
 	Exchange *recorded.Exchange `json:"exchange,omitempty"`
+	// Event is the text of an event, and Stream the operation that carried it.
+	Event  string `json:"event,omitempty"`
+	Stream string `json:"stream,omitempty"`
 }

@@ -55,11 +55,13 @@ type Case struct {
 	// leaves it out, or sets a mismatch of it aside.
 	Concern *Concern
 
-	// File names the case file of a user's own case, Path is where it lies, and Text is what it holds.
-	File, Path, Text string
+	// File names the case file of a user's own case, and Path is where it lies.
+	File, Path string
 	// Reach says how a user's case could get at files or programs. It then runs
 	// only on a confined server.
 	Reach string
+	// Compiled marks a case of a user's Go program, which no command of ocsnap can run.
+	Compiled bool
 
 	Run func(*T)
 }

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"github.com/ocsnap/ocsnap/internal/conform/scenario"
 	"github.com/ocsnap/ocsnap/internal/userfile/limit"
 )
 
@@ -36,10 +37,12 @@ func (t *T) requireConfinement() {
 // case has made must not lead out of the seal.
 func (t *T) WriteWithin(name, content string) {
 	t.Must(t.site.writeWithin(t.resolve(name), content))
+	t.note(scenario.Step{Kind: scenario.Write, Path: t.resolve(name), Content: content})
 }
 
 // ReadWithin is the ReadFile that goes with WriteWithin.
 func (t *T) ReadWithin(name string) (content string, exists bool) {
+	t.noteUse(scenario.ReadFiles)
 	file, err := t.site.openWithin(t.resolve(name), os.O_RDONLY, 0)
 	if errors.Is(err, os.ErrNotExist) {
 		return "", false

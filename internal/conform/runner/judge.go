@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/ocsnap/ocsnap/internal/conform/scenario"
 	"github.com/ocsnap/ocsnap/internal/terminal/plain"
 	"github.com/ocsnap/ocsnap/internal/traffic"
 )
@@ -51,6 +52,7 @@ func (t *T) True(ok bool, format string, args ...any) bool {
 // TrueOfProcess is True for what a process did, which no exchange shows.
 func (t *T) TrueOfProcess(ok bool, format string, args ...any) bool {
 	if !ok {
+		t.noteUse(scenario.UsedProcess)
 		t.mu.Lock()
 		t.last, t.cited = nil, ""
 		t.mu.Unlock()

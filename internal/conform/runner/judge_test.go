@@ -255,7 +255,7 @@ func TestMismatchesHaveFields(t *testing.T) {
 		{Rule: "absent", Operation: getLive, In: "event", Name: "never", Ends: true, Line: 10},
 	}
 	run := mustRun(t, o)
-	if diff := cmp.Diff(want, run.Cases[0].Mismatches, cmpopts.IgnoreFields(runfile.Mismatch{}, "Message", "Detail", "Exchange")); diff != "" {
+	if diff := cmp.Diff(want, run.Cases[0].Mismatches, cmpopts.IgnoreFields(runfile.Mismatch{}, "Message", "Detail", "Exchange", "Reproduce", "NoScript")); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 	suitetest.RequireSchema(t, run)

@@ -14,6 +14,7 @@ import (
 	"sync"
 	"syscall"
 
+	"github.com/ocsnap/ocsnap/internal/conform/scenario"
 	"github.com/ocsnap/ocsnap/internal/sandbox/seal"
 )
 
@@ -87,6 +88,7 @@ func (t *T) NewDir(l Location) string {
 	}
 	dir, err := create()
 	t.Must(err)
+	t.noteFolder(dir, l, places)
 	return dir
 }
 
@@ -112,12 +114,7 @@ func (g *grounds) makeLocation(ctx context.Context, l Location, places map[strin
 	if !l.Git {
 		return dir, nil
 	}
-	// A Project is known by its first commit, so the message makes that unique.
-	for _, args := range [][]string{
-		{"init", "--quiet", "--template=", "--initial-branch=main"},
-		{"add", "--all"},
-		{"commit", "--quiet", "--allow-empty", "--message", "Start " + filepath.Base(dir)},
-	} {
+	for _, args := range firstCommit(dir) {
 		if _, err := g.git(ctx, dir, args); err != nil {
 			return "", err
 		}
@@ -125,10 +122,20 @@ func (g *grounds) makeLocation(ctx context.Context, l Location, places map[strin
 	return dir, nil
 }
 
+// firstCommit names the folder, since a Project is known by that commit.
+func firstCommit(dir string) [][]string {
+	return [][]string{
+		{"init", "--quiet", "--template=", "--initial-branch=main"},
+		{"add", "--all"},
+		{"commit", "--quiet", "--allow-empty", "--message", "Start " + filepath.Base(dir)},
+	}
+}
+
 // Git runs git in a folder, apart from the user's configuration, and returns its
 // trimmed output. A failure is an error of the case.
 func (t *T) Git(dir string, args ...string) string {
 	t.needTool("git")
+	t.note(scenario.Step{Kind: scenario.Git, Path: dir, Args: args})
 	out, err := t.site.git(t.Context(), dir, args)
 	t.Must(err)
 	return out
@@ -156,11 +163,19 @@ func (t *T) WriteFile(path, content string) {
 		t.Skipf("%s", needsWrites)
 	}
 	t.Must(writeFile(t.resolve(path), content))
+	t.note(scenario.Step{Kind: scenario.Write, Path: t.resolve(path), Content: content})
+}
+
+// RemoveFile removes a file. A relative path starts at the case's Location.
+func (t *T) RemoveFile(path string) {
+	t.Must(os.Remove(t.resolve(path)))
+	t.note(scenario.Step{Kind: scenario.Remove, Path: t.resolve(path)})
 }
 
 // ReadFile returns a file's content, and ends the case if there is no such
 // file. A relative path starts at the case's Location.
 func (t *T) ReadFile(path string) string {
+	t.noteUse(scenario.ReadFiles)
 	content, err := os.ReadFile(t.resolve(path))
 	if err != nil {
 		t.stop(mismatch{message: "file " + path + " cannot be read", detail: err.Error()})
@@ -170,6 +185,7 @@ func (t *T) ReadFile(path string) string {
 
 // Exists reports whether there is a file or folder. A relative path starts at the case's Location.
 func (t *T) Exists(path string) bool {
+	t.noteUse(scenario.ReadFiles)
 	_, err := os.Lstat(t.resolve(path))
 	if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
 		t.Must(err)

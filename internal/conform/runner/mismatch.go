@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"time"
 
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 	"github.com/ocsnap/ocsnap/internal/traffic"
@@ -28,6 +29,9 @@ const (
 type mismatch struct {
 	message, detail string
 	record          *traffic.Record
+	// It was found at that time, after so many steps of the journal.
+	at    time.Time
+	steps int
 
 	rule          traffic.Rule // ruleClaim if empty
 	operation     string       // at fault, where that is known
@@ -102,6 +106,7 @@ func (t *T) add(m mismatch) (_ mismatch, added bool) {
 		m.rule, m.operation = ruleClaim, cmp.Or(t.about, m.operation, t.cited, t.run.canonical(t.c.Subject))
 	}
 	m.record, m.inCleanup = cmp.Or(m.record, t.last), t.finished
+	m.at, m.steps = time.Now(), len(t.journal.steps)
 	citations := 0
 	for _, old := range t.mismatches {
 		if old.record == m.record {

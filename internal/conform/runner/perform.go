@@ -44,6 +44,7 @@ func (r *run) perform(a *attempt) {
 		a.c.Run(t)
 	})
 	t.cleanUp()
+	t.closeJournal()
 
 	a.mu.Lock()
 	a.elapsed = time.Since(started)

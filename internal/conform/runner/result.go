@@ -41,6 +41,7 @@ func (r *run) result(started time.Time, attempts []*attempt) *runfile.Run {
 	if r.withholds() {
 		r.withholdValues(result, r.redactor.Vocabulary)
 	}
+	r.addReproductions(result, attempts)
 	result.Summary = result.Count()
 	return result
 }

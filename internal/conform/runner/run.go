@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"io/fs"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"sync"
@@ -74,12 +75,20 @@ type Options struct {
 type Document struct {
 	*contract.Document
 	Identity runfile.Document
+	// Path is absolute, and empty for a document that is in no file.
+	Path string
+}
+
+// At says which file holds the document.
+func (d *Document) At(path string) *Document {
+	d.Path, _ = filepath.Abs(path) // without one there is no command to print
+	return d
 }
 
 // NewDocument names a document, and hashes the bytes that it was read from.
 func NewDocument(doc *contract.Document, name string, source []byte) *Document {
 	sum := sha256.Sum256(source)
-	return &Document{doc, runfile.Document{Name: name, SHA256: hex.EncodeToString(sum[:])}}
+	return &Document{Document: doc, Identity: runfile.Document{Name: name, SHA256: hex.EncodeToString(sum[:])}}
 }
 
 // run is the state of one call of Run.

@@ -152,7 +152,7 @@ func TestOutcomes(t *testing.T) {
 		}
 	}
 	for _, c := range run.Cases {
-		if c.ID == "status" && (len(c.Transcript) != 1 || !strings.HasPrefix(c.Mismatches[0].Exchange.Curl, "curl ")) || c.ID == "pass" && c.Transcript != nil {
+		if c.ID == "status" && (len(c.Transcript) != 1 || !strings.HasSuffix(c.Mismatches[0].Reproduce, " --run status --tolerances none")) || c.ID == "pass" && c.Transcript != nil {
 			t.Errorf("%s has the transcript %+v", c.ID, c.Transcript)
 		}
 	}

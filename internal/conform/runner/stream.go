@@ -140,6 +140,7 @@ func (s *Stream) await(eventType string, filters []Filter, returned *sync.Map) E
 			continue
 		}
 		if _, taken := returned.LoadOrStore(position, true); !taken {
+			s.noteEvents(position)
 			s.t.Logf("event %s", clip(string(e.Raw), 2000))
 			return *e
 		}
@@ -204,6 +205,7 @@ func (t *T) sessionPicked(filters []Filter) string {
 
 // Seen returns the events so far that pass the filters, in order.
 func (s *Stream) Seen(filters ...Filter) []Event {
+	s.noteRead()
 	var seen []Event
 	for position, end := s.start, s.source.Len(); position < end; position++ {
 		// The event has arrived, so there is no other error.

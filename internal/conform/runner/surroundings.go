@@ -6,6 +6,7 @@ import (
 	"golang.org/x/mod/semver"
 
 	"github.com/ocsnap/ocsnap/contract"
+	"github.com/ocsnap/ocsnap/internal/conform/scenario"
 	"github.com/ocsnap/ocsnap/internal/document/api"
 	"github.com/ocsnap/ocsnap/internal/sandbox/launcher"
 	"github.com/ocsnap/ocsnap/internal/sandbox/mockmodel"
@@ -58,7 +59,7 @@ func (t *T) WrongPassword() string {
 func (t *T) Attached() bool { return t.run.attached() }
 
 // Model returns the mock model, which the cases on one server share.
-func (t *T) Model() *mockmodel.Model { return t.launched().sandbox.Model }
+func (t *T) Model() *mockmodel.Model { return t.sealed(scenario.UsedModel).sandbox.Model }
 
 // ModelURL returns the origin at which the server reaches the mock model.
 func (t *T) ModelURL() string { return t.launched().sandbox.ModelURL }
@@ -114,7 +115,11 @@ func (t *T) aimedAt(s *site) *T {
 	return &view
 }
 
-func (t *T) launched() *site {
+func (t *T) launched() *site { return t.sealed(scenario.UsedProcess) }
+
+// sealed skips a case that needs more of its server than HTTP, unless ocsnap launched it.
+func (t *T) sealed(use scenario.Kind) *site {
+	t.noteUse(use)
 	if t.run.attached() {
 		t.Skipf("%s", needsLaunch)
 	}

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/ocsnap/ocsnap/internal/conform/scenario"
 	"github.com/ocsnap/ocsnap/internal/traffic"
 )
 
@@ -37,6 +38,7 @@ type attempt struct {
 	mismatches []mismatch
 	steps      []step
 	dropped    int // steps
+	journal    journal
 	last       *traffic.Record
 	cited      string // the operation of last, if the case chose it
 	operations []string
@@ -138,6 +140,7 @@ func (t *T) Secret(value string) {
 // Parallel runs f(0) to f(n-1) at once and waits for them. If one of them ends
 // the case, it ends here.
 func (t *T) Parallel(n int, f func(i int)) {
+	t.noteUse(scenario.Raced)
 	returned := make([]bool, n)
 	var wg sync.WaitGroup
 	for i := range n {
@@ -157,9 +160,12 @@ func (t *T) Parallel(n int, f func(i int)) {
 func (t *T) Eventually(what string, done func() bool) {
 	ctx, cancel := t.Bounded()
 	defer cancel()
+	t.note(scenario.Step{Kind: scenario.Pause, Pause: pollPause})
+	first := t.journalled()
 	for pause := 10 * time.Millisecond; !done(); pause = min(2*pause, 250*time.Millisecond) {
 		select {
 		case <-time.After(pause):
+			t.supersede(first)
 		case <-ctx.Done():
 			t.stop(mismatch{message: "waited in vain: " + what, detail: context.Cause(ctx).Error()})
 		}
@@ -168,6 +174,7 @@ func (t *T) Eventually(what string, done func() bool) {
 
 // Sleep waits out a timer of the server's.
 func (t *T) Sleep(d time.Duration) {
+	t.note(scenario.Step{Kind: scenario.Pause, Pause: d})
 	select {
 	case <-time.After(d):
 	case <-t.Context().Done():
@@ -176,6 +183,9 @@ func (t *T) Sleep(d time.Duration) {
 }
 
 func (t *T) addStep(s step) {
+	if s.record != nil {
+		t.note(scenario.Step{Kind: scenario.Exchange, Record: s.record})
+	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if len(t.steps) == keptSteps {

@@ -9,6 +9,7 @@ import (
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/conform"
+	"github.com/ocsnap/ocsnap/internal/conform/reproduce"
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
 	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/internal/project/snapshot"
@@ -19,15 +20,15 @@ import (
 
 // The words that stand in for a file in Sources.
 const (
-	Served  = "served"
-	Builtin = "builtin"
+	Served  = reproduce.Served
+	Builtin = reproduce.Builtin
 	None    = "none"
 )
 
 // Sources says where a run's document and tolerances come from. The zero value
 // stands outside any project, where the built-in snapshot is the default.
 type Sources struct {
-	// Spec is a file or Served; the default is the accepted snapshot.
+	// Spec is a file, Served or Builtin; the default is the accepted snapshot.
 	Spec string
 	// Tolerances is a file, Builtin or None; the default is the project's file.
 	Tolerances string
@@ -84,6 +85,8 @@ func (s Sources) document() (*runner.Document, error) {
 	switch {
 	case s.Spec == Served:
 		return nil, nil
+	case s.Spec == Builtin:
+		return embeddedDocument()
 	case s.Spec != "":
 		return s.namedDocument()
 	case !s.inProject():
@@ -93,7 +96,7 @@ func (s Sources) document() (*runner.Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	return runner.NewDocument(doc, project.Shown(project.Document), s.files[project.Document]), nil
+	return runner.NewDocument(doc, project.Shown(project.Document), s.files[project.Document]).At(s.path(project.Shown(project.Document))), nil
 }
 
 func (s Sources) namedDocument() (*runner.Document, error) {
@@ -107,9 +110,9 @@ func (s Sources) namedDocument() (*runner.Document, error) {
 		return nil, badinput.Mark(err)
 	}
 	if filepath.IsAbs(name) {
-		name = filepath.Base(name) // a saved run is shared, and this machine's folders are nobody's business
+		name = filepath.Base(name) // titles and annotations want a short name
 	}
-	return runner.NewDocument(doc, name, source), nil
+	return runner.NewDocument(doc, name, source).At(s.path(s.Spec)), nil
 }
 
 func (s Sources) tolerances() (tolerance.Set, error) {

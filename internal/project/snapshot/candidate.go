@@ -127,7 +127,7 @@ func (p Project) readCandidate(id string) (*Candidate, error) {
 	if c.Snapshot, err = newSnapshot(p, files); err != nil {
 		return nil, err
 	}
-	c.candidate = true
+	c.candidate, c.DocumentPath = true, filepath.Join(dir, project.Document)
 	return c, nil
 }
 

@@ -3,6 +3,7 @@ package snapshot
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"sync"
 
@@ -17,6 +18,8 @@ import (
 // A Snapshot is the accepted snapshot or a candidate, held in memory.
 type Snapshot struct {
 	Receipt *receipt.Receipt
+	// DocumentPath is where openapi.json is stored.
+	DocumentPath string
 	// Document and Recipe parse their files once.
 	Document func() (*contract.Document, error)
 	Recipe   func() (*recipe.Recipe, error)
@@ -32,10 +35,11 @@ func newSnapshot(p Project, files project.Files) (*Snapshot, error) {
 		return nil, err
 	}
 	return &Snapshot{
-		Receipt:  r,
-		Document: sync.OnceValues(func() (*contract.Document, error) { return DocumentOf(files) }),
-		Recipe:   sync.OnceValues(func() (*recipe.Recipe, error) { return p.Recipe(files) }),
-		files:    files,
+		Receipt:      r,
+		DocumentPath: filepath.Join(string(p.Dir), project.Shown(project.Document)),
+		Document:     sync.OnceValues(func() (*contract.Document, error) { return DocumentOf(files) }),
+		Recipe:       sync.OnceValues(func() (*recipe.Recipe, error) { return p.Recipe(files) }),
+		files:        files,
 	}, nil
 }
 

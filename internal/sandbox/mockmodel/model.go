@@ -123,6 +123,7 @@ func (m *Model) take(req Request) (Reply, int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.serial++
+	req.Reply = m.replyTo(req)
 	m.requests, m.recorded = append(m.requests, req), m.recorded+len(req.Body)
 	for len(m.requests) > maxRecorded || m.recorded > maxRecordedBytes {
 		m.recorded -= len(m.requests[0].Body)
@@ -130,7 +131,7 @@ func (m *Model) take(req Request) (Reply, int) {
 	}
 	close(m.arrived)
 	m.arrived = make(chan struct{})
-	return m.replyTo(req), m.serial
+	return req.Reply, m.serial
 }
 
 func (m *Model) replyTo(req Request) Reply {

@@ -41,6 +41,8 @@ type Request struct {
 
 	Header http.Header     `json:"-"`
 	Body   json.RawMessage `json:"-"`
+	// Reply is what the mock answered.
+	Reply Reply `json:"-"`
 }
 
 // Message is one entry of the history that a request carries.

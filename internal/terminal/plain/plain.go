@@ -4,8 +4,10 @@ package plain
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Text spells out control and direction-changing characters, and keeps line
@@ -40,4 +42,19 @@ func escape(s string, keep func(rune) bool) string {
 
 func acts(r rune) bool {
 	return unicode.IsControl(r) || r > unicode.MaxASCII && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+}
+
+var bareWord = regexp.MustCompile(`^[\w./][\w./:@+-]*$`)
+
+// Word quotes text as one word for a POSIX shell, where it needs that.
+func Word(s string) string {
+	if bareWord.MatchString(s) {
+		return s
+	}
+	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
+}
+
+// Survives reports whether a line is shown exactly as it is, so that it can be copied from any output.
+func Survives(line string) bool {
+	return utf8.ValidString(line) && Line(line) == line && Output(line) == line
 }

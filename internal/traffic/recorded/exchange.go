@@ -3,7 +3,11 @@
 // text came from a peer and must be escaped where it is shown.
 package recorded
 
-import "time"
+import (
+	"encoding/base64"
+	"strings"
+	"time"
+)
 
 // Exchange is one request and its answer. Long bodies and streams are cut.
 type Exchange struct {
@@ -22,6 +26,7 @@ type Exchange struct {
 	// Log is set if a server that ocsnap launched answered with a 5xx, or not at all.
 	Log *Log `json:"log,omitempty"`
 	// Curl repeats the request against $OPENCODE_URL with $OPENCODE_PASSWORD.
+	// It is empty unless the request stands alone.
 	Curl string `json:"curl"`
 }
 
@@ -83,4 +88,26 @@ type Frame struct {
 	Event  string    `json:"event,omitempty"` // the frame's event: line, if it had one
 	Code   int       `json:"code,omitempty"`  // of a close frame, whose Data is the reason
 	Data   Body      `json:"data"`
+}
+
+// Content returns the bytes that were kept, and none for a nil body.
+func (b *Body) Content() string {
+	if b == nil {
+		return ""
+	}
+	if !b.Base64 {
+		return b.Text
+	}
+	decoded, _ := base64.StdEncoding.DecodeString(b.Text) // of a damaged run, what can be read
+	return string(decoded)
+}
+
+// Value returns the first header of a name, or "".
+func Value(headers []Header, name string) string {
+	for _, h := range headers {
+		if strings.EqualFold(h.Name, name) {
+			return h.Value
+		}
+	}
+	return ""
 }

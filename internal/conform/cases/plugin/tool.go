@@ -69,6 +69,6 @@ func askRule(t *runner.T) {
 	s.Script(scene.Read("note.txt"))
 	s.Send(scene.Prompt{Text: "Read the note."})
 	event := t.Events().Await("", runner.InSession(s.ID), runner.OfType("permission.asked", "session.tool.success"))
-	t.True(event.Type == "permission.asked", "the override runs without asking")
+	t.About(scene.CreateSession).True(event.Type == "permission.asked", "the override runs without asking")
 	s.Interrupt()
 }

@@ -3,8 +3,6 @@ package vcs
 
 import (
 	"net/http"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -50,7 +48,7 @@ func review(t *runner.T) {
 	t.Git(t.Dir(), "add", "committed.txt")
 	t.Git(t.Dir(), "commit", "-m", "Add a file")
 	t.WriteFile("kept.txt", "one\ntwo\n")
-	t.Must(os.Remove(filepath.Join(t.Dir(), "gone.txt")))
+	t.RemoveFile("gone.txt")
 	compare(t, trunk.Branch.Current)
 }
 
