@@ -78,6 +78,9 @@ func (p proof) tests() []junitCase {
 	if p.run.Scope != nil {
 		tests = append(tests, junitCase{Name: "scope", Class: "conformance", Skipped: newJUnitMessage(leftOut(p.run.Scope))})
 	}
+	if p.run.StandIn != nil {
+		tests = append(tests, junitCase{Name: "own server", Class: "conformance", Skipped: newJUnitMessage(standInWords(p.run.Run))})
+	}
 	if p.run.Verdict() == runfile.Error {
 		tests = append(tests, junitCase{Name: "run", Class: "conformance", Error: newJUnitMessage(p.run.headline())})
 	}

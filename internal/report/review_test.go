@@ -2,9 +2,11 @@ package report
 
 import (
 	"fmt"
+	"io"
 	"strings"
 	"testing"
 
+	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/project/snapshot"
 	"github.com/ocsnap/ocsnap/receipt"
@@ -103,4 +105,13 @@ func TestWhatIsNotAskedAboutIsFolded(t *testing.T) {
 		t.Errorf("not folded:\n%s", short)
 	}
 	wantInOrder(t, render(t, verbose(Of(r)).Text), "only declined operations", "nly new allows", "a stale row", "names of chunks", "+near")
+}
+
+func TestEveryFormatOfARunNamesAStandIn(t *testing.T) {
+	run := sampleRun("")
+	run.StandIn = &runfile.StandIn{For: "v9.9.9"}
+	r := Of(run)
+	for _, write := range []func(io.Writer) error{r.Text, r.Markdown, r.HTML, r.JUnit, r.SARIF, r.Annotations} {
+		wantInOrder(t, render(t, write), "is a stand-in for v9.9.9")
+	}
 }
