@@ -59,11 +59,19 @@ func newestLog(dir string) string {
 	return newest
 }
 
+// openLog follows no link that leads out of the seal's root.
+func openLog(root, path string) (*os.File, error) {
+	within, err := filepath.Rel(root, path)
+	if err != nil {
+		return nil, err
+	}
+	return os.OpenInRoot(root, within)
+}
+
 // readEnd returns nothing for a file that cannot be read: the tail only ever
-// adds to another error. It follows no link that leads out of the seal's root.
+// adds to another error.
 func readEnd(root, path string) []byte {
-	within, _ := filepath.Rel(root, path)
-	file, err := os.OpenInRoot(root, within)
+	file, err := openLog(root, path)
 	if err != nil {
 		return nil
 	}

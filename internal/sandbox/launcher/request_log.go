@@ -80,10 +80,10 @@ type search struct {
 // LogOf returns the entries of the server's log file that belong to each failure.
 // It waits for those that the server may not have written yet.
 func (s *Server) LogOf(ctx context.Context, failures []Failure) []Logged {
-	return searchLog(ctx, logFolder(s.Process.env), s.Process.Done(), failures)
+	return searchLog(ctx, s.Process.root, logFolder(s.Process.env), s.Process.Done(), failures)
 }
 
-func searchLog(ctx context.Context, folder string, ended <-chan struct{}, failures []Failure) []Logged {
+func searchLog(ctx context.Context, root, folder string, ended <-chan struct{}, failures []Failure) []Logged {
 	searches := make([]*search, len(failures))
 	for i, f := range failures {
 		searches[i] = &search{Failure: f, Logged: Logged{Tie: ByTime}, ids: pathID.FindAllString(f.Path, -1)}
@@ -100,7 +100,7 @@ func searchLog(ctx context.Context, folder string, ended <-chan struct{}, failur
 		files, _ := os.ReadDir(folder) // a log that cannot be read only explains less
 		for _, file := range files {
 			if name := file.Name(); file.Type().IsRegular() && filepath.Ext(name) == ".log" {
-				offsets[name] += readEntries(filepath.Join(folder, name), offsets[name], func(e logEntry) {
+				offsets[name] += readEntries(root, filepath.Join(folder, name), offsets[name], func(e logEntry) {
 					if e.from.After(newest) {
 						newest = e.from
 					}
@@ -160,8 +160,8 @@ func (s *search) keep(e logEntry) {
 
 // readEntries reads the whole lines of a file from an offset, and returns their
 // length. A line without a stamp goes on the entry before it.
-func readEntries(path string, offset int64, found func(logEntry)) (length int64) {
-	file, err := os.Open(path)
+func readEntries(root, path string, offset int64, found func(logEntry)) (length int64) {
+	file, err := openLog(root, path)
 	if err != nil {
 		return 0
 	}

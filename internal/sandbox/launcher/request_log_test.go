@@ -37,7 +37,7 @@ func TestTheEntriesOfARequest(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(folder, "opencode.log"), []byte(strings.Join(log, "\n")+"\n"), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	got := searchLog(t.Context(), folder, nil, []Failure{
+	got := searchLog(t.Context(), folder, folder, nil, []Failure{
 		{"POST", "/api/pty", 500, "", at(10), at(50)},
 		{"POST", "/log", 500, `{"data":{"ref":"err_1"}}`, at(10), at(50)},
 		{"POST", "/session/ses_12345678/share", 500, "", at(10), at(50)},
