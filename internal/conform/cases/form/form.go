@@ -3,20 +3,25 @@
 package form
 
 import (
+	_ "embed"
 	"encoding/json"
 	"net/http"
 	"slices"
 
+	"github.com/ocsnap/ocsnap/internal/conform/casefile"
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
 	"github.com/ocsnap/ocsnap/internal/conform/scene"
 )
 
+//go:embed form.yaml
+var file string
+
+var written = casefile.Builtin(file)
+
 // Cases returns the family.
-func Cases() []runner.Case { return slices.Concat(stateCases, fieldCases, questionCases) }
+func Cases() []runner.Case { return slices.Concat(written(), stateCases, questionCases) }
 
 var stateCases = []runner.Case{
-	{ID: "form/answered", Claim: "A form raised against a session is pending until it is answered, which is final.", Run: answered},
-	{ID: "form/cancelled", Claim: "A pending form can be cancelled, which is final.", Run: cancelled},
 	{ID: "form/location", Claim: "A form can be raised against a Location, and is pending there alone.", Run: ofLocation},
 }
 
@@ -33,12 +38,9 @@ type form struct {
 }
 
 type field struct {
-	Key      string      `json:"key"`
-	Type     string      `json:"type"`
-	Required bool        `json:"required,omitempty"`
-	Maximum  float64     `json:"maximum,omitempty"`
-	Options  []option    `json:"options,omitempty"`
-	When     []condition `json:"when,omitempty"`
+	Key     string   `json:"key"`
+	Type    string   `json:"type"`
+	Options []option `json:"options,omitempty"`
 }
 
 type option struct {
@@ -46,16 +48,8 @@ type option struct {
 	Label string `json:"label"`
 }
 
-type condition struct {
-	Key   string `json:"key"`
-	Op    string `json:"op"`
-	Value bool   `json:"value"`
-}
-
 type state struct {
-	Status  string          `json:"status"`
-	Answer  json.RawMessage `json:"answer"`
-	Message string          `json:"message"`
+	Status string `json:"status"`
 }
 
 // raised is a form on the server.
@@ -95,43 +89,7 @@ func (r raised) listedIn(dir string) bool {
 	return slices.ContainsFunc(all, func(f form) bool { return f.ID == r.ID })
 }
 
-func pending(t *runner.T, s *scene.Session) []form {
-	return runner.Data[[]form](t, "GET /api/session/{sessionID}/form", s.Path())
-}
-
 var name = field{Key: "name", Type: "string"}
-
-func answered(t *runner.T) {
-	s := scene.New(t)
-	f := raise(t, s, name)
-	t.Equal("fields", f.Fields, []field{name})
-	f.await("form.created")
-	t.Equal("status", f.state().Status, "pending")
-	t.Equal("pending forms of the session", pending(t, s), []form{f.form})
-	t.True(f.listedIn(t.Dir()), "the form is not among its Location's")
-	scene.Refuses(t, http.StatusConflict, "ConflictError", createForm, s.Path(), runner.JSON(f.form))
-
-	const answer = `{"name":"Zoë"}`
-	f.reply(http.StatusNoContent, answer)
-	scene.SameJSON(t, "answer in the event", runner.EventData[state](t, f.await("form.replied")).Answer, answer)
-	t.Equal("pending forms after the answer", pending(t, s), []form{})
-
-	f.reply(http.StatusConflict, `{"name":"other"}`)
-	t.Call(http.StatusConflict, cancelForm, s.Path(f.ID))
-	final := f.state()
-	t.Equal("final status", final.Status, "answered")
-	scene.SameJSON(t, "final answer", final.Answer, answer)
-}
-
-func cancelled(t *runner.T) {
-	s := scene.New(t)
-	f := raise(t, s, name)
-	t.Call(http.StatusNoContent, cancelForm, s.Path(f.ID), runner.Query("message", "not now"))
-	f.await("form.cancelled")
-	t.Equal("pending forms", pending(t, s), []form{})
-	f.reply(http.StatusConflict, `{"name":"late"}`)
-	t.Equal("state", f.state(), state{Status: "cancelled", Message: "not now"})
-}
 
 func ofLocation(t *runner.T) {
 	t.Events()

@@ -4,22 +4,28 @@
 package permission
 
 import (
+	_ "embed"
 	"net/http"
 	"slices"
 
+	"github.com/ocsnap/ocsnap/internal/conform/casefile"
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
 	"github.com/ocsnap/ocsnap/internal/conform/scene"
 )
 
+//go:embed permission.yaml
+var file string
+
+var written = casefile.Builtin(file)
+
 // Cases returns the family.
-func Cases() []runner.Case { return slices.Concat(ruleCases, requestCases, grantCases, turnCases) }
+func Cases() []runner.Case { return slices.Concat(written(), ruleCases, grantCases, turnCases) }
 
 const (
 	allow = "allow"
 	deny  = "deny"
 	ask   = "ask"
 
-	getRequest   = "GET /api/session/{sessionID}/permission/{requestID}"
 	replyRequest = "POST /api/session/{sessionID}/permission/{requestID}/reply"
 )
 

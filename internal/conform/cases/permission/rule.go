@@ -10,7 +10,6 @@ var ruleCases = []runner.Case{
 	{ID: "permission/rules/last-match-wins", Claim: "Of the rules that match, the last one wins.", Run: lastMatchWins},
 	{ID: "permission/rules/session-after-agent", Claim: "An agent carries its own ruleset, and the session's is evaluated after it.", Location: scene.Workshop, Run: sessionAfterAgent},
 	{ID: "permission/rules/replaced", Claim: "A session's ruleset is set at creation and replaced wholesale by an update.", Run: replaced},
-	{ID: "permission/rules/event", Claim: "Each replacement of a session's ruleset raises the durable session.permissions event.", Run: replacementEvent},
 }
 
 func effects(t *runner.T) {
@@ -50,16 +49,4 @@ func replaced(t *runner.T) {
 
 	s.Update(scene.Update{Permissions: []scene.Rule{}})
 	t.Equal("effect on b once the ruleset is empty", effect(t, s, "b"), allow)
-}
-
-func replacementEvent(t *runner.T) {
-	rules := []scene.Rule{rule("probe", "a", deny), rule("probe", "b", ask)}
-	s := ruled(t, rule("probe", "*", allow))
-	for range 2 { // the second replaces the ruleset with an equal one
-		s.Update(scene.Update{Permissions: rules})
-		e := s.Await("session.permissions")
-		t.True(e.Durable != nil, "session.permissions is not durable")
-		t.Equal("ruleset in the event", runner.EventData[scene.Info](t, e).Permissions, rules)
-	}
-	s.Sequence("session.created", "session.permissions", "session.permissions")
 }

@@ -6,11 +6,9 @@ import (
 )
 
 var turnCases = []runner.Case{
-	{ID: "permission/turn/allowed-once", Claim: "A tool that needs an answer waits for it, and runs once it is allowed.", Run: allowedOnce},
 	{ID: "permission/turn/rejected-with-message", Claim: "A rejection with a message fails the tool, tells the model why, and the turn goes on.", Run: rejectedWithMessage},
 	{ID: "permission/turn/rejected", Claim: "A bare rejection ends the turn, and an idle message marks that end.", Run: rejected},
 	{ID: "permission/turn/interrupted", Claim: "An interrupt withdraws the request that the turn waits on.", Run: interrupted},
-	{ID: "permission/turn/denied", Claim: "A tool that is denied for every resource is not offered to the model, and fails if called.", Run: denied},
 }
 
 // asking starts a turn and returns once its read tool waits for an answer.
@@ -19,18 +17,6 @@ func asking(t *runner.T) (*scene.Session, request) {
 	s.Script(scene.Read("README.md"))
 	s.Send(scene.Prompt{Text: "read it"})
 	return s, scene.Await[request](s, "permission.asked")
-}
-
-func allowedOnce(t *runner.T) {
-	s, asked := asking(t)
-	t.Equal("action", asked.Action, "read")
-	t.Equal("resources", asked.Resources, []string{"README.md"})
-	t.Equal("status of the call before the answer", s.LastTool().State.Status, "running")
-
-	reply(t, s, asked.ID, answer{Decision: "once"})
-	s.Settle(scene.Succeeded)
-	t.Equal("status of the call", s.LastTool().State.Status, "completed")
-	s.Sequence("permission.asked", "permission.replied", "session.tool.success")
 }
 
 func rejectedWithMessage(t *runner.T) {
@@ -56,12 +42,4 @@ func interrupted(t *runner.T) {
 	s.Settle(scene.Interrupted)
 	t.Equal("pending requests", pending(t, s), []request{})
 	t.Equal("outcome", s.Last("idle").Outcome, "interrupted")
-}
-
-func denied(t *runner.T) {
-	s := ruled(t, rule("read", "*", deny))
-	s.Turn("read it", scene.Read("README.md"))
-	_, offered := s.LastRequest().Tool("read")
-	t.True(!offered, "the model was offered a denied tool")
-	t.Equal("status of the call", s.LastTool().State.Status, "error")
 }

@@ -7,19 +7,25 @@
 package pty
 
 import (
+	_ "embed"
 	"net/http"
 	"path/filepath"
 	"slices"
 
+	"github.com/ocsnap/ocsnap/internal/conform/casefile"
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
 	"github.com/ocsnap/ocsnap/internal/conform/upgrade"
 )
+
+//go:embed pty.yaml
+var file string
+
+var written = casefile.Builtin(file)
 
 // Cases returns the family.
 func Cases() []runner.Case {
 	cases := []runner.Case{
 		{ID: "pty/round-trip", Claim: "What is typed on a PTY's WebSocket reaches its process, whose output comes back on every connection.", Run: roundTrip},
-		{ID: "pty/lifecycle", Claim: "A PTY can be created, read, listed, renamed and removed, and each change raises its event.", Run: lifecycle},
 		{ID: "pty/environment", Claim: "A PTY's process gets the folder and variables asked for, and not the server's password.", Run: environment},
 		{ID: "pty/arguments", Claim: "A PTY's command gets the arguments that were given, and a shell gets -l after them, to be a login shell.", Run: arguments},
 		{ID: "pty/missing-command", Claim: "A command that does not exist is refused with a declared error.", Run: missingCommand},
@@ -35,10 +41,8 @@ func Cases() []runner.Case {
 		{ID: "pty/cursor/trimmed", Claim: "A replay is the last 2 Mi code units at most, in frames of up to 64 Ki, and the cursor keeps counting.", Run: cursorTrimmed},
 		{ID: "pty/close/exit", Claim: "When the process exits, its last output arrives, the socket closes with 1000, and the PTY keeps the exit code.", Run: closeOnExit},
 		{ID: "pty/close/exited", Claim: "A connection to an exited PTY is upgraded, gets no replay, and is closed with 4404.", Run: closeWhenExited},
-		{ID: "pty/close/removed", Claim: "Removing a PTY closes its sockets with 1000, and later upgrades get 404.", Run: closeOnRemove},
-		{ID: "pty/close/by-client", Claim: "A ping is answered, and a client's close code is echoed.", Run: closeByClient},
 	}
-	cases = append(cases, upgrade.Cases(runner.Case{ID: "pty"}, door)...)
+	cases = slices.Concat(cases, written(), upgrade.Cases(runner.Case{ID: "pty"}, door))
 	for i := range cases {
 		cases[i].Unix = true
 	}
@@ -64,27 +68,6 @@ func roundTrip(t *runner.T) {
 		first.expect("got é😀\r\n")
 		second.expect("got é😀\r\n")
 	}
-}
-
-func lifecycle(t *runner.T) {
-	events := t.Events()
-	p := create(t, createBody{Command: "/bin/cat", Title: "first"})
-	t.Equal("the new PTY", p, info{ID: p.ID, Title: "first", Command: "/bin/cat", Cwd: t.Dir(), Status: "running", PID: p.PID})
-	t.Equal("the PTY read back", get(t, p), p)
-	listed := func() bool {
-		return slices.ContainsFunc(runner.Data[[]info](t, "GET /api/pty"), func(other info) bool { return other.ID == p.ID })
-	}
-	t.True(listed(), "a new PTY is not listed")
-	events.Await("pty.created", runner.Containing(p.ID))
-
-	renamed := runner.Data[info](t, updateOp, runner.Path(p.ID), runner.JSON(updateBody{Title: "second"}))
-	t.Equal("the new title", renamed.Title, "second")
-	events.Await("pty.updated", runner.Containing(p.ID), runner.Containing("second"))
-
-	t.Call(http.StatusNoContent, removeOp, runner.Path(p.ID))
-	events.Await("pty.deleted", runner.Containing(p.ID))
-	t.True(!listed(), "a removed PTY is still listed")
-	t.Call(http.StatusNotFound, getOp, runner.Path(p.ID))
 }
 
 func environment(t *runner.T) {
@@ -162,21 +145,4 @@ func closeWhenExited(t *runner.T) {
 	t.Eventually("the PTY exits", func() bool { return get(t, p).Status == "exited" })
 	closure := t.Dial(connectOp, runner.Path(p.ID)).AwaitClose()
 	t.Equal("the close", closure, runner.Closure{Code: 4404, Reason: "session exited"})
-}
-
-func closeOnRemove(t *runner.T) {
-	p := start(t, "exec cat")
-	c := connect(t, p)
-	t.Call(http.StatusNoContent, removeOp, runner.Path(p.ID))
-	c.expectClose(1000)
-	t.Refused(http.StatusNotFound, connectOp, runner.Path(p.ID))
-}
-
-func closeByClient(t *runner.T) {
-	p := start(t, "exec cat")
-	c := connect(t, p)
-	c.Ping()
-	c.Close(4001)
-	c.expectClose(4001)
-	t.Equal("the status afterwards", get(t, p).Status, "running")
 }

@@ -12,8 +12,6 @@ var lifeCases = []runner.Case{
 	{ID: "session/create-again", Claim: "Creating a session under an id that exists returns that session unchanged.", Run: createAgain},
 	{ID: "session/create-relative-directory", Claim: "A Location is an absolute directory, so a relative one is refused as a bad request.", Run: createRelative},
 	{ID: "session/list", Claim: "The list holds created sessions, and filters by title, directory, Project and parent.", Run: list},
-	{ID: "session/remove", Claim: "A removed session is gone, with its children, and raises session.deleted.", Run: remove},
-	{ID: "session/active", Claim: "A session is listed as active exactly while it runs a turn.", Run: active},
 	{ID: "session/move", Claim: "A moved session belongs to the new Location and its Project.", Run: move},
 }
 
@@ -64,35 +62,6 @@ func list(t *runner.T) {
 	t.Equal("sessions by Project", found(runner.Query("project", there.Info().ProjectID)), scene.Sorted(there.ID, child.ID))
 	t.Equal("sessions by parent", found(runner.Query("parentID", there.ID)), []string{child.ID})
 	t.Equal("sessions with no parent", found(runner.Query("parentID", "null")), scene.Sorted(here.ID, there.ID))
-}
-
-func remove(t *runner.T) {
-	s := scene.New(t)
-	child := scene.Create(t, scene.Options{ParentID: s.ID, Title: s.ID})
-	s.Remove()
-	for _, gone := range []*scene.Session{s, child} {
-		gone.Await("session.deleted")
-		scene.Refuses(t, http.StatusNotFound, "SessionNotFoundError", scene.GetSession, gone.Path())
-	}
-	listed := runner.Data[[]scene.Info](t, scene.ListSessions, runner.Query("search", s.ID))
-	t.Equal("removed sessions in the list", scene.IDs(listed), []string{})
-	scene.Refuses(t, http.StatusNotFound, "SessionNotFoundError", scene.RemoveSession, s.Path())
-}
-
-func active(t *runner.T) {
-	type activity struct {
-		Type string `json:"type"`
-	}
-	s := scene.New(t)
-	state := func() string {
-		return runner.Data[map[string]activity](t, "GET /api/session/active")[s.ID].Type
-	}
-	t.Equal("activity before the turn", state(), "")
-	hold := s.Busy("work")
-	t.Equal("activity during the turn", state(), "running")
-	hold.Release()
-	s.Settle(scene.Succeeded)
-	t.Equal("activity after the turn", state(), "")
 }
 
 func move(t *runner.T) {

@@ -9,7 +9,6 @@ import (
 var modelCases = []runner.Case{
 	{ID: "session/model/two-ids", Claim: "Sessions and messages reference a model by its catalog id; only the provider sees the provider model id.", Run: twoIDs},
 	{ID: "session/model/variant", Claim: "A reference may name a variant, whose settings reach the provider.", Location: scene.Workshop, Run: variant},
-	{ID: "session/model/provider-id-is-no-reference", Claim: "A provider model id does not work as a reference.", Run: providerIDAsReference},
 }
 
 func twoIDs(t *runner.T) {
@@ -35,12 +34,4 @@ func variant(t *runner.T) {
 	t.Equal("model of the session", s.Info().Model, hot)
 	t.Equal("model of the answer", s.Last("assistant").Model, hot)
 	t.Contains("the request to the provider", string(s.LastRequest().Body), `"temperature":0.9`)
-}
-
-func providerIDAsReference(t *runner.T) {
-	s := scene.Create(t, scene.Options{Model: new(scene.Mock(mockmodel.AliasWireID))})
-	s.Send(scene.Prompt{Text: "hi"})
-	failure := runner.EventData[scene.Message](t, s.Settle(scene.Failed)).Error
-	t.Equal("error", failure.Type, "provider.no-route")
-	t.Equal("requests to the model", len(s.Requests()), 0)
 }

@@ -4,12 +4,19 @@
 package session
 
 import (
+	_ "embed"
 	"slices"
 
+	"github.com/ocsnap/ocsnap/internal/conform/casefile"
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
 )
 
+//go:embed session.yaml
+var file string
+
+var written = casefile.Builtin(file)
+
 // Cases returns the family.
 func Cases() []runner.Case {
-	return slices.Concat(lifeCases, restartCases, updateCases, metadataCases, forkCases, agentCases, modelCases, inputCases, revertCases, transferCases)
+	return slices.Concat(written(), lifeCases, restartCases, metadataCases, forkCases, agentCases, modelCases, inputCases, revertCases, transferCases)
 }

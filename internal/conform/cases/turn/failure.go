@@ -9,27 +9,8 @@ import (
 )
 
 var failureCases = []runner.Case{
-	{ID: "turn/failure/refused", Claim: "A request that the provider refuses is not retried: the turn fails with a typed error, and the session stays usable.", Run: refused},
 	{ID: "turn/failure/retry-scheduled", Claim: "A provider's server error or cut stream schedules a retry, which an interrupt calls off.", Run: retryScheduled},
 	{ID: "turn/failure/retry-succeeds", Claim: "A turn whose retry succeeds has one answer and succeeds.", Slow: true, Run: retrySucceeds},
-}
-
-func refused(t *runner.T) {
-	s := scene.New(t)
-	for i, want := range []scene.Failure{
-		{Type: "provider.auth", Status: http.StatusUnauthorized},
-		{Type: "provider.invalid-request", Status: http.StatusBadRequest},
-	} {
-		s.Script(mockmodel.Fail(want.Status))
-		s.Send(scene.Prompt{Text: "hi"})
-		got := runner.EventData[scene.Message](t, s.Settle(scene.Failed)).Error
-		t.Equal("error", got.Type, want.Type)
-		t.Equal("status in the error", got.Status, want.Status)
-		t.Equal("error of the step", scene.Await[scene.Message](s, "session.step.failed").Error.Type, want.Type)
-		t.Equal("requests to the model", len(s.Requests()), i+1)
-	}
-	s.Turn("again")
-	t.Equal("outcome of the next turn", s.Info().Outcome, "succeeded")
 }
 
 type retry struct {

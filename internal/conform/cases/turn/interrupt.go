@@ -7,7 +7,6 @@ import (
 
 var interruptCases = []runner.Case{
 	{ID: "turn/interrupt/running", Claim: "An interrupt hangs up on the model, keeps the partial text, and ends the turn as interrupted.", Run: interruptRunning},
-	{ID: "turn/interrupt/idle", Claim: "Interrupting an idle session does nothing, and says so.", Run: interruptIdle},
 	{ID: "turn/interrupt/keeps-inbox", Claim: "An interrupt leaves pending work in the inbox.", Run: interruptKeepsInbox},
 	{ID: "turn/interrupt/resume", Claim: "An interrupt that resumes runs the steered prompts and leaves the queued ones parked.", Run: interruptResumes},
 }
@@ -22,12 +21,6 @@ func interruptRunning(t *runner.T) {
 	t.Equal("history", scene.Outline(s.Messages()), []string{"user work", "assistant held", "idle"})
 	t.Equal("error of the answer", s.Last("assistant").Error.Type, "aborted")
 	t.Equal("outcome", s.Last("idle").Outcome, "interrupted")
-}
-
-func interruptIdle(t *runner.T) {
-	s := scene.New(t)
-	t.True(!s.Interrupt(), "the interrupt claims to have stopped an idle session")
-	t.Equal("history", scene.Kinds(s.Messages()), []string{})
 }
 
 // busyWithPending returns a running session with a queued and a steered prompt.

@@ -3,23 +3,29 @@
 package turn
 
 import (
+	_ "embed"
 	"slices"
 
+	"github.com/ocsnap/ocsnap/internal/conform/casefile"
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
 	"github.com/ocsnap/ocsnap/internal/conform/scene"
 	"github.com/ocsnap/ocsnap/internal/sandbox/mockmodel"
 )
 
+//go:embed turn.yaml
+var file string
+
+var written = casefile.Builtin(file)
+
 // Cases returns the family.
-func Cases() []runner.Case { return slices.Concat(textCases, toolCases, failureCases, interruptCases) }
+func Cases() []runner.Case {
+	return slices.Concat(written(), textCases, toolCases, failureCases, interruptCases)
+}
 
 var textCases = []runner.Case{
 	{ID: "turn/text", Claim: "A prompt is answered by the model, and the live stream and the history tell the same story.", Run: text},
 	{ID: "turn/streams-early", Claim: "Text reaches a subscriber while the model is still answering.", Run: streamsEarly},
-	{ID: "turn/history", Claim: "A session is a conversation: the model is shown the earlier turns.", Run: history},
 	{ID: "turn/reasoning", Claim: "The model's reasoning is streamed and kept apart from its text.", Run: reasoning},
-	{ID: "turn/usage", Claim: "The tokens that the provider reports are kept per step and summed per session.", Run: usage},
-	{ID: "turn/title", Claim: "An untitled session gets its title from the model.", Run: title},
 	{ID: "turn/attachment", Claim: "A file attached to a prompt is kept on the user message and shown to the model.", Run: attachment},
 }
 
@@ -74,15 +80,6 @@ func streamsEarly(t *runner.T) {
 	t.Equal("answer", s.Last("assistant").Said(), "early and late")
 }
 
-func history(t *runner.T) {
-	s := scene.New(t)
-	s.Turn("first question", mockmodel.Say("first answer"))
-	s.Turn("second question")
-	request := s.LastRequest()
-	t.Equal("user messages shown to the model", request.Texts("user"), []string{"first question", "second question"})
-	t.Equal("answers shown to the model", request.Texts("assistant"), []string{"first answer"})
-}
-
 func reasoning(t *runner.T) {
 	s := scene.New(t)
 	s.Turn("think", mockmodel.Reply{Reasoning: "let me see", Text: "seen"})
@@ -90,35 +87,6 @@ func reasoning(t *runner.T) {
 	t.Equal("sum of the reasoning deltas", streamed(t, s, "session.reasoning.delta"), "let me see")
 	content := scene.Each(s.Last("assistant").Content, func(c scene.Content) string { return c.Type + ": " + c.Text })
 	t.Equal("content", content, []string{"reasoning: let me see", "text: seen"})
-}
-
-func usage(t *runner.T) {
-	s := scene.New(t)
-	first := scene.Read("README.md")
-	first.Usage = &mockmodel.Usage{Input: 100, Output: 20}
-	s.Turn("count", first, mockmodel.Reply{Text: "done", Usage: &mockmodel.Usage{Input: 300, Cached: 120, Output: 50, Reasoning: 30}})
-
-	// The server reports cached and reasoning tokens beside the others, not within them.
-	want := scene.Tokens{Input: 180, Output: 20, Reasoning: 30}
-	want.Cache.Read = 120
-	t.Equal("tokens of the last step", s.Last("assistant").Tokens, want)
-	want.Input, want.Output = want.Input+100, want.Output+20
-	t.Equal("tokens of the session", s.Info().Tokens, want)
-	t.Events().Await("session.usage.updated", runner.InSession(s.ID), func(e runner.Event) bool {
-		return runner.EventData[scene.Info](t, e).Tokens == want
-	})
-}
-
-func title(t *runner.T) {
-	s := scene.Create(t, scene.Options{Untitled: true})
-	t.Equal("title before the first turn", s.Info().Title, "")
-	naming := mockmodel.Match{Kind: mockmodel.Title, Session: s.ID}
-	t.Model().Queue(naming, mockmodel.Say("Feeding the cat"))
-	s.Turn("how do I feed a cat?")
-
-	t.Equal("title in the event", scene.Await[scene.Info](s, "session.renamed").Title, "Feeding the cat")
-	t.Equal("title", s.Info().Title, "Feeding the cat")
-	t.True(scene.Asked(t, naming).Mentions("how do I feed a cat?"), "the title request lacks the first prompt")
 }
 
 func attachment(t *runner.T) {
