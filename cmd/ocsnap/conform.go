@@ -20,6 +20,7 @@ import (
 type conformFlags struct {
 	runner.Options
 	spec, tolerances, out string
+	cases                 []string
 	list                  bool
 }
 
@@ -32,7 +33,8 @@ func (a *app) conformCommand() *cobra.Command {
 request, status, media type, body and event is checked against the document.
 
 In a project, the document, server version and tolerances are those in spec/.
-Elsewhere they are the ones built into ocsnap.
+Elsewhere they are the ones built into ocsnap. Your own cases, in
+spec/cases/*.yaml, run beside the built-in ones.
 
 A pattern is a slash path in which * matches within a segment and ** across
 segments. It also selects everything below what it matches.
@@ -47,6 +49,7 @@ and 3 if the server did not start or died, or a case could not be set up.`,
 		Example: `  ocsnap conform --out report
   ocsnap conform --server 2.2.5 --spec served
   ocsnap conform --run 'session/**' --run auth -v
+  ocsnap conform --cases rename.yaml
   ocsnap conform --url http://127.0.0.1:4096 --spec served`,
 		Annotations: formats(runFormats...),
 		Args:        cobra.NoArgs,
@@ -58,6 +61,7 @@ and 3 if the server did not start or died, or a case could not be set up.`,
 	flags.BoolVar(&f.Writes, "allow-writes", false, "with --url, also run cases that make things on the server")
 	flags.StringVar(&f.spec, "spec", "", "check against this `FILE|served` (default: the accepted snapshot)")
 	flags.StringVar(&f.tolerances, "tolerances", "", "take tolerances from `FILE|builtin|none` (default: spec/tolerances.json)")
+	flags.StringArrayVar(&f.cases, "cases", nil, "run the cases in `FILE|DIR`, and only those unless --run is given; repeatable")
 	flags.StringSliceVar(&f.Run, "run", nil, "run only the cases that match `PATTERN`; repeatable")
 	flags.StringSliceVar(&f.Skip, "skip", nil, "leave out the cases that match `PATTERN`; repeatable")
 	flags.BoolVar(&f.list, "list", false, "list the cases and their claims, and run none")
@@ -142,7 +146,7 @@ func (a *app) conformOptions(ctx context.Context, f conformFlags) (runner.Option
 	if err != nil {
 		return o, err
 	}
-	from.Spec, from.Tolerances = f.spec, f.tolerances
+	from.Spec, from.Tolerances, from.Cases = f.spec, f.tolerances, f.cases
 	return suite.Complete(o, from)
 }
 

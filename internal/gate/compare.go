@@ -25,7 +25,7 @@ func compare(ctx context.Context, accepted *snapshot.Snapshot, run *runfile.Run,
 		if err != nil {
 			return nil, err
 		}
-		for _, c := range suite.Cases(api.Of(document), suite.DefaultSeed) {
+		for _, c := range o.own.Beside(suite.Cases)(api.Of(document), suite.DefaultSeed) {
 			if shifted(run, c.ID) {
 				o.Run = append(o.Run, c.ID)
 			}

@@ -27,7 +27,7 @@ func conform(ctx context.Context, s, accepted *snapshot.Snapshot, server standin
 	}
 	return server.Run(ctx, runner.Options{
 		Document: runner.NewDocument(document, "openapi.json of "+s.Label(), s.DocumentBytes()).At(s.DocumentPath),
-		Cases:    suite.Cases, Tolerances: tolerances, Run: o.Run, Slow: o.Slow, Seed: suite.DefaultSeed, Declined: declined(s),
+		Cases:    o.own.Beside(suite.Cases), Tolerances: tolerances, Run: o.Run, Slow: o.Slow, Seed: suite.DefaultSeed, Declined: declined(s),
 	})
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 	"github.com/ocsnap/ocsnap/internal/conform/standin"
+	"github.com/ocsnap/ocsnap/internal/conform/suite"
 	"github.com/ocsnap/ocsnap/internal/generate/recipe"
 	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/internal/project/checks"
@@ -28,7 +29,8 @@ type Options struct {
 	Run  []string
 	Slow bool
 
-	nearest bool // take the nearest stand-in without asking
+	own     suite.Own // the project's case files
+	nearest bool      // take the nearest stand-in without asking
 }
 
 // A Result is the verdict with the conformance run behind its last stage.
@@ -52,6 +54,9 @@ type Result struct {
 func Accepted(ctx context.Context, p snapshot.Project, o Options) (Result, error) {
 	accepted, err := p.Accepted(ctx)
 	if err != nil {
+		return Result{}, err
+	}
+	if o.own, err = suite.OwnOf(p.Dir, accepted); err != nil {
 		return Result{}, err
 	}
 	wish := standin.Wish{Server: o.Server}
@@ -82,6 +87,9 @@ func Accepted(ctx context.Context, p snapshot.Project, o Options) (Result, error
 func Candidate(ctx context.Context, p snapshot.Project, c *snapshot.Candidate, o Options) (Result, error) {
 	accepted, err := p.Accepted(ctx)
 	if err != nil {
+		return Result{}, err
+	}
+	if o.own, err = suite.OwnOf(p.Dir, accepted, c.Snapshot); err != nil {
 		return Result{}, err
 	}
 	// One that cannot be read is about to be replaced.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/ocsnap/ocsnap/internal/conform/suite"
 	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/project/snapshot"
 )
@@ -26,6 +27,10 @@ type Proposal struct {
 func Propose(ctx context.Context, p snapshot.Project, ref string, o Options) (Proposal, error) {
 	accepted, err := p.Accepted(ctx)
 	if err != nil {
+		return Proposal{}, err
+	}
+	// A mistake in a case file shows before anything is downloaded.
+	if _, err := suite.OwnOf(p.Dir, accepted); err != nil {
 		return Proposal{}, err
 	}
 	change, err := p.PrepareNewer(ctx, ref)

@@ -32,6 +32,7 @@ const (
 	RecipeFolder  = "recipe"
 	PatchesFolder = "patches"
 	AdoptedFolder = "adopted"
+	CasesFolder   = "cases"
 )
 
 // Files holds contents by slash path within spec.
@@ -44,6 +45,12 @@ func (f Files) Names() []string { return slices.Sorted(maps.Keys(f)) }
 func (f Files) Has(name string) bool {
 	_, ok := f[name]
 	return ok
+}
+
+// IsCaseFile reports whether a path within spec is that of a case file.
+func IsCaseFile(name string) bool {
+	ext := strings.ToLower(filepath.Ext(name))
+	return strings.HasPrefix(name, CasesFolder+"/") && (ext == ".yaml" || ext == ".yml")
 }
 
 // Sum returns the SHA-256 of data in hex.
@@ -60,6 +67,11 @@ func ReadFolder(dir string) (Files, error) {
 		}
 		names = append(names, within...)
 	}
+	cases, err := listFolder(dir, CasesFolder)
+	if err != nil {
+		return nil, badinput.Errorf("%s: %w", dir, err)
+	}
+	names = append(names, slices.DeleteFunc(cases, func(name string) bool { return !IsCaseFile(name) })...)
 	found, room := Files{}, limit.Project
 	for _, name := range names {
 		data, err := room.ReadFile(filepath.Join(dir, filepath.FromSlash(name)))

@@ -73,7 +73,7 @@ func Parse(name string, content []byte) (cases []*Case, err error) {
 	}
 	documents, err := openapi.DecodeYAML(text, limit.Cases)
 	if placed, ok := errors.AsType[*jsontree.Error](err); ok {
-		return nil, badinput.Errorf("%s:%d: %s%s", name, placed.Place.Line, placed.Message, syntaxHint(placed.Message))
+		return nil, badinput.Errorf("%s:%d: %s%s", name, placed.Place.Line, placed.Message, syntaxHint(placed.Message, string(text)))
 	}
 	switch {
 	case err != nil:
@@ -99,8 +99,13 @@ func Parse(name string, content []byte) (cases []*Case, err error) {
 	return cases, nil
 }
 
-func syntaxHint(message string) string {
+func syntaxHint(message, text string) string {
 	switch {
+	case !strings.HasPrefix(message, "invalid YAML"):
+	case strings.HasPrefix(text, "```"):
+		return "; remove the lines of ``` around the case"
+	case strings.Contains(text, ":\u00a0"), strings.Contains(text, "\n\u00a0"):
+		return "; the file has no-break spaces, as from a web page: replace them with spaces"
 	case strings.Contains(message, "expected ',' or"):
 		return "; within { } or [ ], put quotes around a text that holds a brace, a bracket or a comma"
 	case strings.Contains(message, "mapping values are not allowed"):

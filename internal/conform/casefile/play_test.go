@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -137,6 +138,13 @@ func TestOnTheRealServer(t *testing.T) {
 		t.Fatal(err)
 	}
 	text := strings.ReplaceAll(testdata(t, "holds.yaml", "differs.yaml", "outside.yaml"), "OUTSIDE", outside)
+	examples := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(testdata(t, "../../../../docs/writing-cases.md"), -1)
+	if len(examples) < 2 {
+		t.Fatal("the guide has lost its examples")
+	}
+	for _, example := range examples {
+		text += "---\n" + example[1]
+	}
 	run, cases := play(t, runner.Options{Transcripts: true}, text)
 
 	for id, c := range cases {
@@ -148,7 +156,7 @@ func TestOnTheRealServer(t *testing.T) {
 			t.Errorf("%s: %s", id, diff)
 		}
 		family, _, _ := strings.Cut(id, "/")
-		if want := map[string]runfile.Outcome{"holds": runfile.Pass, "differs": runfile.Fail, "outside": runfile.Error}[family]; c.Outcome != want {
+		if want := map[string]runfile.Outcome{"holds": runfile.Pass, "myclient": runfile.Pass, "differs": runfile.Fail, "outside": runfile.Error}[family]; c.Outcome != want {
 			t.Errorf("%s: %s (%s), want %s", id, c.Outcome, c.Reason, want)
 		}
 	}

@@ -32,6 +32,8 @@ type Sources struct {
 	Spec string
 	// Tolerances is a file, Builtin or None; the default is the project's file.
 	Tolerances string
+	// Cases holds case files and folders of them, to run beside or in place of the project's.
+	Cases []string
 
 	dir   project.Dir // where relative paths start
 	files project.Files
@@ -49,7 +51,7 @@ func In(ctx context.Context, folder string) (s Sources, err error) {
 	return s, err
 }
 
-// Complete returns options with the suite's cases, the document, the tolerances,
+// Complete returns options with the suite's cases and the user's, the document, the tolerances,
 // and unless they name a server, that of the snapshot.
 func Complete(o runner.Options, from Sources) (_ runner.Options, err error) {
 	if o.Cases == nil {
@@ -60,6 +62,9 @@ func Complete(o runner.Options, from Sources) (_ runner.Options, err error) {
 		return o, err
 	}
 	if o.Tolerances, err = from.tolerances(); err != nil {
+		return o, err
+	}
+	if err := from.addOwn(&o); err != nil {
 		return o, err
 	}
 	if o.Server == "" && o.URL == "" {

@@ -3,6 +3,7 @@ package snapshot
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
@@ -48,15 +49,16 @@ func (p Project) Init(ctx context.Context, origin recipe.Origin, tolerances []by
 
 // requireVacant lets spec exist, as long as nothing in it would be overwritten.
 func requireVacant(existing project.Files) error {
+	names := slices.DeleteFunc(existing.Names(), project.IsCaseFile)
 	switch {
-	case len(existing) == 0:
+	case len(names) == 0:
 		return nil
 	case dotnet.IsReceipt(existing[project.Receipt]):
 		return badinput.Errorf("spec holds a snapshot in the .NET SDK's formats; run `ocsnap init --adopt` to convert it")
 	case existing[project.Receipt] != nil:
 		return badinput.Errorf("spec already holds a snapshot; run `ocsnap prepare REF` to move it to another release")
 	}
-	return badinput.Errorf("spec already holds %s, which init would replace; move that away first", strings.Join(existing.Names(), ", "))
+	return badinput.Errorf("spec already holds %s, which init would replace; move that away first", strings.Join(names, ", "))
 }
 
 func firstDraft(ctx context.Context, r *recipe.Recipe, run *recipe.Result) (*draft, error) {

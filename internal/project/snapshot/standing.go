@@ -45,7 +45,7 @@ func (s *standing) judge(c *Candidate, v *Verdict, current bool) {
 	if current {
 		s.verdict, s.conformance, s.items = v, v.Conformance, behaviourItems(v.New)
 	} else {
-		s.conformance.Incomplete = "the gate judged by other tolerances than today's"
+		s.conformance.Incomplete = "the gate judged by other tolerances or case files than today's"
 	}
 	ask := func(stage, format string, args ...any) {
 		s.items = append(s.items, Item{ID: "gate:" + stage, Kind: FailedGate, Summary: fmt.Sprintf(format, args...)})
@@ -65,7 +65,7 @@ func (s *standing) judge(c *Candidate, v *Verdict, current bool) {
 		case !failed:
 			ask(stage.Name, "opencode %s ran, but the gate could not decide", v.Conformance.Server)
 		case !current:
-			ask(stage.Name, "the gate failed, and has not run again with today's tolerances")
+			ask(stage.Name, "the gate failed, and has not run again with today's tolerances and case files")
 		case v.Stale > 0 || len(v.New) == 0:
 			ask(stage.Name, "opencode %s does not need %s recorded for it, which apply retires", v.Conformance.Server, count(v.Stale, "tolerance"))
 		}

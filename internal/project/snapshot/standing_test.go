@@ -115,6 +115,11 @@ func TestOnlyAWholeGateOfThisCandidateIsReady(t *testing.T) {
 	if r := w.review(); r.Status != Ready {
 		t.Errorf("a new reason made it %s", r.Status)
 	}
+	w.write("cases/new.yaml", "id: a")
+	if r := w.review(); r.Status != NotRun {
+		t.Errorf("with a new case file it is %s", r.Status)
+	}
+	w.gate(Verdict{Conformance: passed})
 	w.replace(project.Tolerances, `"carried"`, `"another line"`)
 	if r := w.review(); r.Status != NotRun {
 		t.Errorf("with other tolerances it is %s", r.Status)

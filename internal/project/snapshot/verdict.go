@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -64,7 +65,7 @@ func (v *Verdict) Write(w io.Writer) error {
 	return err
 }
 
-// Judge returns a digest of the tolerances that a server is judged by. Their
+// Judge returns a digest of the case files and tolerances that a server is judged by. The tolerances'
 // reasons, and those of other releases, do not count.
 func (s *Snapshot) Judge(version, runtime string) (string, error) {
 	set, err := s.Tolerances()
@@ -72,6 +73,10 @@ func (s *Snapshot) Judge(version, runtime string) (string, error) {
 	var lines []string
 	for _, t := range baseline.Tolerances {
 		lines = append(lines, fmt.Sprintf("%q %q\n", t.Case, t.Mismatch))
+	}
+	for name, data := range s.CaseFiles() {
+		// A verdict travels with a proposal, to checkouts with other line endings.
+		lines = append(lines, fmt.Sprintf("%q %s\n", name, project.Sum(bytes.ReplaceAll(data, []byte("\r"), nil))))
 	}
 	slices.Sort(lines)
 	return project.Sum([]byte(baseline.Release + "\n" + strings.Join(lines, ""))), err

@@ -1,22 +1,15 @@
-id: holds/rename
-claim: A renamed session has its new title, and says so on the live stream.
+id: holds/absence
+claim: An event that a step took, or another session's, does not count against an absence.
 steps:
-  - call: POST /api/session
-    body: { title: old }
-    status: 200
-    keep: { id: /data/id }
-  - call: PATCH /api/session/{sessionID}
-    path: [$id]
-    body: { title: new }
-    status: 204
+  - { session: {}, as: other }
+  - { call: "DELETE /api/session/{sessionID}", path: [$other] }
+  - session: {}
+  - { call: "PATCH /api/session/{sessionID}", body: { title: new } }
   - await: session.renamed
-    where: { /data/sessionID: $id }
   - absent: session.renamed
-  - absent: session.deleted
+  - { absent: session.deleted, of: $sessionID }
   - call: GET /api/session/{sessionID}
-    path: [$id]
-    status: 200
-    expect: { /data/title: new, /data/location/directory: $dir }
+    expect: { /data/location/directory: $dir }
     expectHeaders: { Content-Type: application/json, X-Nothing: "" }
 ---
 id: holds/names-are-not-expanded-twice
