@@ -78,6 +78,11 @@ func (v *runView) NoEventSchemas() string {
 		"Upstream's generator drops those schemas; a snapshot with the Restore patch has them."
 }
 
+// AlsoFailed counts the operations that succeeded in one case and failed in another.
+func (v *runView) AlsoFailed() int {
+	return len(where(v.OperationRows, func(op operationRow) bool { return op.Succeeded && op.state == failed }))
+}
+
 // PartlyValid counts the validated event types that also came in a form that the document refuses.
 func (v *runView) PartlyValid() int {
 	return len(where(v.EventRows, func(e eventRow) bool { return e.state == mixed }))

@@ -25,6 +25,7 @@ var glossary = []term{
 	{"derived", "Said of a case that is made from the document by a rule, such as “a request without a credential is refused”, once for each operation.", true},
 	{"difference", "One way in which the server departs from its document or from a case's claim. A known one has a tolerance.", false},
 	{"document", "The OpenAPI description of the API that the server is checked against.", false},
+	{"fingerprint", "The hash that a pin stores.", false},
 	{"gate", "The check for CI: the snapshot is what upstream produces, and the server keeps it.", false},
 	{"mismatch", "One line that says what a case saw and what it expected.", false},
 	{"pin", "A stored hash of an operation or schema that hand-written code relies on. It moves when anything in it changes.", true},

@@ -96,11 +96,13 @@ func TestMatrixSaysWhatItCannotShow(t *testing.T) {
 		"against one document", "3.0 describes no events", "3.0 was partial: only misc", "differences in 1 case that did not run on 2.1.2")
 }
 
-func TestEventsAreCountedOneWay(t *testing.T) {
+func TestAPageCountsAsTheTerminalDoes(t *testing.T) {
 	run := sampleRun("")
 	run.Events = append(run.Events, recorded.Event{Type: "a.mixed", Declared: true, Seen: 2, Validated: 1, Invalid: 1})
-	wantInOrder(t, render(t, Of(run).Text), "2 of 3 validated")
-	wantInOrder(t, render(t, Of(run).HTML), "2<small> of 3</small></b>event types validated, 1 of them only partly")
+	run.Operations[1].Succeeded, run.Cases[3].Mismatches[0].Rule, run.Cases[3].Mismatches[0].Operation = true, "schema", "GET /api/broken"
+	wantInOrder(t, render(t, Of(run).Text), "4 of 6 succeeded", "2 of 3 validated")
+	wantInOrder(t, render(t, Of(run).HTML), "4<small> of 6</small></b>operations succeeded, of which 1 also failed",
+		"2<small> of 3</small></b>event types validated, 1 of them only partly")
 	run.Events = []recorded.Event{{Type: "a.bare", Seen: 1, Unchecked: 1}}
 	wantInOrder(t, render(t, Of(run).HTML), "seen but unchecked: the document has no schema", "Restore patch")
 }

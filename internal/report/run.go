@@ -168,11 +168,13 @@ func (v *runView) differenceSection() section {
 		return s
 	}
 	var first, rest items
-	for _, d := range v.Differences {
+	for i, d := range v.Differences {
 		if d.Kind == known {
 			rest = append(rest, d.item())
 		} else {
 			first = append(first, d.item())
+			// What fails the run comes first, and the first few of those need no click.
+			first[i].Open = first[i].Open || i < 3
 		}
 	}
 	s.Body = parts{
@@ -201,6 +203,10 @@ func (v *runView) lackingOperations() parts {
 }
 
 func (v *runView) coverageSections() parts {
+	events := families("events", v.EventGroups(), eventRow.item, func(rows []eventRow) string { return counted(len(rows), "type") })
+	events.Body = append(when(v.NoEventSchemas() != "", prose{v.NoEventSchemas(), "partial"}), events.Body...)
+	cases := families("cases", groupBy(v.Cases, func(c runfile.Case) string { return family(c.ID) }), caseItem, outcomeCounts)
+	cases.Body = append(parts{lead("A case passes, or is tolerated if a tolerance explains each of its mismatches. Derived cases are made from the document.")}, cases.Body...)
 	return parts{
 		section{ID: "coverage", Nav: "Coverage", Title: "Coverage", Body: parts{
 			lead("A hollow cell was not tested, which is not the same as passed. The lists below say the same in words."), coverage{runView: v},
@@ -208,8 +214,7 @@ func (v *runView) coverageSections() parts {
 				code{"sh", reproduce.Serve(v.Run)}),
 		}},
 		families("operations", v.OperationGroups(), operationRow.item, func(rows []operationRow) string { return counted(len(rows), "operation") }),
-		families("events", v.EventGroups(), eventRow.item, func(rows []eventRow) string { return counted(len(rows), "type") }),
-		families("cases", groupBy(v.Cases, func(c runfile.Case) string { return family(c.ID) }), caseItem, outcomeCounts),
+		events, cases,
 	}
 }
 
