@@ -99,7 +99,7 @@ func TestMatrixSaysWhatItCannotShow(t *testing.T) {
 func TestAPageCountsAsTheTerminalDoes(t *testing.T) {
 	run := sampleRun("")
 	run.Events = append(run.Events, recorded.Event{Type: "a.mixed", Declared: true, Seen: 2, Validated: 1, Invalid: 1})
-	run.Operations[1].Succeeded, run.Cases[3].Mismatches[0].Rule, run.Cases[3].Mismatches[0].Operation = true, "schema", "GET /api/broken"
+	run.Operations[1].Succeeded = true
 	wantInOrder(t, render(t, Of(run).Text), "4 of 6 succeeded", "2 of 3 validated")
 	wantInOrder(t, render(t, Of(run).HTML), "4<small> of 6</small></b>operations succeeded, of which 1 also failed",
 		"2<small> of 3</small></b>event types validated, 1 of them only partly")

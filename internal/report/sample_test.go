@@ -79,7 +79,10 @@ func sampleRun(x string) *runfile.Run {
 			tolerated("auth/b", "It wants a password.", false),
 			{ID: "misc/error" + x, Outcome: runfile.Error, Reason: "no git" + x},
 			{ID: "misc/fail", Claim: "It works." + x, Outcome: runfile.Fail, Transcript: []runfile.Step{{Note: "note" + x}, {Exchange: &broken}},
-				Mismatches: []runfile.Mismatch{{Message: "status 500" + x, Detail: x, Exchange: &broken, Reproduce: "ocsnap conform --run misc/fail" + x, Script: "curl" + x}}},
+				Mismatches: []runfile.Mismatch{{
+					Message: "status 500" + x, Detail: x, Operation: broken.Operation, Exchange: &broken,
+					Reproduce: "ocsnap conform --run misc/fail" + x, Script: "curl" + x,
+				}}},
 			{ID: "misc/pass", Outcome: runfile.Pass},
 			{ID: "misc/skip", Outcome: runfile.Skipped, Reason: "slow" + x},
 			{ID: "misc/stale", Outcome: runfile.Fail, Stale: []tolerance.Tolerance{{Mismatch: "mended" + x}}},
