@@ -5,10 +5,12 @@ import (
 	"errors"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
+	"github.com/ocsnap/ocsnap/internal/conform/standin"
 	"github.com/ocsnap/ocsnap/internal/conform/suite"
 	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/project/snapshot"
+	"github.com/ocsnap/ocsnap/internal/terminal/progress"
 	"github.com/ocsnap/ocsnap/internal/upstream"
 )
 
@@ -23,6 +25,19 @@ func (a *app) defaultServer(ctx context.Context) (string, error) {
 		return "", err
 	}
 	return from.Server()
+}
+
+// serverToServe is defaultServer, having asked whether a stand-in is still needed.
+func (a *app) serverToServe(ctx context.Context) (string, error) {
+	accepted, err := a.project().Accepted(ctx)
+	if err != nil {
+		return a.defaultServer(ctx)
+	}
+	server, err := standin.Stored(ctx, accepted)
+	if err == nil && server.Lacking {
+		progress.Printf(ctx, "opencode %s is a stand-in for %s, which has no server", server.Server, accepted.Revision())
+	}
+	return server.Server, err
 }
 
 // candidate finds the candidate that a command's optional argument names.

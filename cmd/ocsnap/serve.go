@@ -80,7 +80,7 @@ func (a *app) serveOptions(ctx context.Context, f serveFlags) (o serve.Options, 
 		}
 	}
 	if f.server == "" {
-		o.Server, err = a.defaultServer(ctx)
+		o.Server, err = a.serverToServe(ctx)
 	} else if filepath.Base(f.server) != f.server {
 		o.Server = a.path(f.server)
 	}

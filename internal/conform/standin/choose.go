@@ -66,6 +66,15 @@ func Choose(ctx context.Context, s *snapshot.Snapshot, w Wish) (Choice, error) {
 	return c, nil
 }
 
+// Stored is Choose for an accepted snapshot, with no wish but what its project stores.
+func Stored(ctx context.Context, accepted *snapshot.Snapshot) (Choice, error) {
+	stored, err := accepted.StandIn()
+	if err != nil {
+		return Choice{}, err
+	}
+	return Choose(ctx, accepted, Wish{Stored: stored})
+}
+
 // Named checks a stand-in that the user asks for.
 func Named(ctx context.Context, s *snapshot.Snapshot, version string) (snapshot.StandIn, error) {
 	named := snapshot.StandIn{For: s.Revision(), Server: strings.TrimPrefix(version, "v")}
