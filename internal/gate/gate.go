@@ -159,7 +159,7 @@ func stages(ctx context.Context, s, accepted *snapshot.Snapshot, wish standin.Wi
 		result.leaveOpen("conformance", "the cases that do not match %s", strings.Join(o.Run, ", "))
 	}
 	if run != nil && run.Scope != nil {
-		result.leaveOpen("conformance", "%d cases, since the project declines %d of the operations; 'ocsnap conform' runs all", run.Scope.LeftOut, len(run.Scope.Declined))
+		result.leaveOpen("conformance", "the cases that are out of the project's scope: %d; 'ocsnap conform' runs all", run.Scope.LeftOut)
 	}
 	if run != nil && (server.Foreign || run.Server.Version != s.Receipt.Version) {
 		result.leaveOpen("conformance", "the snapshot's own server: the cases ran against %s", run.Server.Version)

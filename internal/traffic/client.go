@@ -24,6 +24,8 @@ type Client struct {
 	Checker   *Checker
 	// ReadOnly refuses every request but GET, HEAD and OPTIONS.
 	ReadOnly bool
+	// OnFailure, if set, is told of each request that gets a 5xx, or no whole answer.
+	OnFailure func(*Record)
 }
 
 // Response is an answer, with how it differs from the document.
@@ -95,6 +97,7 @@ func (c *Client) prepare(req *Request) (sent Sent, trace *Trace, err error) {
 	}
 	trace = c.Checker.trace(req.Operation, sent, !req.Invalid)
 	trace.Record.caseID, trace.Record.credential = req.Case, cred
+	trace.onFailure = c.OnFailure
 	if !req.Invalid {
 		c.Checker.Redactor.learn(sent.URI, trace.Record.body.head)
 	}
@@ -123,7 +126,11 @@ func finish(ctx context.Context, trace *Trace, res *http.Response) (*Response, e
 
 func respond(trace *Trace, res *http.Response, body []byte) *Response {
 	answer := Answer{res.StatusCode, res.Header, body}
-	return &Response{Answer: answer, Findings: trace.Answered(answer), Record: trace.Record}
+	found := trace.Answered(answer)
+	if answer.Status >= http.StatusInternalServerError && trace.onFailure != nil {
+		trace.onFailure(trace.Record)
+	}
+	return &Response{Answer: answer, Findings: found, Record: trace.Record}
 }
 
 func noAnswer(ctx context.Context, trace *Trace, summary string, err error) *NoAnswer {
@@ -131,5 +138,8 @@ func noAnswer(ctx context.Context, trace *Trace, summary string, err error) *NoA
 		summary, err = summary+" in time", context.Cause(ctx)
 	}
 	trace.Failed(fmt.Errorf("%s: %w", summary, err))
+	if trace.onFailure != nil {
+		trace.onFailure(trace.Record)
+	}
 	return &NoAnswer{Summary: summary, Err: err, Record: trace.Record}
 }

@@ -49,8 +49,9 @@ type Trace struct {
 	Operation *api.Operation
 	Record    *Record
 
-	checker *Checker
-	valid   bool // the request keeps the document
+	checker   *Checker
+	valid     bool // the request keeps the document
+	onFailure func(*Record)
 }
 
 // Trace starts on an exchange, and says how its request breaks the document.

@@ -109,7 +109,9 @@ type run struct {
 	spec      *api.Model
 	served    *api.Model // nil if servedErr is set
 	servedErr error
-	checker   *traffic.Checker
+	// shortDocument is set if what the server itself serves leaves out routes.
+	shortDocument bool
+	checker       *traffic.Checker
 
 	all, selected []Case
 	declined      map[string]bool

@@ -122,6 +122,7 @@ func (g *grounds) launch(ctx context.Context, options launcher.Options) (*site, 
 	}
 	s := g.siteAt(url, server.Password)
 	s.server = server
+	s.explainFailures()
 	return s, nil
 }
 

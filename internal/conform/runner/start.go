@@ -131,7 +131,7 @@ func (r *run) readServed(s *site) error {
 	defer cancel()
 	var doc *contract.Document
 	source, err := launcher.Document(ctx, s.httpClient(), s.client.URL, s.client.Password, runtime)
-	if err == nil && launcher.IsShort(runtime, source) {
+	if r.shortDocument = err == nil && launcher.IsShort(runtime, source); r.shortDocument {
 		if err = errShortDocument; s.server != nil {
 			source, err = s.server.Generate(r.ctx)
 		}

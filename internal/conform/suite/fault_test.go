@@ -236,6 +236,9 @@ func TestServerLostMidRun(t *testing.T) {
 			if result.Verdict() != runfile.Error || !strings.Contains(result.Aborted, test.want) {
 				t.Errorf("want an error that says %q:\n%s", test.want, suitetest.Text(result))
 			}
+			if !strings.Contains(result.Aborted, "its log") || !strings.Contains(string(suitetest.Saved(t, result)), `"tie"`) {
+				t.Errorf("want the server's log, for the run and for the request:\n%s", suitetest.Text(result))
+			}
 			if s := result.Summary; s.Fail > 0 || s.Pass == 0 || s.Error == 0 {
 				t.Errorf("want passes before the loss, errors after it and no failure, got %+v", s)
 			}

@@ -90,9 +90,9 @@ func concernedBy(id string, called []string) []string {
 	return concerned
 }
 
-// RequireConcerns fails unless the suite's table says of each written case what
+// requireConcerns fails unless the suite's table says of each written case what
 // a run's calls do, and each operation that was called is some case's concern.
-func RequireConcerns(t *testing.T, result *runfile.Run) {
+func requireConcerns(t *testing.T, result *runfile.Run) {
 	t.Helper()
 	path := filepath.Join(moduleRoot(t), "internal", "conform", "suite", "concerns", result.Server.Runtime+".json")
 	data, err := limit.Edited.ReadFile(path)

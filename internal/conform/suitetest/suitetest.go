@@ -4,6 +4,7 @@ package suitetest
 import (
 	"bytes"
 	"encoding/base64"
+	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -50,7 +51,8 @@ func RunDefault(t *testing.T, version string, served bool, skip ...string) *runf
 	}
 	RequireNoSecret(t, result, passwords...)
 	RequireSchema(t, result)
-	RequireConcerns(t, result)
+	requireConcerns(t, result)
+	requireLogs(t, result)
 	// A run passes without rg, by skipping the cases that search files.
 	t.Run("with rg", func(t *testing.T) { testenv.Program(t, "rg") })
 	return result
@@ -71,6 +73,29 @@ func Saved(t *testing.T, result *runfile.Run) []byte {
 		t.Fatal(err)
 	}
 	return b.Bytes()
+}
+
+// requireLogs fails unless the server's log was searched for each 500, and has an
+// entry that is surely its own for most. The server does not log them all.
+func requireLogs(t *testing.T, result *runfile.Run) {
+	t.Helper()
+	all, tied := 0, 0
+	for _, c := range result.Cases {
+		for _, m := range c.Mismatches {
+			x := m.Exchange
+			if x == nil || x.Response == nil || x.Response.Status != http.StatusInternalServerError {
+				continue
+			}
+			if all++; x.Log == nil {
+				t.Errorf("%s: %s has no log", c.ID, m.Message)
+			} else if x.Log.Tie != string(launcher.ByTime) {
+				tied++
+			}
+		}
+	}
+	if 2*tied <= all {
+		t.Errorf("%d of %d mismatches with a 500 have their entry of the log", tied, all)
+	}
 }
 
 var plainSecret = regexp.MustCompile(`(?i)((ticket|password|apiKey|token)\\?":\\?"|[?&](ticket|auth_token)=|"Basic )[\w+/=-]{12,}`)

@@ -113,7 +113,13 @@ func share(t *runner.T) {
 	})
 	service.HandleFunc("POST /api/share/shared/sync", func(http.ResponseWriter, *http.Request) {})
 	service.HandleFunc("DELETE /api/share/shared", func(http.ResponseWriter, *http.Request) { removed.Store(true) })
-	url := fixture.Serve(t, service)
+	var asked atomic.Int64
+	url := fixture.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		asked.Add(1)
+		service.ServeHTTP(w, r)
+	}))
+	// The server logs nothing of a share that fails, so only this tells whose fault it is.
+	t.Cleanup(func() { t.Logf("requests that the share service got: %d", asked.Load()) })
 	t.WriteFile("opencode.json", fmt.Sprintf(`{"share": "manual", "enterprise": {"url": %q}}`, url))
 	if runner.Body[struct{ Enterprise struct{ URL string } }](t, "GET /config").Enterprise.URL != url {
 		t.Fatalf("the configured share service is ignored")
