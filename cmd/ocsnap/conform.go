@@ -109,11 +109,7 @@ func (a *app) runCases(ctx context.Context, f conformFlags, options runner.Optio
 	if err != nil || f.Server != "" || f.URL != "" {
 		return runner.Run(ctx, options)
 	}
-	stored, err := accepted.StandIn()
-	if err != nil {
-		return nil, err
-	}
-	server, err := standin.Choose(ctx, accepted, standin.Wish{Stored: stored})
+	server, err := standin.Stored(ctx, accepted)
 	if err != nil {
 		return nil, err
 	}

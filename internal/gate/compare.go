@@ -34,11 +34,7 @@ func compare(ctx context.Context, accepted *snapshot.Snapshot, run *runfile.Run,
 	if len(o.Run) == 0 {
 		return nil, nil
 	}
-	stored, err := accepted.StandIn()
-	if err != nil {
-		return nil, err
-	}
-	server, err := standin.Choose(ctx, accepted, standin.Wish{Stored: stored})
+	server, err := standin.Stored(ctx, accepted)
 	if err != nil {
 		return nil, err
 	}
