@@ -114,19 +114,22 @@ func plainServer(t *testing.T, version string) func(*testing.T, string) string {
 	}
 }
 
+// endsWithAnAnswer matches a history whose last message ends in a list or an object, as no idle marker does.
+const endsWithAnAnswer = `^status 200 .*\n.*"type":"assistant".*[}\]]\}\],"cursor"`
+
 // claimEvidence is, by case, what shows that a claim does not hold.
 var claimEvidence = map[string]string{
 	"auth/declared":                  `^status 401 `,
 	"auth/query-token":               `^status 200 .*\n\{"version"`,
-	"compaction/context":             `^status 200 .*\n\{"data":\[\{[^{]*"type":"compaction"`,
-	"document/describes-events":      `"V2EventEncoded"|Encoded"|"contentMediaType"`,
+	"compaction/context":             `^status 200 .*\n\{"data":\[\{"type":"compaction"`,
+	"document/describes-events":      `"text/event-stream":.*"data":\{"\$ref":"[^"]*Encoded"`,
 	"document/well-formed":           `(?s)"name":"session".*"name":"session"`,
 	"files/read/path-parameter":      `"parameters":\[\{"name":"location","in":"query"`,
-	"form/question/cancelled":        `^status 200 .*\n\{"data":\[\{[^{]*\{[^{]*"type":"assistant"`,
-	"permission/turn/rejected":       `^status 200 .*\n\{"data":\[\{[^{]*\{[^{]*"type":"assistant"`,
+	"form/question/cancelled":        endsWithAnAnswer,
+	"permission/turn/rejected":       endsWithAnAnswer,
 	"persistent-pty/session/removed": `^status 200 .*\n.*"status":"running"`,
 	"plugin/tool/ask-rule":           `"type":"session.tool.success".*plugin read of note.txt`,
-	"protocol/directory-header":      `^status 200 .*\n\{"directory":"[^"]*/project\d"`,
+	"protocol/directory-header":      `^status 404 .*\n.*"directory":"/ocsnap-absent-folder"`,
 	"protocol/event-line":            `^events1:\ndata: \{`,
 	"pty/environment":                `(\\n|\n")password`,
 	"pty/missing-folder":             `\n"/[^"\n]*\\r\\n"`,

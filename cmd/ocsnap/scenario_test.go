@@ -73,11 +73,14 @@ func TestScenarioIsTheSameEachTimeAndReplaysATurn(t *testing.T) {
 		}
 		return res.Body
 	}
-	session := regexp.MustCompile(`ses_\w+`).Find(post("POST /api/session", file.Steps[0].Request.JSON))
-	post("POST /api/session/{sessionID}/prompt", file.Steps[1].Request.JSON, string(session))
+	if greeting, err := stream.At(t.Context(), 0); err != nil || greeting.Type != "server.connected" {
+		t.Fatalf("the stream begins with %+v, %v", greeting, err)
+	}
+	session := regexp.MustCompile(`ses_\w+`).Find(post("POST /api/session", file.Steps[2].Request.JSON))
+	post("POST /api/session/{sessionID}/prompt", file.Steps[3].Request.JSON, string(session))
 	var types []string
 	for i := 0; i == 0 || types[i-1] != "session.execution.succeeded"; i++ {
-		e, err := stream.At(t.Context(), i)
+		e, err := stream.At(t.Context(), i+1)
 		if err != nil || e.SessionID != string(session) {
 			t.Fatalf("after %v: %v, %+v", types, err, e)
 		}
@@ -93,17 +96,6 @@ func TestScenarioIsTheSameEachTimeAndReplaysATurn(t *testing.T) {
 func replay(t *testing.T, steps []scenario.Entry) http.HandlerFunc {
 	events := make(chan []byte, len(steps))
 	return func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Path == "/api/event" {
-			w.Header().Set("Content-Type", "text/event-stream")
-			for _ = http.NewResponseController(w).Flush(); ; _ = http.NewResponseController(w).Flush() {
-				select {
-				case event := <-events:
-					_, _ = fmt.Fprintf(w, "data: %s\n\n", event)
-				case <-r.Context().Done():
-					return
-				}
-			}
-		}
 		step := steps[0]
 		if r.Method != step.Request.Method || r.RequestURI != step.Request.Target {
 			t.Errorf("got %s %s, want %+v", r.Method, r.RequestURI, step.Request)
@@ -118,5 +110,13 @@ func replay(t *testing.T, steps []scenario.Entry) http.HandlerFunc {
 		}
 		w.WriteHeader(step.Response.Status)
 		_, _ = w.Write(step.Response.JSON)
+		for api.IsEventStream(w.Header().Get("Content-Type")) && http.NewResponseController(w).Flush() == nil {
+			select {
+			case event := <-events:
+				_, _ = fmt.Fprintf(w, "data: %s\n\n", event)
+			case <-r.Context().Done():
+				return
+			}
+		}
 	}
 }

@@ -1,7 +1,6 @@
 package reproduce
 
 import (
-	"encoding/binary"
 	"fmt"
 	"net/http"
 	"slices"
@@ -19,10 +18,10 @@ type channel struct {
 	record *traffic.Record // nil for the live stream
 	socket bool
 
-	// A socket has frames that the script is yet to send or wait for.
-	opened       time.Time
-	frames       []recorded.Frame
-	heard, asked int // bytes
+	// A socket has frames that the script is yet to wait for.
+	opened time.Time
+	frames []recorded.Frame
+	heard  int // bytes
 
 	counts map[[2]string]int // of events, by type and session
 }
@@ -54,73 +53,30 @@ func (s *script) open(record *traffic.Record, x *recorded.Exchange, request stri
 		return
 	}
 	c := s.addChannel("socket", record)
-	c.socket, c.opened = true, x.Started
-	c.frames = slices.DeleteFunc(x.Frames, func(f recorded.Frame) bool { return c.timeOf(f).After(s.At) })
-	if x.FramesOmitted > 0 || slices.ContainsFunc(c.frames, func(f recorded.Frame) bool { return f.Data.Truncated }) {
+	c.socket, c.opened, c.frames = true, x.Started, x.Frames
+	if x.FramesOmitted > 0 {
 		s.giveUp(tooLong)
 	}
-	if slices.ContainsFunc(c.frames, func(f recorded.Frame) bool { return f.Sent }) {
-		request += " -T . -H Transfer-Encoding: -H Expect:" // curl then passes on its input as it comes
-	}
-	s.say("listen %s %s", c.name, request)
+	s.say("listen %s %s; %[1]s=$!", c.name, request)
 }
 
-func (c *channel) timeOf(f recorded.Frame) time.Time {
-	return c.opened.Add(time.Duration(f.Millis * float64(time.Millisecond)))
-}
-
-// converse sends and awaits the frames of all sockets up to a time, in their order.
-func (s *script) converse(until time.Time) {
-	for {
-		var next *channel
-		for _, c := range s.channels {
-			if len(c.frames) > 0 && !c.timeOf(c.frames[0]).After(until) && (next == nil || c.timeOf(c.frames[0]).Before(next.timeOf(next.frames[0]))) {
-				next = c
-			}
-		}
-		if next == nil {
-			s.awaitFrames()
-			return
-		}
-		f := next.frames[0]
-		if next.frames = next.frames[1:]; !f.Sent {
-			s.received(f.Data.Content())
-			next.heard += f.Data.Size
-			continue
-		}
-		s.awaitFrames()
-		s.send(next, f)
-	}
-}
-
-func (s *script) awaitFrames() {
+// hear waits for as much as each socket had sent by a time.
+func (s *script) hear(until time.Time) {
 	for _, c := range s.channels {
-		if c.heard > c.asked {
+		before := c.heard
+		for ; len(c.frames) > 0 && c.opened.Add(time.Duration(c.frames[0].Millis*float64(time.Millisecond))).Before(until); c.frames = c.frames[1:] {
+			if f := c.frames[0]; f.Kind == recorded.CloseFrame && f.Sent && s.Judged {
+				s.say(`kill "$%s" 2>/dev/null || :`, c.name)
+			} else if f.Sent {
+				s.giveUp(sendsFrames)
+			}
+			s.received(c.frames[0].Data.Content())
+			c.heard += c.frames[0].Data.Size
+		}
+		if c.heard > before {
 			s.say("heard %s %d", c.name, c.heard)
-			c.asked = c.heard
 		}
 	}
-}
-
-// send writes a frame of RFC 6455, whose mask of zeros leaves the payload readable.
-func (s *script) send(c *channel, f recorded.Frame) {
-	payload, head := f.Data.Content(), []byte{0x81}
-	switch f.Kind {
-	case recorded.BinaryFrame:
-		head[0] = 0x82
-	case recorded.CloseFrame:
-		head[0], payload = 0x88, string(binary.BigEndian.AppendUint16(nil, uint16(f.Code)))
-	default:
-	}
-	if v, _, _, _ := s.next(payload); v != nil || s.Redact(payload) != payload {
-		s.giveUp(unchained) // another value has another length
-	}
-	if len(payload) < 126 {
-		head = append(head, 0x80|byte(len(payload)))
-	} else {
-		head = binary.BigEndian.AppendUint16(append(head, 0x80|126), uint16(len(payload)))
-	}
-	s.say(`%s >"$work/%s.in"`, s.printf(string(append(head, 0, 0, 0, 0))+payload), c.name)
 }
 
 // event waits for an event that the case took, by its place among those like it.
@@ -137,7 +93,7 @@ func (s *script) event(step scenario.Step) {
 	if !step.Awaited {
 		return
 	}
-	s.converse(step.At)
+	s.hear(step.At)
 	s.session = ""
 	if v, _, _, _ := s.next(e.SessionID); v != nil || strings.Contains(s.sent.String(), e.SessionID) {
 		s.session = e.SessionID

@@ -72,10 +72,7 @@ func Serve(run *runfile.Run) string {
 
 func command(line string, args []string) string {
 	for _, arg := range args {
-		if isFlag := strings.HasPrefix(arg, "-") && strings.Trim(arg, "-abcdefghijklmnopqrstuvwxyz") == ""; !isFlag {
-			arg = plain.Word(arg)
-		}
-		line += " " + arg
+		line += " " + plain.Word(arg)
 	}
 	if !plain.Survives(line) {
 		return ""

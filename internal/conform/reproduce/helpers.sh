@@ -14,8 +14,8 @@ header() { grep -i "^$1:" "$work/.head" | cut -d ' ' -f 2- | tr -d '\r'; }
 patiently() { n=0; until "$@" || [ $((n += 1)) -gt 100 ]; do sleep 0.2; done; }
 # listen
 listen() { # NAME PATH [curl's options]: keeps what a stream or socket sends
-  name=$1 target=$2; shift 2; mkfifo "$work/$name.in"; : >"$work/$name"
-  curl -sgN -m 120 -X GET -D "$work/$name.head" "$@" "$OPENCODE_URL$target" <>"$work/$name.in" >"$work/$name" &
+  name=$1 target=$2; shift 2; : >"$work/$name"
+  curl -sgN -m 120 -D "$work/$name.head" "$@" "$OPENCODE_URL$target" >"$work/$name" &
   readers="$readers $!"
   patiently test -s "$work/$name.head"
 }

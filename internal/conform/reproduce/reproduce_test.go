@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/coder/websocket"
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/ocsnap/ocsnap/contract"
@@ -70,19 +71,23 @@ func fake(t *testing.T, id, answer string) (*httptest.Server, *[]string) {
 	return server, &got
 }
 
-func trail(t *testing.T, answer string) (Trail, []string) {
-	const id = "ses_0123456789abcdefABCDEF0001"
-	server, got := fake(t, id, answer)
+func clientOf(t *testing.T, server *httptest.Server) traffic.Client {
 	doc, err := contract.Parse("empty", []byte(`{"openapi":"3.1.0","info":{"title":"t","version":"1"},"paths":{}}`))
 	if err != nil {
 		t.Fatal(err)
 	}
 	redactor := &traffic.Redactor{}
 	redactor.Add(password)
-	client := traffic.Client{URL: server.URL, Password: password, Transport: http.DefaultTransport, Checker: traffic.NewChecker(api.Of(doc), redactor)}
+	return traffic.Client{URL: server.URL, Password: password, Transport: http.DefaultTransport, Checker: traffic.NewChecker(api.Of(doc), redactor)}
+}
+
+func trail(t *testing.T, answer string) (Trail, []string) {
+	const id = "ses_0123456789abcdefABCDEF0001"
+	server, got := fake(t, id, answer)
+	client := clientOf(t, server)
 	tr := Trail{
 		Case: "a\n" + hostile, Claim: hostile, Mismatch: runfile.Mismatch{Message: hostile}, Root: "/tmp/ocsnap-seal-1", URL: server.URL,
-		Password: password, Redact: redactor.Text,
+		Password: password, Redact: client.Checker.Redactor.Text,
 	}
 	for _, req := range []traffic.Request{
 		{Method: "POST", Path: "/things", MediaType: "application/json", Body: []byte(hostile), Header: http.Header{"X-Odd": {hostile}}},
@@ -116,6 +121,42 @@ func TestScriptRepeatsTheRequestsWithItsOwnIDsAndKeepsTextText(t *testing.T) {
 	}
 	if _, err := os.Stat(filepath.Join(cmd.Dir, "pwned")); err == nil {
 		t.Errorf("text ran as a command:\n%s", script)
+	}
+}
+
+func TestScriptReadsAWebSocketAndWritesToNone(t *testing.T) {
+	testenv.Program(t, "curl")
+	testenv.Program(t, "jq")
+	long := strings.Repeat("x", 255)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		conn, err := websocket.Accept(w, r, nil)
+		if err == nil {
+			_ = conn.Write(r.Context(), websocket.MessageText, []byte("it's\n"))
+			_ = conn.Write(r.Context(), websocket.MessageText, []byte(long))
+			_, _, _ = conn.Read(r.Context())
+			_ = conn.CloseNow()
+		}
+	}))
+	defer server.Close()
+	client := clientOf(t, server)
+	socket, res, err := client.Dial(t.Context(), &traffic.Request{Method: "GET", Path: "/echo"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer socket.Drop()
+	socket.Resume()
+	_, _ = socket.At(t.Context(), 1)
+	tr := Trail{Steps: []scenario.Step{{Record: res.Record}}, At: time.Now(), Root: "/r", URL: server.URL, Password: password, Redact: client.Checker.Redactor.Text}
+	script, err := Script(&runfile.Run{}, tr)
+	cmd := exec.CommandContext(t.Context(), testenv.Program(t, "sh"), "-c", script)
+	cmd.Env = append(os.Environ(), "OPENCODE_URL="+server.URL, "OPENCODE_PASSWORD="+password)
+	if out, _ := cmd.CombinedOutput(); !strings.HasSuffix(string(out), `"it's\n"`+"\n\""+long+"\"\n") {
+		t.Errorf("%v\n%s\n%s", err, script, out)
+	}
+	_ = socket.Send(t.Context(), traffic.Message{Data: []byte("typed")})
+	tr.At = time.Now()
+	if _, err := Script(&runfile.Run{}, tr); err == nil || err.Error() != sendsFrames {
+		t.Errorf("after a write: %v", err)
 	}
 }
 

@@ -37,6 +37,8 @@ func (s *script) exchange(record *traffic.Record, x *recorded.Exchange) {
 	for _, h := range res.Headers {
 		if s.received(h.Value); slices.Contains([]string{"Etag", "Last-Modified"}, h.Name) {
 			s.offer(h.Value, h.Name, "header "+h.Name)
+		} else if cookie, _, _ := strings.Cut(h.Value, ";"); h.Name == "Set-Cookie" && cookie != "" {
+			s.offer(cookie, "cookie", "header Set-Cookie | cut -d ';' -f 1")
 		}
 	}
 	s.offerJSON(res.Body.Content())

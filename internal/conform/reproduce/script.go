@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"net/http"
 	"path"
 	"regexp"
 	"slices"
@@ -30,6 +31,7 @@ const (
 	needsModel   = "the case needs more of a model than a few plain replies"
 	aboutModel   = "it may lie in what the model was asked, which no answer shows"
 	aboutFiles   = "it may lie in the files, which no answer shows"
+	sendsFrames  = "the case writes to a WebSocket, which not every curl can"
 	races        = "the case sends requests at the same time"
 	unchained    = "a request holds a value whose place in an earlier answer is not certain"
 	unprintable  = "a request holds text that cannot be printed"
@@ -37,7 +39,7 @@ const (
 	noEvidence   = "no answer of the server's shows it"
 )
 
-// A Trail is how a case came to a mismatch on a launched server with the default profile.
+// A Trail is how a case came to a mismatch on a launched server that had no configuration but the mock model.
 type Trail struct {
 	Case, Claim string
 	Mismatch    runfile.Mismatch
@@ -49,6 +51,9 @@ type Trail struct {
 	Judged bool
 	// Asked is what the mock model got from the case's sessions.
 	Asked []mockmodel.Request
+
+	// Env is what the server was started with.
+	Env map[string]string
 
 	// Root is the seal's folder, with forward slashes. Live and Document are paths on the server.
 	Root, URL, Password, ModelURL, Live, Document string
@@ -118,14 +123,6 @@ func (s *script) vet() {
 	} else if s.Judged {
 		s.giveUp(noEvidence)
 	}
-	last := func(kind scenario.Kind) int {
-		for i, step := range slices.Backward(s.Steps) {
-			if step.Kind == kind && (kind != scenario.Exchange || step.Record.Verbatim().Request.Method != "GET") {
-				return i
-			}
-		}
-		return -1
-	}
 	switch {
 	case s.has(scenario.UsedProcess):
 		s.giveUp(needsProcess)
@@ -135,9 +132,25 @@ func (s *script) vet() {
 		s.giveUp(tooLong)
 	case !s.Judged && s.has(scenario.ReadFiles):
 		s.giveUp(aboutFiles)
-	case !s.Judged && last(scenario.UsedModel) > last(scenario.Exchange):
+	case !s.Judged && s.lookedAtModel():
 		s.giveUp(aboutModel)
 	}
+}
+
+// lookedAtModel reports whether the case used the mock after it last sent
+// something, or read the answer that the mismatch is about.
+func (s *script) lookedAtModel() bool {
+	for _, step := range slices.Backward(s.Steps) {
+		if step.Kind == scenario.UsedModel {
+			return true
+		}
+		if step.Kind == scenario.Exchange {
+			if x := step.Record.Verbatim(); x.Request.Method != http.MethodGet || x.Operation == s.Mismatch.Operation {
+				return false
+			}
+		}
+	}
+	return false
 }
 
 var namesMock = regexp.MustCompile(`["/]` + mockmodel.ProviderID + `\b`)
@@ -165,7 +178,7 @@ func (s *script) take(step scenario.Step) {
 	switch step.Kind {
 	case scenario.Exchange:
 		x := step.Record.Verbatim()
-		s.converse(x.Started)
+		s.hear(x.Started)
 		s.exchange(step.Record, x)
 	case scenario.Event:
 		s.event(step)
@@ -185,7 +198,7 @@ func (s *script) take(step scenario.Step) {
 		}
 		s.say("%s >/dev/null", strings.Join(words, " "))
 	case scenario.Pause:
-		s.converse(step.At)
+		s.hear(step.At)
 		s.say("sleep %.0f", math.Ceil(step.Pause.Seconds()))
 	default:
 	}
@@ -206,7 +219,7 @@ func (s *script) write(file, content string) {
 
 // conclude prints the expectation, and then whatever the case had looked at.
 func (s *script) conclude() {
-	s.converse(s.At)
+	s.hear(s.At)
 	m := s.Mismatch
 	var shows []string
 	switch last := s.lastRecord(); {
@@ -284,7 +297,7 @@ var helpers string
 const opening = `#!/bin/sh
 # %s, as seen on opencode %s. Run it on the server's machine; it needs %s.
 # It may change the server, so start one to throw away, with no XDG_ variables set:
-#   HOME=$(mktemp -d) OPENCODE_SERVER_PASSWORD=secret opencode serve --port 4096
+#   HOME=$(mktemp -d) %sOPENCODE_SERVER_PASSWORD=secret opencode serve --port 4096
 #   export OPENCODE_URL=http://127.0.0.1:4096 OPENCODE_PASSWORD=secret
 (
 set -eu
@@ -309,5 +322,9 @@ func (s *script) assemble() string {
 	if s.has(scenario.Git) {
 		tools = "curl, jq and git"
 	}
-	return fmt.Sprintf(opening, plain.Line(s.Case), plain.Line(s.run.Server.Version), tools) + used + "\n" + steps + "\n)\n"
+	var env string
+	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
+		env += s.word(name) + "=" + s.word(s.Env[name]) + " "
+	}
+	return fmt.Sprintf(opening, plain.Line(s.Case), plain.Line(s.run.Server.Version), tools, env) + used + "\n" + steps + "\n)\n"
 }

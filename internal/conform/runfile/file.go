@@ -48,7 +48,7 @@ func Read(path string) (*Run, error) {
 	}
 	rows := len(r.Cases) + len(r.Operations) + len(r.Events)
 	for i, c := range r.Cases {
-		rows += len(c.Mismatches) + len(c.Stale) + len(c.Transcript)
+		rows += len(c.Mismatches) + len(c.Stale) + len(c.Transcript) + len(c.Scenario)
 		switch c.Outcome {
 		case Pass, Fail, Tolerated, Skipped, Error:
 		default:

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"context"
 	"path/filepath"
 	"slices"
 	"time"
@@ -22,6 +23,8 @@ type journal struct {
 	steps []scenario.Step
 	// noted is, for each stream, the position up to which its events are steps.
 	noted map[*traffic.Stream]int
+	// opening is how the live stream began, if the case waited on it.
+	opening []scenario.Step
 
 	// These are set when the case ends, while its server is still there.
 	root, url, password, modelURL string
@@ -67,6 +70,9 @@ func (s *Stream) noteEvents(taken int) {
 	if j.noted == nil {
 		j.noted = map[*traffic.Stream]int{}
 	}
+	if s.shared && j.opening == nil {
+		j.opening = s.opening(taken)
+	}
 	from := max(j.noted[s.source], s.start)
 	j.noted[s.source] = max(from, taken+1)
 	t.mu.Unlock()
@@ -87,6 +93,16 @@ func (s *Stream) noteEvents(taken int) {
 	if i := slices.IndexFunc(j.steps, func(step scenario.Step) bool { return step.Kind == scenario.Event && step.Event == e }); i >= 0 {
 		j.steps[i].Awaited = true
 	}
+}
+
+// opening returns the request of the live stream and its greeting, without which
+// a client of a replay would not begin. They may be older than the case.
+func (s *Stream) opening(taken int) []scenario.Step {
+	steps := []scenario.Step{{Kind: scenario.Exchange, Record: s.source.Record()}}
+	if greeting, err := s.source.At(context.Background(), 0); err == nil && taken > 0 {
+		steps = append(steps, scenario.Step{Kind: scenario.Event, Event: greeting, Stream: s.operation, Awaited: true})
+	}
+	return steps
 }
 
 func (s *Stream) noteRead() {
@@ -116,12 +132,12 @@ func (t *T) closeJournal() {
 	defer t.mu.Unlock()
 	j, s := &t.journal, t.site
 	if j.noted = nil; len(t.mismatches) == 0 && !t.run.keepsScenario(t.c) {
-		j.steps = nil
+		j.steps, j.opening = nil, nil
 	}
 	if len(t.mismatches) == 0 || s.server == nil {
 		return
 	}
 	j.root, j.url, j.password, j.modelURL = filepath.ToSlash(s.root), s.client.URL, s.client.Password, s.sandbox.ModelURL
 	sessions := scenario.Sessions(j.steps)
-	j.asked = slices.DeleteFunc(s.sandbox.Model.Requests(mockmodel.Match{}), func(r mockmodel.Request) bool { return !sessions[r.Session] })
+	j.asked = slices.DeleteFunc(s.sandbox.Model.All(), func(r mockmodel.Request) bool { return !sessions[r.Session] })
 }

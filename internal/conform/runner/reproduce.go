@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"runtime"
 	"slices"
 	"strings"
@@ -63,7 +64,7 @@ func (r *run) addReproductions(result *runfile.Run, attempts []*attempt) {
 		}
 		a.mu.Lock()
 		if r.keepsScenario(a.c) && c.Outcome != runfile.Skipped && c.Outcome != runfile.Error {
-			c.Scenario = scenario.Of(a.journal.steps, r.redactor)
+			c.Scenario = scenario.Of(slices.Concat(a.journal.opening, a.journal.steps), r.redactor)
 		}
 		for j := range c.Mismatches {
 			saved := &c.Mismatches[j]
@@ -122,7 +123,8 @@ func (r *run) inAnothersItem(a *attempt, m mismatch) bool {
 }
 
 func (r *run) script(result *runfile.Run, a *attempt, m mismatch, saved runfile.Mismatch) (string, error) {
-	j := a.journal
+	j, profile := a.journal, cmp.Or(a.c.Profile, &Profile{})
+	ofTheSeal := func(value string) bool { return value == "" || strings.Contains(value, "${") }
 	switch {
 	case r.attached():
 		return "", errors.New("a script is made from values, which a run with --url withholds; a run with --server gives one")
@@ -132,7 +134,7 @@ func (r *run) script(result *runfile.Run, a *attempt, m mismatch, saved runfile.
 		return "", errors.New("it is in what the run's other cases left or raised")
 	case a.c.Compiled:
 		return "", errors.New("the case is Go code, which may do more than its requests show")
-	case a.c.Profile != nil && !a.c.Profile.confined:
+	case profile.Config != "" || len(profile.Files) > 0 || slices.ContainsFunc(slices.Collect(maps.Values(profile.Env)), ofTheSeal):
 		return "", errors.New("the server has to be started with other settings")
 	case j.url == "":
 		return "", errors.New("the case starts its own processes")
@@ -141,7 +143,7 @@ func (r *run) script(result *runfile.Run, a *attempt, m mismatch, saved runfile.
 	}
 	trail := reproduce.Trail{
 		Case: a.c.ID, Claim: a.c.Claim, Mismatch: saved, Steps: j.steps[:min(m.steps, len(j.steps))], At: m.at, Record: m.record,
-		Judged: m.rule != ruleClaim && m.in != traffic.InEvent && m.in != traffic.InFrame, Asked: j.asked,
+		Judged: m.rule != ruleClaim && m.in != traffic.InEvent && m.in != traffic.InFrame, Asked: j.asked, Env: profile.Env,
 		Root: j.root, URL: j.url, Password: j.password, ModelURL: j.modelURL, Redact: r.redactor.Text,
 		Live: strings.TrimPrefix(r.liveOperation(), "GET "), Document: "/openapi.json",
 	}

@@ -65,6 +65,7 @@ var rules = []rule{
 	{regexp.MustCompile(`()\b([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\b`), numbered("00000000-0000-4000-8000-%012d")},
 	{regexp.MustCompile(`("next":"|"previous":"|cursor=|before=|^)(eyJ[\w-]+)`), numbered("cursor%d")},
 	{regexp.MustCompile(`("slug":")([a-z]+-[a-z]+)"`), numbered("slug-%d")},
+	{regexp.MustCompile(`("title":"Terminal )(\w{4})"`), numbered("%d")},
 	{regexp.MustCompile(`("hostname":")([^"\\]+)"`), always("localhost")},
 	{regexp.MustCompile(`("pid":)([1-9]\d*)`), numbered("100%d")},
 	{regexp.MustCompile(`^(W/")([0-9a-f]+-[0-9a-f]+)"$`), numbered("%d")},

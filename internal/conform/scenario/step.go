@@ -3,6 +3,7 @@
 package scenario
 
 import (
+	"net/http"
 	"regexp"
 	"slices"
 	"time"
@@ -57,29 +58,42 @@ const (
 	Cut
 )
 
+// These bound a scenario. A turn has about 30 steps and 15 KiB.
+const (
+	maxSteps = 1000
+	maxBytes = 2 << 20
+)
+
 var id = regexp.MustCompile(`\b[a-z]{2,12}_(?:[0-9A-Za-z]{20,}|persistent_\d+)\b`)
 
 // Of returns a case's exchanges and its own events, in an order that does not
 // depend on timing: an event stands where the case waited for it or a later one.
-// It returns nil unless that is the whole of what the case did over the wire.
+// It returns nil for a case that did too much to be kept whole.
 func Of(steps []Step, redactor *traffic.Redactor) (saved []runfile.Step) {
 	if slices.ContainsFunc(steps, func(s Step) bool { return s.Kind == Cut }) {
 		return nil
 	}
-	own := ownIDs(steps)
+	own, size := ownIDs(steps), 0
 	for _, s := range steps {
 		switch {
 		case s.Kind == Exchange:
 			x := s.Record.Exchange(redactor)
-			if x.Curl = ""; x.Response != nil && x.Response.Status != 101 {
+			if x.Curl = ""; x.Response != nil && x.Response.Status != http.StatusSwitchingProtocols {
 				x.Frames, x.FramesOmitted = nil, 0 // a stream's events are steps
+			}
+			if size += len(x.Request.Body.Content()); x.Response != nil {
+				size += len(x.Response.Body.Content())
 			}
 			saved = append(saved, runfile.Step{Exchange: x})
 		case s.Kind == Event && (s.Awaited || mentions(s.Event, own)):
 			if s.Event.SessionID != "" {
 				own[s.Event.SessionID] = true // as of a child session
 			}
+			size += len(s.Event.Raw)
 			saved = append(saved, runfile.Step{Stream: s.Stream, Event: redactor.Text(string(s.Event.Raw))})
+		}
+		if len(saved) > maxSteps || size > maxBytes {
+			return nil
 		}
 	}
 	return saved
@@ -95,7 +109,7 @@ func ownIDs(steps []Step) map[string]bool {
 		}
 		x := s.Record.Verbatim()
 		text := x.Request.URL + " " + x.Request.Body.Content()
-		if x.Request.Method != "GET" && x.Response != nil {
+		if x.Request.Method != http.MethodGet && x.Response != nil {
 			text += " " + x.Response.Body.Content()
 		}
 		for _, found := range id.FindAllString(text, -1) {

@@ -90,6 +90,13 @@ func (m *Model) Requests(match Match) []Request {
 	return found
 }
 
+// All returns the requests so far, of every kind, oldest first.
+func (m *Model) All() []Request {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Clone(m.requests)
+}
+
 // Await returns the nth request that matches, counting from 1, once it has
 // arrived.
 func (m *Model) Await(ctx context.Context, match Match, n int) (Request, error) {

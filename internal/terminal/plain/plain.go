@@ -44,9 +44,9 @@ func acts(r rune) bool {
 	return unicode.IsControl(r) || r > unicode.MaxASCII && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
-var bareWord = regexp.MustCompile(`^[\w./][\w./:@+-]*$`)
+var bareWord = regexp.MustCompile(`^[\w./-][\w./:@+=-]*$`)
 
-// Word quotes text as one word for a POSIX shell, where it needs that.
+// Word quotes text as one argument for a POSIX shell, where it needs that.
 func Word(s string) string {
 	if bareWord.MatchString(s) {
 		return s
