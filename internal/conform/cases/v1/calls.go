@@ -19,7 +19,9 @@ var question = call("question",
 func bash(command string) mockmodel.Reply {
 	return mockmodel.Call("bash", struct {
 		Command string `json:"command"`
-	}{command})
+		// Older releases refuse a call without one.
+		Description string `json:"description"`
+	}{command, "Runs a command"})
 }
 
 func write(t *runner.T, name, content string) mockmodel.Reply {
