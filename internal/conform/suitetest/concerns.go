@@ -46,7 +46,7 @@ var means = map[string]struct {
 	"GET /api/session/{sessionID}":         {reading, []string{"v1/preview/switch"}},
 	"GET /api/session/{sessionID}/message": {reading, []string{"message", "pagination", "v1/preview/turn"}},
 	"GET /api/info":                        {reading, nil},
-	"POST /api/session":                    {making, []string{"location/project/scopes-sessions", "v1/preview/switch"}},
+	"POST /api/session":                    {making, []string{"location/project/scopes-sessions", "location/targeting/session-create", "v1/preview/switch"}},
 	"GET /api/model":                       {waiting, []string{"catalog/model", "v1/preview/catalogs"}},
 	"GET /api/provider/{providerID}":       {waiting, []string{"catalog/provider", "integration/provider", "v1/preview/catalogs"}},
 
