@@ -58,7 +58,7 @@ request got through, the server died or the command was interrupted.`,
 	flags := cmd.Flags()
 	flags.SetInterspersed(false)
 	flags.StringVar(&f.spec, "spec", "", "check against this `FILE|served` (default: the project's snapshot, or else that of the server)")
-	flags.StringVar(&f.tolerate, "tolerate", "", "excuse the negative tests in `FILE`")
+	flags.StringVar(&f.tolerate, "tolerate", "", "excuse the negative tests in `FILE|none` (default: "+project.Shown(project.ClientTolerances)+")")
 	flags.StringVar(&f.out, "out", "", "write client.json, report.html, report.md and junit.xml to `DIR`")
 	flags.BoolVarP(&a.verbose, "verbose", "v", false, "also list the operations and events, and how to tolerate each finding")
 	return cmd
@@ -133,13 +133,16 @@ func (a *app) clientOptions(ctx context.Context, f clientFlags) (o client.Option
 			o.Declined[row.OperationID] = row.Reason
 		}
 	}
-	o.Tolerances, err = a.clientTolerances(f.tolerate)
+	o.Tolerances, err = a.clientTolerances(f.tolerate, files)
 	return o, err
 }
 
-func (a *app) clientTolerances(name string) (client.Tolerances, error) {
-	if name == "" {
+func (a *app) clientTolerances(name string, files project.Files) (client.Tolerances, error) {
+	switch {
+	case name == suite.None || name == "" && !files.Has(project.ClientTolerances):
 		return nil, nil
+	case name == "":
+		return client.ParseTolerances(project.Shown(project.ClientTolerances), files[project.ClientTolerances])
 	}
 	data, err := limit.Edited.ReadFile(a.path(name))
 	if err != nil {

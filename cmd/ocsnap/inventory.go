@@ -33,6 +33,7 @@ a check that is on. Filters narrow the list, never the checks.`,
 	}))
 	cmd.AddCommand(a.inventoryViews()...)
 	cmd.AddCommand(a.stateCommands()...)
+	cmd.AddCommand(a.inventoryFromCommand())
 	cmd.AddCommand(a.nameCommands()...)
 	cmd.AddCommand(a.rowCommands()...)
 	return cmd

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ocsnap/ocsnap/internal/badinput"
+	"github.com/ocsnap/ocsnap/internal/client"
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 	"github.com/ocsnap/ocsnap/internal/conform/suite"
 	"github.com/ocsnap/ocsnap/internal/report"
@@ -19,6 +20,7 @@ func (a *app) reportCommand() *cobra.Command {
 		Use:   "report RUN.json...",
 		Short: "Render saved runs; several make a version matrix",
 		Long: `Render the runs that gate and conform save with --out. A folder stands for the run.json in it.
+It also renders one client.json that client saved, as text, json, markdown, html or junit.
 
 Several runs make a matrix of cases, operations and event types by server version, changes first,
 as text, json, markdown or html.
@@ -35,6 +37,9 @@ It exits 0 whatever the runs found.`,
 		Args:        cobra.MinimumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			runs, err := a.readRuns(args)
+			if err != nil && slices.ContainsFunc(args, func(path string) bool { return client.IsSaved(a.resultPath(path)) }) {
+				return a.reportClient(args, out, fixtures)
+			}
 			if err != nil {
 				return err
 			}
@@ -43,6 +48,7 @@ It exits 0 whatever the runs found.`,
 	}
 	cmd.Flags().StringVar(&out, "out", "", outUsage+"; for a matrix, report.html and report.md")
 	cmd.Flags().StringVar(&fixtures, "fixtures", "", "export exchanges, events and scenarios to `DIR`")
+	cmd.Flags().BoolVarP(&a.verbose, "verbose", "v", false, "in text, show all that is folded")
 	return cmd
 }
 
@@ -97,4 +103,21 @@ func (a *app) report(runs []*runfile.Run, labels []string, out, fixtures string)
 		return err
 	}
 	return a.print(r)
+}
+
+func (a *app) reportClient(paths []string, out, fixtures string) error {
+	if len(paths) > 1 || fixtures != "" {
+		return badinput.Errorf("a client's result is rendered by itself, and has no fixtures")
+	}
+	if !slices.Contains(append([]string{"text", "json"}, clientFormats...), a.format) {
+		return badinput.Errorf("--format %s: a client's result is text, json, markdown, html or junit", a.format)
+	}
+	result, err := client.Read(a.resultPath(paths[0]))
+	if err == nil {
+		err = a.makeOut(out)
+	}
+	if err != nil {
+		return err
+	}
+	return a.showClient(result, out)
 }

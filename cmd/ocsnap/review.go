@@ -7,6 +7,7 @@ import (
 )
 
 func (a *app) reviewCommand() *cobra.Command {
+	var result string
 	cmd := &cobra.Command{
 		Use:   "review [CANDIDATE]",
 		Short: "Show what accepting a candidate would change",
@@ -30,9 +31,19 @@ everything. Text has colour on a terminal, unless NO_COLOR is set.`,
 			if err != nil {
 				return err
 			}
+			if result != "" {
+				seen, err := a.wholeResult(result)
+				if err == nil {
+					err = review.AddClient(cmd.Context(), a.project(), candidate, seen)
+				}
+				if err != nil {
+					return err
+				}
+			}
 			return show(a, review)
 		},
 	}
 	cmd.Flags().BoolVar(&a.verbose, "all", false, "in text, also show harmless changes and whole lists")
+	cmd.Flags().StringVar(&result, "client", "", "say which changes hit the requests in this `RESULT` of \"ocsnap client --out\"")
 	return cmd
 }

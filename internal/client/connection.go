@@ -185,25 +185,38 @@ type body struct {
 }
 
 // readBody reads to the end of a body, and keeps no more than the limit. The error is that of the connection.
-func readBody(r io.Reader, header http.Header) (body, error) {
+func readBody(r io.Reader, header http.Header) (b body, ended error) {
+	if r == http.NoBody {
+		return b, nil
+	}
 	var data bytes.Buffer
-	var b body
-	content, err := decoded(r, header)
+	source := &stickyReader{Reader: r}
+	content, err := decoded(source, header)
 	if err == nil {
 		_, err = data.ReadFrom(io.LimitReader(content, int64(limit.Message.Bytes)+1))
 	}
 	if b.data = data.Bytes(); err == nil && api.IsJSON(header.Get("Content-Type")) {
 		err = limit.Message.CheckJSON(b.data)
 	}
-	// A body's reader gives its error again, unless it has a length that was not reached.
-	_, ended := io.Copy(io.Discard, r)
-	if ended == nil && errors.Is(err, io.ErrUnexpectedEOF) && header.Get("Content-Encoding") == "" {
-		ended = err
-	}
-	if b.cut = ended != nil; err != nil && !errors.Is(err, io.EOF) {
+	if err != nil {
 		b.unread = err.Error()
 	}
+	_, ended = io.Copy(io.Discard, source)
+	b.cut = ended != nil
 	return b, ended
+}
+
+// A stickyReader repeats its first error, which tells a lost connection from a bad coding.
+type stickyReader struct {
+	io.Reader
+	err error
+}
+
+func (s *stickyReader) Read(p []byte) (n int, err error) {
+	if s.err == nil {
+		n, s.err = s.Reader.Read(p)
+	}
+	return n, s.err
 }
 
 var errCoding = errors.New("its content coding is none of gzip, deflate and br")

@@ -26,6 +26,8 @@ var (
 	directoryInHeader = sign{"protocol/directory-header", "the client sends the header " + directoryHeader}
 	strayAccepted     = sign{"protocol/unknown-field", "a body with an undeclared key was accepted"}
 	unnamedFrame      = sign{"protocol/event-line", "a frame has no event line"}
+
+	signs = []sign{strayAccepted, tokenInQuery, directoryInHeader, unnamedFrame}
 )
 
 // explain returns the known differences that are worded as a finding is, whatever case recorded them.
@@ -34,7 +36,7 @@ func explain(known tolerance.Baseline, op *api.Operation, f traffic.Finding) []E
 	return explanations(known, func(t tolerance.Tolerance) bool {
 		line, named := strings.CutPrefix(t.Mismatch, f.Operation+": ")
 		// A derived case has its operation in its id instead, and an event reads the same on every stream.
-		derived := op != nil && (path.Base(t.Case) == op.ID || path.Base(t.Case) == "*")
+		derived := op != nil && t.Names(path.Join(path.Dir(t.Case), op.ID))
 		if !named && !derived && f.In != traffic.InEvent {
 			return false
 		}

@@ -37,7 +37,8 @@ type judgement struct {
 	faults []fault
 	// shape is the same for requests that differ only in free values.
 	shape shape
-	stray bool
+	// json is set for a body of that type, and stray if it has a key that the document lacks.
+	json, stray bool
 }
 
 // requested judges and tallies a request.
@@ -94,7 +95,8 @@ func judge(checker *traffic.Checker, sent traffic.Sent, partial bool) *judgement
 	j.checkPath(checker.Model, sent.Method, path)
 	j.checkParameters(queryOf(sent.URI), sent.Header)
 	contentType := sent.Header.Get("Content-Type")
-	if j.shape.add("content", api.Essence(contentType)); api.IsJSON(contentType) && !partial {
+	j.shape.add("content", api.Essence(contentType), fmt.Sprint(partial))
+	if j.json = api.IsJSON(contentType); j.json && !partial {
 		if value, err := contract.ParseValue(sent.Body); err == nil {
 			j.checkKeys(value, "", api.Media(op.RequestBody().Get("content"), contentType).Get("schema"))
 		}

@@ -158,7 +158,7 @@ func (t *tally) countRequest(j *judgement) {
 	})
 	_, target, _ := strings.Cut(strings.TrimPrefix(request.URL, "http://"), "/")
 	request.URL = "/" + target
-	u.Partial = u.Partial || request.Body != nil && request.Body.Truncated
+	u.Partial = u.Partial || request.Body != nil && request.Body.Truncated && j.json
 	u.shapes[shape], u.Requests = true, append(u.Requests, request)
 	t.sampled += sizeOf(request)
 }
@@ -216,7 +216,7 @@ func (t *tally) result() *Result {
 			r.Differences = append(r.Differences, Difference{word(e), explain(t.known, t.routes[e.Operation], e.Finding)})
 		}
 	}
-	for _, s := range []sign{strayAccepted, tokenInQuery, directoryInHeader, unnamedFrame} {
+	for _, s := range signs {
 		known := explanations(t.known, func(t tolerance.Tolerance) bool { return t.Case == s.caseID })
 		if e := t.signs[s]; e != nil && known != nil {
 			r.Differences = append(r.Differences, Difference{word(e), known})

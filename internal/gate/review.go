@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io/fs"
 
+	"github.com/ocsnap/ocsnap/internal/badinput"
+	"github.com/ocsnap/ocsnap/internal/client"
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 	"github.com/ocsnap/ocsnap/internal/conform/suite"
 	"github.com/ocsnap/ocsnap/internal/project/snapshot"
@@ -17,6 +19,8 @@ type Review struct {
 	// AcceptedRun has the cases that ended otherwise than recorded, or those asked for.
 	AcceptedRun  *runfile.Run `json:"acceptedRun,omitempty"`
 	CandidateRun *runfile.Run `json:"candidateRun,omitempty"`
+	// Client is set where the review was given a client's result.
+	Client *client.Impact `json:"client,omitempty"`
 }
 
 // acceptedRunFile lies beside a candidate's own run.
@@ -34,6 +38,26 @@ func ReviewOf(ctx context.Context, p snapshot.Project, c *snapshot.Candidate) (r
 	r.CandidateRun = run
 	r.AcceptedRun, err = readRun(p.RunsOf(c, acceptedRunFile))
 	return r, err
+}
+
+// AddClient works out which of the candidate's changes a client's recorded requests would hit.
+func (r *Review) AddClient(ctx context.Context, p snapshot.Project, c *snapshot.Candidate, result *client.Result) error {
+	if r.Status == snapshot.Accepted {
+		return badinput.Errorf("candidate %s is accepted already; `ocsnap client` now checks your client against it", c.ID)
+	}
+	accepted, err := p.Accepted(ctx)
+	if err != nil {
+		return err
+	}
+	before, err := accepted.Document()
+	if err != nil {
+		return err
+	}
+	after, err := c.Document()
+	if err == nil {
+		r.Client = client.ImpactOf(result, before, after, r.Changes.Findings)
+	}
+	return err
 }
 
 // Apply accepts a candidate, and brings the tolerances that it writes up to this suite's.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/client"
+	"github.com/ocsnap/ocsnap/internal/project"
 	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/terminal/plain"
 	"github.com/ocsnap/ocsnap/internal/traffic"
@@ -90,12 +91,9 @@ func times(n int) string {
 	return counted(n, "time")
 }
 
-func firstExchange(f client.Finding) parts {
-	return when(f.Example != nil, in(html, fold{Title: "The first such request, and its answer", Body: parts{exchange{f.Example}}}))
-}
-
 func clientFindingItem(f client.Finding) item {
-	it := item{state: state{string(f.Rule), "fail"}, Title: f.Message, Aside: times(f.Count), Open: true, Body: firstExchange(f)}
+	it := item{state: state{string(f.Rule), "fail"}, Title: f.Message, Aside: times(f.Count)}
+	it.Body = when(f.Example != nil, in(html, lead("The first such request, and its answer:"), exchange{f.Example}))
 	if !strings.Contains(f.Message, " "+f.Operation) || !strings.Contains(f.Operation, " ") {
 		it.Subject = f.Operation
 	}
@@ -108,7 +106,7 @@ func excuses(findings []client.Finding) parts {
 		row, _ := json.Marshal(f.Excuse())
 		return "  " + string(row)
 	})
-	how := "If a test sends one of these on purpose, give its line a reason, in a file for `--tolerate`"
+	how := "If a test sends one of these on purpose, give its line a reason, in `" + project.Shown(project.ClientTolerances) + "` or a file for `--tolerate`"
 	return when(len(rows) > 0,
 		in(shortText, lead("If a test sends one of these on purpose, `--verbose` shows how to tolerate it.")),
 		in(^shortText, fold{Title: "Tolerating a negative test", Body: parts{lead(how + ":"), code{"json", "{\"tolerances\": [\n" + strings.Join(rows, ",\n") + "\n]}"}}}))
@@ -129,7 +127,7 @@ func metItem(d client.Difference) item {
 	for _, known := range d.Known {
 		it.Body = append(it.Body, facts{words("known cause", known.Reason), words("what to do", known.Advice)})
 	}
-	it.Body = append(it.Body, firstExchange(d.Finding))
+	it.Body = append(it.Body, when(d.Example != nil, in(html, fold{Title: "The first such request, and its answer", Body: parts{exchange{d.Example}}})))
 	return it
 }
 

@@ -34,7 +34,7 @@ func reviewOutline(r gate.Review) outline {
 	// A review is read from the top, on a terminal too.
 	return outline{title, parts{in(^text, head)}, parts{
 		in(text, prose{title, "bold"}, head),
-		refusals(r.Refusals), acknowledgeSection(r), when(news, conformanceSection(r)), provenanceSection(r), breakingSection(r), operationSection(r),
+		refusals(r.Refusals), acknowledgeSection(r), impactSection(r.Client), when(news, conformanceSection(r)), provenanceSection(r), breakingSection(r), operationSection(r),
 		patchSection(r), pinSection(r), watchSection(r), when(!news, conformanceSection(r)), restSection(r),
 	}}
 }

@@ -86,3 +86,15 @@ func TestCurlLineRepeatsTheRequest(t *testing.T) {
 		}
 	}
 }
+
+func TestARedactorStopsLearningAndStillGoesByNames(t *testing.T) {
+	var r Redactor
+	var body string
+	for i := range 2 * maxLearned / 1000 {
+		body = `{"token":"` + strings.Repeat("T", 1000+i) + `"}`
+		r.learn("", []byte(body))
+	}
+	if got := r.Text(body); r.bytes > maxLearned+2000 || got != `{"token":"REDACTED"}` {
+		t.Errorf("%d bytes are held, and the last secret is %s", r.bytes, got)
+	}
+}

@@ -51,7 +51,7 @@ type candidateRecord struct {
 func basisOf(spec project.Files) []receipt.File {
 	basis := maps.Clone(spec)
 	maps.DeleteFunc(basis, func(name string, _ []byte) bool {
-		return name == project.Tolerances || name == project.StandIn || name == project.Verdict ||
+		return name == project.Tolerances || name == project.ClientTolerances || name == project.StandIn || name == project.Verdict ||
 			path.Dir(name) == project.AdoptedFolder || project.IsCaseFile(name)
 	})
 	return hashes(basis)
