@@ -59,7 +59,7 @@ and 3 if the server did not start or died, or a case could not be set up.`,
 	flags.StringVar(&f.Server, "server", "", "launch this `VERSION|PATH` (default: the snapshot's server)")
 	flags.StringVar(&f.URL, "url", "", "attach to the running server at `URL`, which may have a base path")
 	flags.BoolVar(&f.Writes, "allow-writes", false, "with --url, also run cases that make things on the server")
-	flags.StringVar(&f.spec, "spec", "", "check against this `FILE|served` (default: the accepted snapshot)")
+	flags.StringVar(&f.spec, "spec", "", "check against this `FILE|served|builtin` (default: the accepted snapshot)")
 	flags.StringVar(&f.tolerances, "tolerances", "", "take tolerances from `FILE|builtin|none` (default: spec/tolerances.json)")
 	flags.StringArrayVar(&f.cases, "cases", nil, "run the cases in `FILE|DIR`, and only those unless --run is given; repeatable")
 	flags.StringSliceVar(&f.Run, "run", nil, "run only the cases that match `PATTERN`; repeatable")
@@ -71,7 +71,7 @@ and 3 if the server did not start or died, or a case could not be set up.`,
 	flags.IntVar(&f.Parallel, "parallel", 0, "run `N` cases at once on shared servers (default: by processors)")
 	flags.DurationVar(&f.Patience, "timeout", 30*time.Second, "wait this long for each answer or event")
 	flags.BoolVarP(&a.verbose, "verbose", "v", false, "list every case, and show whole transcripts of failures")
-	flags.BoolVar(&f.Transcripts, "transcripts", false, "keep the transcripts of cases that pass too")
+	flags.BoolVar(&f.Transcripts, "transcripts", false, "keep the transcript and scenario of every case")
 	cmd.MarkFlagsMutuallyExclusive("server", "url")
 	cmd.MarkFlagsMutuallyExclusive("list", "out")
 	return cmd

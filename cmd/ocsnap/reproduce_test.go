@@ -78,8 +78,9 @@ func TestReproductionsShowTheirDifference(t *testing.T) {
 				t.Skip(m.NoScript)
 			}
 			out := sh(t, m.Script)
+			t.Log(out)
 			if _, actual, _ := strings.Cut(out, "\nactual:\n"); !strings.Contains(out, "\nexpected: ") || !evidence(t, id, m).MatchString(actual) {
-				t.Errorf("%s\n%s\nprints no %s:\n%s", m.NoScript, m.Script, evidence(t, id, m), out)
+				t.Errorf("%s\n%s\nprints no %s", m.NoScript, m.Script, evidence(t, id, m))
 			}
 		})
 	})
@@ -119,24 +120,31 @@ const endsWithAnAnswer = `^status 200 .*\n.*"type":"assistant".*[}\]]\}\],"curso
 
 // claimEvidence is, by case, what shows that a claim does not hold.
 var claimEvidence = map[string]string{
-	"auth/declared":                  `^status 401 `,
-	"auth/query-token":               `^status 200 .*\n\{"version"`,
-	"compaction/context":             `^status 200 .*\n\{"data":\[\{"type":"compaction"`,
-	"document/describes-events":      `"text/event-stream":.*"data":\{"\$ref":"[^"]*Encoded"`,
-	"document/well-formed":           `(?s)"name":"session".*"name":"session"`,
-	"files/read/path-parameter":      `"parameters":\[\{"name":"location","in":"query"`,
-	"form/question/cancelled":        endsWithAnAnswer,
-	"permission/turn/rejected":       endsWithAnAnswer,
-	"persistent-pty/session/removed": `^status 200 .*\n.*"status":"running"`,
-	"plugin/tool/ask-rule":           `"type":"session.tool.success".*plugin read of note.txt`,
-	"protocol/directory-header":      `^status 404 .*\n.*"directory":"/ocsnap-absent-folder"`,
-	"protocol/event-line":            `^events1:\ndata: \{`,
-	"pty/environment":                `(\\n|\n")password`,
-	"pty/missing-folder":             `\n"/[^"\n]*\\r\\n"`,
+	"auth/declared":                                `^status 401 `,
+	"auth/query-token":                             `^status 200 .*\n\{"version"`,
+	"compaction/context":                           `^status 200 .*\n\{"data":\[\{"type":"compaction"`,
+	"document/describes-events":                    `"text/event-stream":.*"data":\{"\$ref":"[^"]*Encoded"`,
+	"document/well-formed":                         `^\{"name":"location","in":"query","schema":.*"required":false\}\n`,
+	"client-mcp/location":                          `"parameters":\[\{"name":"location","in":"query","schema":.*\]\},"required":false\},\{"name":"name"`,
+	"artifact/view/path-declared":                  `"parameters":\[\{"name":"artifactID","in":"path"`,
+	"derived/wrong-type/experimental.session.list": `^status 200 `,
+	"v1/tui/commands":                              `"command":"session.list"`,
+	"files/read/path-parameter":                    `"parameters":\[\{"name":"location","in":"query"`,
+	"form/question/cancelled":                      endsWithAnAnswer,
+	"permission/turn/rejected":                     endsWithAnAnswer,
+	"persistent-pty/session/removed":               `^status 200 .*\n.*"status":"running"`,
+	"plugin/tool/ask-rule":                         `"type":"session.tool.success".*plugin read of note.txt`,
+	"protocol/directory-header":                    `^status 404 .*\n.*"directory":"/ocsnap-absent-folder"`,
+	"protocol/event-line":                          `^events1:\ndata: \{`,
+	"pty/environment":                              `(\\n|\n")password`,
+	"pty/missing-folder":                           `\n"/[^"\n]*\\r\\n"`,
 }
 
 // evidence matches what a script must print of the server's answer.
 func evidence(t *testing.T, id string, m runfile.Mismatch) *regexp.Regexp {
+	if tag := regexp.MustCompile(`the tag (.*) is declared twice`).FindStringSubmatch(m.Message); tag != nil {
+		return regexp.MustCompile(fmt.Sprintf(`(?s)"name":"%s".*"name":"%[1]s"`, regexp.QuoteMeta(tag[1])))
+	}
 	if m.Rule == "claim" || m.In == traffic.InEvent {
 		if claimEvidence[id] == "" {
 			t.Skip("claimEvidence does not say what shows it")

@@ -121,7 +121,7 @@ func (v *runView) setting() parts {
 		in(text, sayf("opencode %s against %s (seal: %s)", v.Server.Version, v.Document.Name, v.Seal)),
 		in(^text, prose{fmt.Sprintf("Checked against %s (%.12s) on %s. Seal: %s.", document, v.Document.SHA256, day, v.Seal), "quiet"},
 			when(v.scope() != "", prose{"A partial run: " + v.scope() + ".", "partial"})),
-		when(v.Scope != nil, prose{leftOut(v.Scope), "partial"}),
+		when(v.Scope != nil, prose{leftOut(v.Scope), "partial"}, in(^text, when(reproduce.Conform(v.Run) != "", code{"sh", reproduce.Conform(v.Run)}))),
 		when(v.Server.ShortDocument && v.Server.URL == "", prose{shortDocument, "partial"}),
 		when(v.ValuesWithheld, prose{valuesWithheld, "quiet"}),
 		when(v.StandIn != nil, prose{standInWords(v.Run), "partial"}),

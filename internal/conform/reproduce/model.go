@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/ocsnap/ocsnap/internal/conform/scenario"
 	"github.com/ocsnap/ocsnap/internal/sandbox/mockmodel"
 )
 
@@ -36,14 +37,14 @@ type (
 // standInModel has the script bring its own model: a plugin that repeats the
 // mock's replies. 2.x reads it from the folder above the Location.
 func (s *script) standInModel() {
-	if s.run.Server.Runtime != "2.x" || len(s.Asked) == 0 || s.folders != 1 {
+	if s.run.Server.Runtime != "2.x" || len(s.Asked) == 0 && s.has(scenario.UsedModel) || s.folders != 1 {
 		s.giveUp(needsModel)
 	}
-	var replies []delta
+	replies := []delta{}
 	for i, asked := range s.Asked {
 		r := asked.Reply
-		plain := r.Hold == nil && r.Usage == nil && r.Reasoning+r.Rest+r.Finish == "" && !r.Cut && r.Status == 0
-		if !plain || asked.Kind != mockmodel.Chat && asked.Kind != mockmodel.Compaction {
+		simple := r.Hold == nil && r.Usage == nil && r.Reasoning+r.Rest+r.Finish == "" && !r.Cut && r.Status == 0
+		if !simple || asked.Kind != mockmodel.Chat && asked.Kind != mockmodel.Compaction {
 			s.giveUp(needsModel)
 		}
 		d := delta{Content: r.Text}

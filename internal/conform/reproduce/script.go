@@ -28,7 +28,7 @@ const maxScript = 16 << 10
 // Why a mismatch has no script.
 const (
 	needsProcess = "the case starts, stops or looks into a process"
-	needsModel   = "the case needs more of a model than a few plain replies"
+	needsModel   = "the case needs a model, and more of it than a script can stand in for"
 	aboutModel   = "it may lie in what the model was asked, which no answer shows"
 	aboutFiles   = "it may lie in the files, which no answer shows"
 	sendsFrames  = "the case writes to a WebSocket, which not every curl can"
@@ -49,6 +49,8 @@ type Trail struct {
 	Record *traffic.Record
 	// Judged says that the mismatch is in that exchange alone, and not a claim of the case's.
 	Judged bool
+	// Prompted says that the server took a request for which it needs a model, even if it asks nothing of it.
+	Prompted bool
 	// Asked is what the mock model got from the case's sessions.
 	Asked []mockmodel.Request
 
@@ -157,7 +159,7 @@ var namesMock = regexp.MustCompile(`["/]` + mockmodel.ProviderID + `\b`)
 
 // prepare names the folders, and opens what has to be there before the first step.
 func (s *script) prepare() {
-	model := len(s.Asked) > 0 || s.has(scenario.UsedModel)
+	model := s.Prompted || len(s.Asked) > 0 || s.has(scenario.UsedModel)
 	for _, step := range s.Steps {
 		if step.Kind == scenario.Folder {
 			s.folders++

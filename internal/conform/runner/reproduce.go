@@ -150,5 +150,12 @@ func (r *run) script(result *runfile.Run, a *attempt, m mismatch, saved runfile.
 	if r.runtime == V1 {
 		trail.Document = "/doc"
 	}
+	trail.Prompted = slices.ContainsFunc(trail.Steps, func(s scenario.Step) bool {
+		if s.Kind != scenario.Exchange {
+			return false
+		}
+		x := s.Record.Verbatim()
+		return drivesModel.MatchString(x.Operation) && x.Response != nil && x.Response.Status/100 == 2
+	})
 	return reproduce.Script(result, trail)
 }
