@@ -2,9 +2,9 @@
 // it: its operations, its canonical form, and whether a value keeps one of its
 // schemas.
 //
-// However a document was written (JSON or YAML, OpenAPI 3.0 or 3.1, one file or
-// several), it is seen here as one OpenAPI 3.1 tree in which every $ref is a
-// JSON Pointer that leads somewhere. A Document is safe for concurrent use.
+// However a document was written (JSON or YAML, OpenAPI 3.0 to 3.2, one file or
+// several), it is seen here as one tree of JSON Schema 2020-12 in which every $ref
+// is a JSON Pointer that leads somewhere. A Document is safe for concurrent use.
 package contract
 
 import (
@@ -35,8 +35,23 @@ func Load(path string) (*Document, error) {
 }
 
 // Parse reads a self-contained document. The name is used in errors.
-func Parse(name string, data []byte) (*Document, error) {
-	tree, err := openapi.Parse(name, data)
+func Parse(name string, data []byte) (*Document, error) { return Options{}.Parse(name, data) }
+
+// Options says how to read a document.
+type Options struct {
+	// Lenient reads it as ocsnap diff does. A slip with one plain meaning is read
+	// so, and any other is moved under the key x-ocsnap-unread and asserts nothing.
+	Lenient bool
+	// ReadFile gives a referenced file by its path from a root, with slashes. No
+	// reference may leave that root. If nil, the document must be self-contained.
+	ReadFile func(path string) ([]byte, error)
+	// Path is the document's own path from the root.
+	Path string
+}
+
+// Parse reads a document. The name is used in errors and positions.
+func (o Options) Parse(name string, data []byte) (*Document, error) {
+	tree, err := openapi.Parse(name, data, openapi.Options(o))
 	if err != nil {
 		return nil, err
 	}

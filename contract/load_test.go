@@ -301,18 +301,20 @@ func FuzzParse(f *testing.F) {
 	f.Add(withSchemas("3.0.0", `"A":{"nullable":true,"allOf":[{"$ref":"#/components/schemas/A"}],"items":{"$ref":"#/components/schemas/A/allOf/0"}}`))
 	f.Add("openapi: 3.1.0\ncomponents:\n  schemas:\n    A: &a {$anchor: a, anyOf: [{enum: [1]}, {$ref: '#a'}]}\n    B: {<<: *a}\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		doc, err := contract.Parse("doc", []byte(text))
-		if err != nil {
-			wantRefusal(t, err, "doc")
-			return
-		}
-		written, _ := doc.Root().MarshalJSON()
-		if _, err := contract.Parse("again", written); err != nil {
-			t.Fatalf("%v\n%s", err, written)
-		}
-		for _, schema := range doc.At("/components/schemas").Members() {
-			if _, err := doc.Validate(schema.Pointer(), []byte(`{"type":"a","b":[1]}`)); err != nil {
-				t.Fatal(err)
+		for _, o := range []contract.Options{{}, {Lenient: true}} {
+			doc, err := o.Parse("doc", []byte(text))
+			if err != nil {
+				wantRefusal(t, err, "doc")
+				continue
+			}
+			written, _ := doc.Root().MarshalJSON()
+			if _, err := o.Parse("again", written); err != nil {
+				t.Fatalf("%v\n%s", err, written)
+			}
+			for _, schema := range doc.At("/components/schemas").Members() {
+				if _, err := doc.Validate(schema.Pointer(), []byte(`{"type":"a","b":[1]}`)); err != nil {
+					t.Fatal(err)
+				}
 			}
 		}
 	})

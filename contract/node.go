@@ -212,7 +212,7 @@ func freeze(tree openapi.Tree) *Node {
 	refs := map[*Node]string{}
 	for holder, target := range tree.Targets {
 		from, to := ends[holder], ends[target]
-		if from == nil || to == nil {
+		if from.Get("$ref").Kind() != String || to == nil {
 			continue // it stood beside a 3.0 reference, where nothing counts
 		}
 		if refs[to] == "" {

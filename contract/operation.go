@@ -12,7 +12,7 @@ import (
 type Operation struct {
 	// ID is the operationId, and may be empty.
 	ID string
-	// Method is in upper case.
+	// Method is as it is sent: in upper case, unless additionalOperations spells it otherwise.
 	Method string
 	// Path is the template as written, such as /api/session/{sessionID}.
 	Path string
@@ -97,12 +97,19 @@ func (d *Document) listOperations() {
 }
 
 func appendOperations(operations []Operation, path string, item *Node) []Operation {
-	for method, n := range pathMembers(item) {
-		if n = n.Resolve(); openapi.IsMethod(method) {
-			operations = append(operations, Operation{
-				ID: n.Get("operationId").Text(), Method: strings.ToUpper(method), Path: path,
-				WebSocket: n.Get("x-websocket").IsTrue(), Node: n, item: item,
-			})
+	add := func(method string, n *Node) {
+		operations = append(operations, Operation{
+			ID: n.Get("operationId").Text(), Method: method, Path: path,
+			WebSocket: n.Get("x-websocket").IsTrue(), Node: n, item: item,
+		})
+	}
+	for key, member := range pathMembers(item) {
+		if openapi.IsMethod(key) {
+			add(strings.ToUpper(key), member.Resolve())
+		} else if key == openapi.MoreMethodsKey {
+			for method, n := range member.Members() {
+				add(method, n.Resolve())
+			}
 		}
 	}
 	return operations
@@ -113,7 +120,7 @@ func appendOperations(operations []Operation, path string, item *Node) []Operati
 func (o Operation) PathItem() map[string]*Node {
 	shared := map[string]*Node{}
 	for key, member := range pathMembers(o.item) {
-		if !openapi.IsMethod(key) {
+		if !openapi.IsMethod(key) && key != openapi.MoreMethodsKey {
 			shared[key] = member
 		}
 	}

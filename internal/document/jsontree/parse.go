@@ -41,7 +41,7 @@ func Errorf(at Place, format string, args ...any) error {
 // Parse reads exactly one JSON value. It refuses a repeated member name and
 // invalid UTF-8. Its errors are of type *Error.
 func Parse(data []byte) (*Value, error) {
-	p := parser{data: data, dec: jsontext.NewDecoder(bytes.NewBuffer(data)), place: Place{1, 1}}
+	p := parser{data: data, text: string(data), dec: jsontext.NewDecoder(bytes.NewBuffer(data)), place: Place{1, 1}}
 	v, err := p.value(0)
 	if err != nil {
 		return nil, p.explain(err)
@@ -54,6 +54,8 @@ func Parse(data []byte) (*Value, error) {
 
 type parser struct {
 	data []byte
+	// text is data again, of which most strings are a part.
+	text string
 	dec  *jsontext.Decoder
 	// place is that of offset; both only move forward.
 	offset int
@@ -63,6 +65,8 @@ type parser struct {
 	items   []*Value
 	members []Member
 	values  int
+	// spare is where the next values are made.
+	spare []Value
 }
 
 func (p *parser) placeOf(offset int) Place {
@@ -77,17 +81,29 @@ func (p *parser) placeOf(offset int) Place {
 	return p.place
 }
 
-// next returns the place of the token that comes next.
-func (p *parser) next() Place {
+// next returns the offset of the token that comes next.
+func (p *parser) next() int {
 	offset := int(p.dec.InputOffset())
 	for offset < len(p.data) && (p.data[offset] <= ' ' || p.data[offset] == ',' || p.data[offset] == ':') {
 		offset++
 	}
-	return p.placeOf(offset)
+	return offset
+}
+
+// stringAt returns the string that was just read from an offset.
+func (p *parser) stringAt(offset int, token jsontext.Token) string {
+	if written := p.text[offset+1 : p.dec.InputOffset()-1]; strings.IndexByte(written, '\\') < 0 {
+		return written
+	}
+	return token.String()
 }
 
 func (p *parser) value(depth int) (*Value, error) {
-	v := &Value{Place: p.next()}
+	if len(p.spare) == 0 {
+		p.spare = make([]Value, min(p.values+1, 256))
+	}
+	v, offset := &p.spare[0], p.next()
+	v.Place, p.spare = p.placeOf(offset), p.spare[1:]
 	if depth > MaxDepth {
 		return nil, TooDeep(v.Place)
 	}
@@ -105,7 +121,7 @@ func (p *parser) value(depth int) (*Value, error) {
 	case '[':
 		return v, p.array(v, depth)
 	case '"':
-		v.Kind, v.Text = String, token.String()
+		v.Kind, v.Text = String, p.stringAt(offset, token)
 	case '0':
 		v.Kind, v.Text = Number, token.String()
 		return v, CheckNumber(v)
@@ -120,6 +136,7 @@ func (p *parser) value(depth int) (*Value, error) {
 func (p *parser) object(v *Value, depth int) error {
 	start := len(p.members)
 	for {
+		offset := p.next()
 		name, err := p.dec.ReadToken()
 		if err != nil {
 			return err
@@ -127,7 +144,7 @@ func (p *parser) object(v *Value, depth int) error {
 		if name.Kind() == '}' {
 			break
 		}
-		key := name.String()
+		key := p.stringAt(offset, name)
 		value, err := p.value(depth + 1)
 		if err != nil {
 			return err

@@ -1,5 +1,7 @@
 package openapi
 
+import "strings"
+
 // A role is what a value stands for at its place in the document.
 type role uint8
 
@@ -60,12 +62,20 @@ type form struct {
 	noRef bool
 }
 
+func (f *form) slotOf(key string) slot {
+	s, known := f.members[key]
+	if !known && !strings.HasPrefix(key, "x-") {
+		return f.rest
+	}
+	return s
+}
+
 var parameterMembers = map[string]slot{
 	"name": {text, one}, "in": {location, one}, "required": {flag, one}, "style": {text, one},
 	"explode": {flag, one}, "schema": {schema, one}, "content": {mediaType, mapOf}, "examples": {opaque, mapOf},
 }
 
-var forms = map[role]form{
+var forms = [...]form{
 	document: {name: "the document", noRef: true, members: map[string]slot{
 		"paths": {paths, one}, "webhooks": {pathItem, mapOf}, "components": {components, one},
 		"security": {requirement, listOf},
@@ -74,13 +84,13 @@ var forms = map[role]form{
 		"schemas": {schema, mapOf}, "responses": {response, mapOf}, "parameters": {parameter, mapOf},
 		"examples": {opaque, mapOf}, "requestBodies": {requestBody, mapOf}, "headers": {header, mapOf},
 		"securitySchemes": {opaque, mapOf}, "links": {opaque, mapOf}, "callbacks": {callback, mapOf},
-		"pathItems": {pathItem, mapOf},
+		"pathItems": {pathItem, mapOf}, "mediaTypes": {mediaType, mapOf},
 	}},
 	paths: {name: "paths", noRef: true, rest: slot{pathItem, one}},
 	pathItem: {name: "a path item", members: map[string]slot{
 		"get": {operation, one}, "put": {operation, one}, "post": {operation, one}, "delete": {operation, one},
 		"options": {operation, one}, "head": {operation, one}, "patch": {operation, one}, "trace": {operation, one},
-		"parameters": {parameter, listOf},
+		"query": {operation, one}, MoreMethodsKey: {operation, mapOf}, "parameters": {parameter, listOf},
 	}},
 	operation: {name: "an operation", members: map[string]slot{
 		"operationId": {text, one}, "parameters": {parameter, listOf}, "requestBody": {requestBody, one},
@@ -96,9 +106,11 @@ var forms = map[role]form{
 	}},
 	mediaType: {name: "a media type", members: map[string]slot{
 		"schema": {schema, one}, "itemSchema": {schema, one}, "encoding": {encoding, mapOf}, "examples": {opaque, mapOf},
-		"x-effect-stream": {effectStream, one},
+		"prefixEncoding": {encoding, listOf}, "itemEncoding": {encoding, one}, "x-effect-stream": {effectStream, one},
 	}},
-	encoding: {name: "an encoding", members: map[string]slot{"headers": {header, mapOf}}},
+	encoding: {name: "an encoding", members: map[string]slot{
+		"headers": {header, mapOf}, "encoding": {encoding, mapOf}, "prefixEncoding": {encoding, listOf}, "itemEncoding": {encoding, one},
+	}},
 	callback: {name: "a callback", rest: slot{pathItem, one}},
 	effectStream: {name: "x-effect-stream", members: map[string]slot{
 		"causeSchema": {schema, one}, "errorSchema": {schema, one},

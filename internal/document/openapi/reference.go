@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/document/jsontree"
@@ -18,6 +19,8 @@ type scope struct {
 	file     *file
 	resource *jsontree.Value
 	id       *url.URL // nil for a file
+	// recursive is the nearest enclosing schema with a $recursiveAnchor.
+	recursive *jsontree.Value
 }
 
 func fileScope(f *file) scope { return scope{file: f, resource: f.root} }
@@ -26,7 +29,9 @@ type reference struct {
 	scope  scope
 	holder *jsontree.Value
 	ref    *jsontree.Value
-	role   role
+	role   role // zero within what is unread
+	// spliced is set if it stands for the members of a map.
+	spliced bool
 }
 
 type anchor struct {
@@ -43,12 +48,15 @@ func refOf(v *jsontree.Value, r role) *jsontree.Value {
 
 // enterSchema records the names that a schema gives itself.
 func (w *walker) enterSchema(in scope, v *jsontree.Value) scope {
-	if w.legacy {
+	if w.legacy || w.Lenient && slices.ContainsFunc(v.Members, isLegacy) {
 		w.schemas = append(w.schemas, v)
+	}
+	if v.Get("$recursiveAnchor").IsTrue() {
+		in.recursive = v
 	}
 	if id := v.Get("$id"); isString(id) {
 		if u, err := url.Parse(id.Text); err == nil {
-			in = scope{in.file, v, in.absolute(u)}
+			in = scope{in.file, v, in.absolute(u), in.recursive}
 			w.resources[in.id.String()] = in
 		}
 	}
@@ -77,10 +85,18 @@ func (s scope) absolute(u *url.URL) *url.URL {
 
 func (w *walker) follow(r reference) error {
 	in, target, err := w.resolve(r)
-	if err != nil {
+	switch {
+	case err != nil && r.role == 0:
+		return nil
+	case err != nil:
 		return r.scope.file.errorf(r.ref, "the reference %q cannot be followed: %v", r.ref.Text, err)
+	case r.spliced:
+		return w.splice(r, in, target)
 	}
-	w.targets[r.holder] = target
+	if w.targets[r.holder] = target; r.role == 0 {
+		w.findReferences(in, target)
+		return nil
+	}
 	if r.holder.Get("$ref") == nil {
 		r.holder.Delete("$dynamicRef")
 		r.holder.Set("$ref", r.ref)
@@ -96,7 +112,7 @@ func (w *walker) resolve(r reference) (scope, *jsontree.Value, error) {
 	if decoded, err := url.PathUnescape(fragment); err == nil {
 		fragment = decoded
 	}
-	if r.holder.Get("$ref") == nil && len(w.anchors[anchor{nil, fragment}]) > 1 {
+	if r.ref == r.holder.Get("$dynamicRef") && len(w.anchors[anchor{nil, fragment}]) > 1 {
 		return scope{}, nil, errors.New("$dynamicRef is supported only where one schema has that $dynamicAnchor")
 	}
 	in := r.scope

@@ -9,4 +9,8 @@ var Placeholder = regexp.MustCompile(`\{[^{}]*\}`)
 func Shape(template string) string { return Placeholder.ReplaceAllLiteralString(template, "{}") }
 
 // IsMethod reports whether a member of a path item is an operation.
-func IsMethod(key string) bool { return forms[pathItem].members[key].role == operation }
+func IsMethod(key string) bool { return forms[pathItem].members[key] == slot{operation, one} }
+
+// MoreMethodsKey is the member of a path item that maps other methods, spelled
+// as they are sent, to their operations.
+const MoreMethodsKey = "additionalOperations"

@@ -13,15 +13,15 @@ import (
 // Going by role is what tells a reference from an example, or a property, that
 // happens to be named "$ref".
 type walker struct {
-	folder  string // empty when other files are out of bounds
+	Options
 	decoder *decoder
 	legacy  bool
 
 	files  []*file
 	byPath map[string]*file
 
-	seen     map[visit]struct{}
-	schemas  []*jsontree.Value // only when legacy
+	seen     map[*jsontree.Value]uint32 // a bit for each role
+	schemas  []*jsontree.Value          // those that upgrade may respell
 	patterns map[string]bool
 
 	references []reference
@@ -31,23 +31,26 @@ type walker struct {
 	targets    map[*jsontree.Value]*jsontree.Value
 }
 
-type visit struct {
-	value *jsontree.Value
-	role  role
+// first reports whether a value is met in a role for the first time.
+func (w *walker) first(v *jsontree.Value, r role) bool {
+	before := w.seen[v]
+	w.seen[v] = before | 1<<r
+	return before&(1<<r) == 0
 }
 
-func newWalker(main *file, folder string, d *decoder, legacy bool) *walker {
-	return &walker{
-		folder: folder, decoder: d, legacy: legacy,
-		files:     []*file{main},
-		byPath:    map[string]*file{main.path: main},
-		seen:      map[visit]struct{}{},
+func newWalker(main *file, o Options, d *decoder, legacy bool) *walker {
+	w := &walker{
+		Options: o, decoder: d, legacy: legacy,
+		byPath:    map[string]*file{},
+		seen:      map[*jsontree.Value]uint32{},
 		patterns:  map[string]bool{},
 		resources: map[string]scope{},
 		anchors:   map[anchor][]*jsontree.Value{},
 		indexes:   map[*jsontree.Value]map[string]*jsontree.Value{},
 		targets:   map[*jsontree.Value]*jsontree.Value{},
 	}
+	w.add(main)
+	return w
 }
 
 func (w *walker) run() error {
@@ -65,17 +68,19 @@ func (w *walker) run() error {
 }
 
 func (w *walker) object(in scope, v *jsontree.Value, r role) error {
-	f := forms[r]
+	f := &forms[r]
+	if w.Lenient && v.Kind != jsontree.Object {
+		w.mendObject(in, v, r)
+	}
 	if r == schema && v.Kind == jsontree.Bool {
 		return nil
 	}
 	if v.Kind != jsontree.Object {
-		return in.file.errorf(v, "%s must be an object, not %s", f.name, describe(v))
+		return in.slipf(v, "%s must be an object, not %s", f.name, describe(v))
 	}
-	if _, done := w.seen[visit{v, r}]; done {
+	if !w.first(v, r) {
 		return nil
 	}
-	w.seen[visit{v, r}] = struct{}{}
 	if r == schema {
 		in = w.enterSchema(in, v)
 	}
@@ -83,10 +88,13 @@ func (w *walker) object(in scope, v *jsontree.Value, r role) error {
 		if ref.Kind != jsontree.String {
 			return in.file.errorf(ref, "$ref must be a string, not %s", describe(ref))
 		}
-		w.references = append(w.references, reference{in, v, ref, r})
+		w.references = append(w.references, reference{scope: in, holder: v, ref: ref, role: r})
 		if r != pathItem && (r != schema || w.legacy) {
 			return nil // OpenAPI ignores what stands beside such a reference.
 		}
+	}
+	if w.Lenient && r != document {
+		return w.readLeniently(in, v, r)
 	}
 	for _, key := range f.required {
 		if v.Get(key) == nil {
@@ -94,11 +102,7 @@ func (w *walker) object(in scope, v *jsontree.Value, r role) error {
 		}
 	}
 	for _, m := range v.Members {
-		s, known := f.members[m.Key]
-		if !known && !strings.HasPrefix(m.Key, "x-") {
-			s = f.rest
-		}
-		if err := w.slot(in, m.Key, m.Value, s); err != nil {
+		if err := w.slot(in, m.Key, m.Value, f.slotOf(m.Key)); err != nil {
 			return err
 		}
 	}
@@ -112,11 +116,15 @@ func (w *walker) slot(in scope, key string, v *jsontree.Value, s slot) error {
 	case s.shape == one:
 		return w.value(in, key, v, s.role)
 	case s.shape == listOf && v.Kind != jsontree.Array:
-		return in.file.errorf(v, "%q must be an array, not %s", key, describe(v))
+		return in.slipf(v, "%q must be an array, not %s", key, describe(v))
 	case s.shape == mapOf && v.Kind != jsontree.Object:
-		return in.file.errorf(v, "%q must be an object, not %s", key, describe(v))
+		return in.slipf(v, "%q must be an object, not %s", key, describe(v))
 	case s == slot{schema, listOf} && len(v.Items) == 0:
-		return in.file.errorf(v, "%q needs at least one schema", key)
+		return in.slipf(v, "%q needs at least one schema", key)
+	}
+	if w.Lenient && s.shape == mapOf && s.role <= schema && isString(v.Get("$ref")) {
+		w.references = append(w.references, reference{scope: in, holder: v, ref: v.Get("$ref"), role: s.role, spliced: true})
+		v.Delete("$ref")
 	}
 	for _, item := range v.Items {
 		if err := w.value(in, key, item, s.role); err != nil {
@@ -141,7 +149,7 @@ func (w *walker) value(in scope, key string, v *jsontree.Value, r role) error {
 		return w.object(in, v, r)
 	}
 	if want, ok := w.leaf(v, r); !ok {
-		return in.file.errorf(v, "%q takes %s, not %s", key, want, describe(v))
+		return in.slipf(v, "%q takes %s, not %s", key, want, describe(v))
 	}
 	if r == pattern {
 		return w.pattern(in, v, v.Text)
@@ -160,7 +168,7 @@ func (w *walker) leaf(v *jsontree.Value, r role) (want string, ok bool) {
 	case count:
 		return "a whole number from zero up", v.Is(jsontree.Number) && float(v) >= 0 && float(v) == math.Trunc(float(v))
 	case bound:
-		return "a number (true or false in OpenAPI 3.0)", v.Is(jsontree.Number) || w.legacy && v.Is(jsontree.Bool)
+		return "a number (true or false in OpenAPI 3.0)", v.Is(jsontree.Number) || (w.legacy || w.Lenient) && v.Is(jsontree.Bool)
 	case array:
 		return "an array", v.Is(jsontree.Array)
 	case names:
@@ -168,7 +176,7 @@ func (w *walker) leaf(v *jsontree.Value, r role) (want string, ok bool) {
 	case types:
 		return "one or more of " + typeList, isType(v) || len(v.Items) > 0 && all(v.Items, isType)
 	case location:
-		return "path, query, header or cookie", isString(v) && slices.Contains(locations, v.Text)
+		return "path, query, querystring, header or cookie", isString(v) && slices.Contains(locations, v.Text)
 	default:
 		return "a string", isString(v)
 	}
@@ -179,7 +187,7 @@ func (w *walker) pattern(in scope, at *jsontree.Value, source string) error {
 		return nil
 	}
 	if _, err := CompilePattern(source); err != nil {
-		return in.file.errorf(at, "the pattern %q is not a regular expression: %v", source, err)
+		return in.slipf(at, "the pattern %q is not a regular expression: %v", source, err)
 	}
 	w.patterns[source] = true
 	return nil
@@ -189,7 +197,7 @@ const typeList = "array, boolean, integer, null, number, object, string"
 
 var (
 	typeNames = strings.Split(typeList, ", ")
-	locations = []string{"path", "query", "header", "cookie"}
+	locations = []string{"path", "query", "querystring", "header", "cookie"}
 )
 
 func isString(v *jsontree.Value) bool { return v.Is(jsontree.String) }
