@@ -29,7 +29,11 @@ func requirementsOf(doc *contract.Document, security *contract.Node) []requireme
 	for item := range security.Items() {
 		var all requirement
 		for name, scopes := range item.Members() {
-			all = append(all, credentialOf(name, doc.At("/components/securitySchemes").Get(name).Resolve(), scopes))
+			scheme := doc.At("/components/securitySchemes").Get(name)
+			if pointer, local := strings.CutPrefix(name, "#"); local && scheme == nil {
+				scheme = doc.At(pointer)
+			}
+			all = append(all, credentialOf(name, scheme.Resolve(), scopes))
 		}
 		alternatives = append(alternatives, all)
 	}
@@ -51,7 +55,8 @@ func credentialOf(name string, scheme, scopes *contract.Node) credential {
 	}, " ")), " ")
 	for kind, flow := range scheme.Get("flows").Members() {
 		if !strings.HasPrefix(kind, "x-") {
-			c.flows = append(c.flows, strings.Join(strings.Fields(kind+" "+flow.Get("authorizationUrl").Text()+" "+flow.Get("tokenUrl").Text()), " "))
+			start := cmp.Or(flow.Get("authorizationUrl"), flow.Get("deviceAuthorizationUrl"))
+			c.flows = append(c.flows, strings.Join(strings.Fields(kind+" "+start.Text()+" "+flow.Get("tokenUrl").Text()), " "))
 		}
 	}
 	for scope := range scopes.Items() {

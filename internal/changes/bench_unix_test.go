@@ -22,7 +22,7 @@ import (
 // The targets: ocsnap's share of what oasdiff takes, and the cost of documents
 // ten times the size.
 const (
-	maxCPUShare    = 0.5
+	maxCPUShare    = 0.2
 	maxMemoryShare = 0.6
 	maxTenfoldCost = 12
 )

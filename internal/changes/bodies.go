@@ -1,23 +1,21 @@
 package changes
 
 import (
-	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/changes/schema"
+	"github.com/ocsnap/ocsnap/internal/changes/serial"
 	"github.com/ocsnap/ocsnap/internal/document/api"
-	"github.com/ocsnap/ocsnap/internal/document/treediff"
 )
 
 func (d *differ) compareRequestBodies(u use, ops nodes) {
 	bodies := resolve(get(ops, "requestBody"))
-	required := each(get(bodies, "required"), (*contract.Node).IsTrue)
+	required := isRequired(bodies)
 	switch {
 	case bodies[was] != nil && bodies[now] != nil:
-		d.compareRequired(u, bodies)
+		d.compareRequired(u, bodies, required)
 		d.compareContent(u, get(bodies, "content"))
 	case bodies[was] != nil:
 		d.record(u, change{
@@ -53,29 +51,56 @@ func (d *differ) compareContent(u use, contents nodes) {
 	// A client may ask for any media type that a response had, so that too is
 	// an encoding that can be gone.
 	lost := slices.ContainsFunc(extra[was], func(mediaType string) bool { return !strings.Contains(mediaType, "*") })
+	// It does not ask for one that is new, as long as what it knows is still listed.
+	stays := false
+	for n := range compared {
+		stays = stays || api.Essence(n[was].Key()) == api.Essence(n[now].Key())
+	}
+	writer := u.direction.writer()
 	d.record(u, change{
 		rule: mediaTypeChanged, detail: "media type " + transition(each(extra, list)), at: contents,
-		wire: classOf(lost || len(extra[u.direction.writer()]) > 0),
+		wire: classOf(lost || len(extra[writer]) > 0 && (writer == was || !stays)),
 	})
 }
 
 func (d *differ) compareMedia(u use, entries nodes) {
 	media := resolve(entries)
-	d.compareEncodings(u, media)
 	d.compareStreams(u, media)
+	mediaType := entries[now].Key()
+	if strings.Contains(mediaType, "*") {
+		mediaType = entries[was].Key()
+	}
 	whole, items := get(media, "schema"), get(media, "itemSchema")
 	for _, s := range sides {
-		// Before itemSchema, the schema of an event stream was that of a frame.
-		if api.IsEventStream(entries[s].Key()) && items[s] == nil && whole[s.other()] == nil && items[s.other()] != nil {
+		if items[s] != nil || whole[s.other()] != nil || items[s.other()] == nil {
+			continue
+		}
+		if list := whole[s].Resolve(); isPlainList(list) {
+			whole[s], items[s] = nil, list.Get("items")
+		} else if api.IsEventStream(mediaType) {
+			// Before itemSchema, the schema of an event stream was that of a frame.
 			whole[s], items[s] = nil, whole[s]
 		}
 	}
 	if items != (nodes{}) {
-		d.askAt(u, media, items, false)
+		d.ask(u, media, items, asJSON)
 	}
-	if !isRaw(entries[was].Key(), whole[was]) || !isRaw(entries[now].Key(), whole[now]) {
-		d.askAt(u, media, whole, false)
+	ways := each(media, func(n *contract.Node) serial.Way { return serial.OfMedia(mediaType, n) })
+	if ways[now].Layout == serial.Form {
+		d.compareEncodings(d.ask(u, media, whole, ways), media, ways)
+	} else if !isRaw(entries[was].Key(), whole[was]) || !isRaw(entries[now].Key(), whole[now]) {
+		d.ask(u, media, whole, ways)
 	}
+}
+
+// isPlainList reports whether a schema says no more of a stream than an itemSchema does.
+func isPlainList(n *contract.Node) bool {
+	for keyword := range n.Members() {
+		if keyword != "type" && keyword != "items" && schema.Judged(keyword) {
+			return false
+		}
+	}
+	return n.Get("type").Text() == "array"
 }
 
 // isRaw reports whether a body is any bytes at all. OpenAPI 3.1 leaves out their
@@ -95,39 +120,6 @@ func isRaw(mediaType string, n *contract.Node) bool {
 	return !strings.Contains(api.Essence(mediaType), "json")
 }
 
-// compareEncodings compares how the fields of a form are serialised.
-func (d *differ) compareEncodings(u use, media nodes) {
-	encodings := get(media, "encoding")
-	for _, field := range keysOf(encodings) {
-		if lacksField(media[was], field) || lacksField(media[now], field) {
-			continue // the field itself came or went
-		}
-		n := resolve(get(encodings, field))
-		ways := each(n, func(n *contract.Node) string {
-			return strings.TrimSpace(styleOf(n, "query").String() + " " + n.Get("contentType").Text())
-		})
-		if ways[was] != ways[now] {
-			d.record(u, change{rule: encodingChanged, detail: "encoding of " + field + " " + transition(ways), at: media, wire: Breaking})
-		}
-		if set := each(get(n, "allowReserved"), (*contract.Node).IsTrue); set[was] != set[now] {
-			detail := "allowReserved of " + field + " is now " + strconv.FormatBool(set[now])
-			d.record(u, change{rule: encodingChanged, detail: detail, at: media, wire: classOf(set[u.direction.writer()])})
-		}
-		d.compareHeaders(u, n)
-	}
-	for _, key := range []string{"prefixEncoding", "itemEncoding"} {
-		if treediff.Deep(media[was].Get(key), media[now].Get(key)) != nil {
-			d.record(u, change{rule: encodingChanged, detail: key + " changed", at: media, wire: Breaking, undecided: true})
-		}
-	}
-}
-
-// lacksField reports whether a form lists its fields, and that one is not among them.
-func lacksField(media *contract.Node, field string) bool {
-	form := media.Get("schema").Resolve()
-	return form.Get("properties") != nil && cmp.Or(form.Get("properties").Get(field), form.Get("allOf"), form.Get("anyOf"), form.Get("oneOf")) == nil
-}
-
 // compareStreams compares x-effect-stream, which says how a stream is framed
 // and how it reports a failure.
 func (d *differ) compareStreams(u use, media nodes) {
@@ -142,7 +134,7 @@ func (d *differ) compareStreams(u use, media nodes) {
 		streams = resolve(streams)
 		for _, key := range keysOf(streams) {
 			if key == "causeSchema" || key == "errorSchema" {
-				d.ask(u, streams, key, false)
+				d.ask(u, streams, get(streams, key), asJSON)
 			} else if values := each(get(streams, key), schema.JSON); values[was] != values[now] {
 				d.record(u, change{
 					rule: streamChanged, detail: key + " " + transition(values), at: streams,

@@ -71,6 +71,11 @@ func (p *branchPair) compareFamily(family *schema.Family) {
 		}
 	}
 	diff.site, diff.at = cmp.Or(diff.at[now], diff.at[was]), p.beside(diff.at)
+	for _, keyword := range family.Keywords {
+		if written := get(diff.at, keyword); schema.JSON(written[was]) != schema.JSON(written[now]) {
+			diff.edited = cmp.Or(diff.edited, written[now])
+		}
+	}
 	// No value shows a format, and the structure does not go into a family's subschemas.
 	formats := each(asks, func(f formula.Formula) string { return list(p.set.Notes(f, schema.FormatNote)) })
 	if formats[was] != formats[now] && asks[was] != formula.True && asks[now] != formula.True {

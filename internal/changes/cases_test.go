@@ -21,6 +21,7 @@ var shortReference = regexp.MustCompile(`@(\w+)`)
 //	request: the findings when a client sends it, as summarise has them
 //	response: the findings when a server does
 //	says: text that some message or hint has
+//	sent: the serialised form of some witness
 //
 // A schema is written in YAML's flow style, and "@X" is a reference to X.
 type writtenCase struct {
@@ -62,6 +63,9 @@ func (c writtenCase) check(t *testing.T, field string, report Report) {
 	}
 	if diff := cmp.Diff(want, summarise(report)); diff != "" {
 		t.Errorf("%s (-want +got):\n%s%s", field, diff, encode(report))
+	}
+	if sent := c.fields["sent"]; sent != "" && !slices.ContainsFunc(report.Findings, func(f Finding) bool { return f.Serialised != nil && *f.Serialised == sent }) {
+		t.Errorf("%s: no witness is sent as %q in %s", field, sent, encode(report))
 	}
 	says := c.fields["says"]
 	if says != "" && !slices.ContainsFunc(report.Findings, func(f Finding) bool { return strings.Contains(f.Message+"; "+f.Hint, says) }) {

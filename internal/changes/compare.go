@@ -4,13 +4,22 @@ import (
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/changes/formula"
 	"github.com/ocsnap/ocsnap/internal/changes/schema"
+	"github.com/ocsnap/ocsnap/internal/changes/serial"
 )
 
 // Compare reports what changed from one document to the next. An error is bad
 // input: a schema that is defined by itself.
-func Compare(old, new *contract.Document) (Report, error) {
+func Compare(old, new *contract.Document) (Report, error) { return Selection{}.Compare(old, new) }
+
+// Compare reports what changed for the selected operations. It is bad input if a
+// path or a tag selects none.
+func (selected Selection) Compare(old, new *contract.Document) (Report, error) {
 	docs := two[*contract.Document]{old, new}
 	d := newDiffer(docs, func(r *schema.Reader, s side) *schema.Source { return r.Source(docs[s]) })
+	if err := selected.check(docs); err != nil {
+		return Report{}, err
+	}
+	d.selected = selected
 	d.compareOperations()
 	components := d.readComponents()
 	if err := d.reader.Close(); err != nil {
@@ -38,10 +47,11 @@ func Compare(old, new *contract.Document) (Report, error) {
 // A differ holds one comparison. It matches first, outside in, from operations
 // down to schemas, and notes each change under its root cause.
 type differ struct {
-	docs    two[*contract.Document]
-	set     *formula.Set
-	reader  *schema.Reader
-	sources two[*schema.Source]
+	docs     two[*contract.Document]
+	selected Selection
+	set      *formula.Set
+	reader   *schema.Reader
+	sources  two[*schema.Source]
 
 	// questions and later wait until all schemas are read, since interning cycles needs all.
 	questions   []question
@@ -151,20 +161,20 @@ type question struct {
 	worst Class
 }
 
-// ask queues the schemas that two objects hold under a key.
-func (d *differ) ask(u use, around nodes, key string, text bool) question {
-	return d.askAt(u, around, get(around, key), text)
-}
-
-func (d *differ) askAt(u use, around, schemas nodes, text bool) question {
-	view := schema.View{Hide: "writeOnly", Text: text}
+// ask queues two schemas, each sent in its way.
+func (d *differ) ask(u use, around, schemas nodes, ways two[serial.Way]) question {
+	view := schema.View{Hide: "writeOnly"}
 	if u.direction == request {
 		view.Hide = "readOnly"
 	}
 	q := question{use: u, around: around}
 	for _, s := range sides {
+		view.Way = d.reader.Way(ways[s])
 		q.schemas[s] = d.sources[s].Read(schemas[s], view)
 	}
 	d.questions = append(d.questions, q)
 	return q
 }
+
+// asJSON is the way of both sides for most schemas.
+var asJSON two[serial.Way]

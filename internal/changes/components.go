@@ -18,15 +18,18 @@ type components struct {
 }
 
 // readComponents also asks about those that no message uses, since an SDK has
-// types for them all the same.
+// types for them all the same. A selection has only those that it uses.
 func (d *differ) readComponents() (all two[*components]) {
 	unused := map[string]bool{}
-	for name := range d.docs[was].At("/components/schemas").Members() {
+	for _, name := range keysOf(each(d.docs, func(doc *contract.Document) *contract.Node { return doc.At("/components/schemas") })) {
 		unused[name] = !d.sources[was].Reached(name) && !d.sources[now].Reached(name)
 	}
 	for _, s := range sides {
 		all[s] = &components{nodes: map[string]*contract.Node{}, schemas: map[string]*schema.Schema{}}
 		for name, n := range d.docs[s].At("/components/schemas").Members() {
+			if unused[name] && !d.selected.All() {
+				continue
+			}
 			all[s].names = append(all[s].names, name)
 			all[s].nodes[name], all[s].schemas[name] = n, d.sources[s].Read(n, schema.View{})
 		}

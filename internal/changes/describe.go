@@ -7,6 +7,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/document/jsontree"
+	"github.com/ocsnap/ocsnap/internal/document/openapi"
 )
 
 // describe says where a pointer leads in a reviewer's words, such as
@@ -53,7 +54,10 @@ func (w *pointerWalk) outsideSchema() (word string, isSchema bool) {
 		if len(w.tokens) == 0 || w.tokens[0] == "parameters" {
 			return path, false
 		}
-		return strings.ToUpper(w.next()) + " " + path, false
+		if method := w.next(); method != openapi.MoreMethodsKey {
+			return strings.ToUpper(method) + " " + path, false
+		}
+		return w.next() + " " + path, false
 	case "parameters":
 		w.next()
 		return spellParameter(w.node), false

@@ -41,7 +41,12 @@ func (p *schemaPair) undecidedMapping(detail string) {
 // that only one side has.
 func (p *schemaPair) compareSubtypes(extras bool) {
 	left := each(p.schemas, (*schema.Schema).Subtypes)
-	label := func(t schema.Subtype) string { return "variant " + t.Property + "=" + strconv.Quote(t.Tag) }
+	label := func(t schema.Subtype) string {
+		if t.Untagged {
+			return "default variant of " + t.Property
+		}
+		return "variant " + t.Property + "=" + strconv.Quote(t.Tag)
+	}
 	for _, both := range pairUp(&left, label) {
 		if both[was].Applied && both[now].Applied || slices.ContainsFunc(both[:], func(t schema.Subtype) bool { return !t.Inherited && p.refusesTag(t) }) {
 			continue
@@ -52,7 +57,7 @@ func (p *schemaPair) compareSubtypes(extras bool) {
 	}
 	for _, s := range sides {
 		for _, t := range left[s] {
-			if !extras || !t.Inherited && (t.Applied || p.refusesTag(t) || p.listsTags(t)) {
+			if !extras || !t.Inherited && !t.Untagged && (t.Applied || p.refusesTag(t) || p.listsTags(t)) {
 				continue
 			}
 			c := change{rule: variantAdded, detail: label(t) + " added"}
@@ -67,7 +72,7 @@ func (p *schemaPair) compareSubtypes(extras bool) {
 // refusesTag reports whether a subtype allows no object with its own tag.
 func (p *schemaPair) refusesTag(t schema.Subtype) bool {
 	holds := p.set.Property(t.Property, p.set.Values(jsontree.NewString(t.Tag)))
-	return p.set.Empty(t.Schema.Formula, p.set.Kinds(formula.Object), p.set.Required(t.Property), holds)
+	return !t.Untagged && p.set.Empty(t.Schema.Formula, p.set.Kinds(formula.Object), p.set.Required(t.Property), holds)
 }
 
 // listsTags reports whether a subtype says itself which tags it has, so that

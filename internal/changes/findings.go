@@ -23,6 +23,8 @@ type change struct {
 	at           nodes
 	// site is the node that was edited. With rule and detail it is the root cause.
 	site *contract.Node
+	// edited is the keyword or member of the new document, where at is not exact.
+	edited *contract.Node
 
 	wire      Class
 	undecided bool
@@ -138,7 +140,7 @@ func (d *differ) finding(causes []*cause) Finding {
 	if f.Hint == "" && f.Wire != Safe {
 		f.Hint = first.caveat
 	}
-	f.Place = places[first]
+	f.Place, f.Edited = places[first], first.editedNode().Pointer()
 	digest := sha256.New()
 	var directions direction
 	classes := map[string]Class{}
@@ -174,12 +176,33 @@ func addWitness(f *Finding, causes []*cause) {
 	for _, c := range causes {
 		var confirmed *proof
 		if confirmed, f.NoWitness = c.hit.pair.prove(c.hit, c.writer); confirmed != nil {
-			f.Witness = inWrittenOrder(confirmed.value, confirmed.at[c.writer]).Append(nil)
-			f.AllowedBy = c.writer.String()
+			witness := inWrittenOrder(confirmed.value, confirmed.at[c.writer])
+			f.Witness, f.AllowedBy, f.Edited = witness.Append(nil), c.writer.String(), c.editedNode().Pointer()
+			if confirmed.way != nil {
+				f.Serialised = new(confirmed.way.Write(witness))
+			}
 			f.point(confirmed.at)
 			return
 		}
 	}
+}
+
+func (c *change) editedNode() *contract.Node {
+	edited := c.edited
+	for _, keyword := range c.rule.keywords {
+		edited = cmp.Or(edited, c.at[now].Get(keyword))
+	}
+	return cmp.Or(edited, c.at[now])
+}
+
+// itemOf returns the item of a list that has a text, or nil.
+func itemOf(list *contract.Node, text string) *contract.Node {
+	for item := range list.Items() {
+		if item.Text() == text {
+			return item
+		}
+	}
+	return nil
 }
 
 func (d *differ) place(c *cause) Place {

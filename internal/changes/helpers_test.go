@@ -27,7 +27,7 @@ func encode(v any) string {
 
 func parse(t tester, text string) *contract.Document {
 	t.Helper()
-	doc, err := contract.Parse("test", []byte(text))
+	doc, err := contract.Options{Lenient: true}.Parse("test", []byte(text))
 	if err != nil {
 		t.Fatalf("%v\n%s", err, text)
 	}
@@ -66,7 +66,7 @@ func compare(t tester, old, new *contract.Document) Report {
 func allows(t tester, doc *contract.Document, pointer, value string) bool {
 	t.Helper()
 	if pointer == "" {
-		return true
+		t.Fatalf("no pointer for %s", value)
 	}
 	violations, err := doc.Validate(pointer, []byte(value))
 	if err != nil {

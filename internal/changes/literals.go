@@ -27,7 +27,7 @@ func (p *schemaPair) compareLiterals(kind formula.Kinds, listed, open two[[]*sch
 		names := spellValues(extra[s])
 		if s == now {
 			diff.rule, diff.detail = enumValueAdded, plural(len(names), "value")+" "+list(names)+" added"
-			diff.additive = len(values[was]) > 0
+			diff.additive, diff.edited = len(values[was]) > 0, itemOf(at[now].Get("enum"), extra[now][0].Text)
 			if len(extra[was]) == 1 && len(extra[now]) == 1 && kind == formula.String {
 				diff.hint = "probably renamed from " + spellValues(extra[was])[0]
 			}
@@ -84,3 +84,5 @@ func spellValues(values []*jsontree.Value) []string {
 	slices.Sort(spelled)
 	return spelled
 }
+
+var booleans = []*jsontree.Value{{Kind: jsontree.Bool, Text: "true"}, {Kind: jsontree.Bool, Text: "false"}}

@@ -50,6 +50,7 @@ func (d *differ) compareOperations() {
 	}
 	kept := append(pairUp(&left, (*api.Operation).String), pairUp(&left, (*api.Operation).Shape)...)
 	moved := pairUp(&left, func(o *api.Operation) string { return o.ID })
+	kept, moved = d.selected.keep(kept, &left), d.selected.keep(moved, &left)
 	for _, ops := range moved {
 		d.record(use{ops[now].Name(), request}, change{
 			rule: operationMoved, subject: ops[now].ID, detail: "moved from " + ops[was].String() + " to " + ops[now].String(),
@@ -146,6 +147,7 @@ func (d *differ) compareOperation(u use, ops two[*api.Operation]) {
 		}
 		d.record(u, change{rule: webSocketChanged, detail: detail, at: n, wire: Breaking})
 	}
+	d.compareSlips(u, ops)
 	d.compareDeprecation(u, n)
 	d.compareParameters(u, ops)
 	d.compareRequestBodies(u, n)
@@ -169,7 +171,11 @@ type callPair struct {
 // compareCalls compares webhooks, or the callbacks of the operation that owner names.
 func (d *differ) compareCalls(owner use, left two[[]*api.Operation]) {
 	useOf := func(op *api.Operation) use { return use{cmp.Or(owner.operation, op.Name()), owner.direction} }
-	for _, ops := range append(pairUp(&left, (*api.Operation).String), pairUp(&left, callKey)...) {
+	pairs := append(pairUp(&left, (*api.Operation).String), pairUp(&left, callKey)...)
+	if owner.operation == "" {
+		pairs = d.selected.keep(pairs, &left)
+	}
+	for _, ops := range pairs {
 		if key := (callPair{useOf(ops[now]), nodesOf(ops)}); !d.calls[key] {
 			d.calls[key] = true
 			d.compareSecurity(key.use, get(key.nodes, "security"))

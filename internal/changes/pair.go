@@ -6,6 +6,7 @@ import (
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/changes/formula"
 	"github.com/ocsnap/ocsnap/internal/changes/schema"
+	"github.com/ocsnap/ocsnap/internal/changes/serial"
 )
 
 // A pair is an old and a new schema, or branch, that stand for each other.
@@ -17,6 +18,8 @@ type pair struct {
 	allows two[formula.Formula]
 	// accepts is allows, widened where a reader cannot tell two values apart.
 	accepts two[formula.Formula]
+	// way is set if the values are not sent as JSON.
+	way *serial.Way
 
 	// explain fills differences and edges when the pair is first looked into.
 	explain     func()
@@ -35,6 +38,11 @@ type difference struct {
 	presumed two[bool]
 	// additive is set if all that the new side adds is unknown, not altered.
 	additive bool
+	// unnamed is set if all that the old side allows beyond the new is under a
+	// name that it did not declare.
+	unnamed bool
+	// inferred is set if its words rest on the search, and not on what is written.
+	inferred bool
 }
 
 // An edge leads to the pair of a member, an item, a string's content or a branch.
@@ -60,7 +68,11 @@ func (p *pair) open() *pair {
 
 // beyond describes the values of a goal that only one side allows.
 func (p *pair) beyond(s side, goal formula.Formula) formula.Formula {
-	return p.set.All(goal, p.allows[s], p.accepts[s.other()].Not())
+	goal = p.set.All(goal, p.allows[s], p.accepts[s.other()].Not())
+	if p.way != nil {
+		return p.refusedAsSent(goal, s.other())
+	}
+	return goal
 }
 
 // lift turns a goal of the pair that the edge leads to into one of its own.
@@ -98,7 +110,7 @@ func (p *pair) addIfReal(diff difference) {
 // addAsWhole notes, as one difference, all that separates the sides within a goal.
 func (p *pair) addAsWhole(detail string, within formula.Formula) {
 	goals := []formula.Formula{within}
-	p.addIfReal(difference{change: change{rule: constraintChanged, detail: detail}, goals: two[[]formula.Formula]{goals, goals}})
+	p.addIfReal(difference{change: change{rule: constraintChanged, detail: detail}, goals: two[[]formula.Formula]{goals, goals}, inferred: true})
 }
 
 // add notes a difference even if no value shows it, because a name changed.
@@ -143,6 +155,9 @@ func (d *differ) pairOf(schemas two[*schema.Schema]) *pair {
 		p := &pair{differ: d, nodes: each(schemas, func(s *schema.Schema) *contract.Node { return s.Node })}
 		p.allows = each(schemas, func(s *schema.Schema) formula.Formula { return s.Formula })
 		p.accepts = p.allows
+		if p.way = d.wayOf(schemas); p.way != nil {
+			p.judgeBytes(schemas)
+		}
 		p.explain = func() { (&schemaPair{pair: p, schemas: schemas}).compare() }
 		d.pairs[schemas] = p
 	}
@@ -169,6 +184,10 @@ func (d *differ) pairOfBranches(branches two[*schema.Branch], kind formula.Kinds
 		p := &pair{differ: d, nodes: each(heads, func(s *schema.Schema) *contract.Node { return s.Node })}
 		p.allows = each(branches, func(b *schema.Branch) formula.Formula { return d.set.All(b.Formula, d.set.Kinds(kind)) })
 		p.accepts = p.allows
+		// Other kinds can be read as each other, so they are judged at a gate.
+		if kind == formula.Object {
+			p.way = d.wayOf(heads)
+		}
 		p.explain = (&branchPair{pair: p, branches: branches, kind: kind}).compare
 		d.branchPairs[key] = p
 	}

@@ -1,41 +1,74 @@
 package changes
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/ocsnap/ocsnap/contract"
-	"github.com/ocsnap/ocsnap/internal/changes/formula"
 	"github.com/ocsnap/ocsnap/internal/changes/schema"
+	"github.com/ocsnap/ocsnap/internal/changes/serial"
 	"github.com/ocsnap/ocsnap/internal/document/api"
 )
 
 // A parameter is one with the key that it is sent under.
 type parameter struct {
-	key  string
-	node *contract.Node
+	key      string
+	node     *contract.Node
+	required bool
+	// member is set if this is one member of an object that is spread.
+	member *member
 }
 
-func parameterKey(n *contract.Node) string {
-	in, name := n.Get("in").Text(), n.Get("name").Text()
-	if in == "header" {
-		name = strings.ToLower(name)
+func (p parameter) in() string   { return p.node.Get("in").Text() }
+func (p parameter) name() string { return p.node.Get("name").Text() }
+
+func (p parameter) spell() string {
+	if p.member != nil {
+		return "member " + p.member.schema.Key() + " of the " + spellParameter(p.node)
 	}
-	return in + " " + name
+	return spellParameter(p.node)
 }
+
+func (p parameter) nameKey() string {
+	switch p.in() {
+	case "header":
+		return "header " + strings.ToLower(p.name())
+	case "querystring":
+		return p.in()
+	}
+	return p.in() + " " + p.name()
+}
+
+// ignoredHeaders are described by content and security, so OpenAPI says to
+// ignore a parameter of that name.
+var ignoredHeaders = []string{"header accept", "header content-type", "header authorization"}
 
 // parametersOf keys a path parameter by its position, since its name is not sent.
+// One that the path does not name fills the slot that has none, or is not sent.
 func parametersOf(op *api.Operation) []parameter {
-	var all []parameter
+	var all, strays []parameter
 	slots := op.Slots()
+	filled := make([]bool, len(slots))
 	for _, n := range op.Parameters() {
-		key := parameterKey(n)
-		if i := slices.Index(slots, n.Get("name").Text()); i >= 0 && slots[i] != api.Tail && n.Get("in").Text() == "path" {
-			key = "slot " + strconv.Itoa(i)
+		p := parameter{node: n, required: n.Get("required").IsTrue()}
+		p.key = p.nameKey()
+		switch i := slices.Index(slots, p.name()); {
+		case p.in() == "", slices.Contains(ignoredHeaders, p.key):
+		case p.in() == "path" && i >= 0 && slots[i] != api.Tail:
+			p.key, filled[i] = "slot "+strconv.Itoa(i), true
+			all = append(all, p)
+		case p.in() == "path" && !slices.Contains(slots, api.Tail):
+			strays = append(strays, p)
+		default:
+			all = append(all, p)
 		}
-		all = append(all, parameter{key, n})
+	}
+	for i := range slots {
+		if !filled[i] && len(strays) > 0 {
+			strays[0].key = "slot " + strconv.Itoa(i)
+			all, strays = append(all, strays[0]), strays[1:]
+		}
 	}
 	return all
 }
@@ -45,47 +78,51 @@ func (d *differ) compareParameters(u use, ops two[*api.Operation]) {
 	moved := ops[was].Shape() != ops[now].Shape()
 	pairs := pairUp(&left, func(p parameter) string {
 		if moved {
-			return parameterKey(p.node)
+			return p.nameKey()
 		}
 		return p.key
 	})
-	for _, both := range pairs {
-		n := nodes{both[was].node, both[now].node}
-		if names := each(get(n, "name"), (*contract.Node).Text); !strings.EqualFold(names[was], names[now]) || names[was] != names[now] && n[now].Get("in").Text() != "header" {
+	for _, both := range append(pairs, pairUp(&left, explodedKey)...) {
+		n, names := nodes{both[was].node, both[now].node}, each(both, parameter.name)
+		if names[was] != names[now] && (both[now].in() != "header" || !strings.EqualFold(names[was], names[now])) {
 			d.record(u.going(0), change{rule: parameterRenamed, detail: "renamed from " + names[was] + " to " + names[now], at: n, loses: true})
 		}
-		d.compareValues(u, n, n[now].Get("in").Text())
+		d.compareValues(u, n, both[now].in())
 	}
-	for _, s := range sides {
-		d.compareSpreadObjects(u, s, &left)
-	}
+	d.compareSpread(u, &left)
 	for _, s := range sides {
 		for _, p := range left[s] {
 			// The path itself says whether it has a slot.
 			if !strings.HasPrefix(p.key, "slot ") {
-				d.record(u, extraParameter(u, s, p.node, ops, left))
+				d.record(u, extraParameter(u, s, p, ops, left))
 			} else if !moved {
-				d.ask(u, only(s, p.node), "schema", true)
+				d.compareSent(u, only(s, p.node), only(s, p.node.Get("schema")), oriented(s, p.way(), serial.OfParameter(nil, "path", "")))
 			}
 		}
 	}
 }
 
-func extraParameter(u use, s side, n *contract.Node, ops two[*api.Operation], left two[[]parameter]) change {
-	required := n.Get("required").IsTrue()
-	c := change{subject: ops[now].String(), at: only(s, n), detail: presence(required) + " " + spellParameter(n)}
+// maxTwins bounds the parameters among which a hint is looked for.
+const maxTwins = 200
+
+func extraParameter(u use, s side, p parameter, ops two[*api.Operation], left two[[]parameter]) change {
+	n := p.node
+	c := change{subject: ops[now].String(), at: only(s, n), detail: presence(p.required) + " " + p.spell()}
 	if s == was {
 		c.rule, c.loses, c.gone = parameterRemoved, true, n
-		c.detail, c.wire = c.detail+" removed", classOf(u.direction == request || required)
+		c.detail, c.wire = c.detail+" removed", classOf(u.direction == request || p.required)
 	} else {
-		c.rule, c.detail, c.wire = parameterAdded, c.detail+" added", classOf(u.direction == request && required)
+		c.rule, c.detail, c.wire = parameterAdded, c.detail+" added", classOf(u.direction == request && p.required)
+	}
+	if len(left[s.other()]) > maxTwins {
+		return c
 	}
 	twins := slices.DeleteFunc(slices.Clone(left[s.other()]), func(other parameter) bool {
 		sameSchema := len(left[s]) == 1 && schema.JSON(other.node.Get("schema").Resolve()) == schema.JSON(n.Get("schema").Resolve())
-		return other.node.Get("name").Text() != n.Get("name").Text() && !sameSchema
+		return other.name() != p.name() && !sameSchema
 	})
 	if len(twins) == 1 {
-		c.hint = "probably " + two[string]{"now", "formerly"}[s] + " the " + spellParameter(twins[0].node)
+		c.hint = "probably " + two[string]{"now", "formerly"}[s] + " the " + twins[0].spell()
 	}
 	return c
 }
@@ -97,143 +134,62 @@ func presence(required bool) string {
 	return "optional"
 }
 
-// compareSpreadObjects pairs a deepObject parameter of one side with the
-// parameters of the other that spell out its keys, as in location[directory].
-func (d *differ) compareSpreadObjects(u use, s side, left *two[[]parameter]) {
-	left[s] = slices.DeleteFunc(left[s], func(p parameter) bool {
-		object := soleObject(p.node.Get("schema"))
-		if p.node.Get("style").Text() != "deepObject" || object.Get("properties").Len() == 0 {
-			return false
-		}
-		var spread []int
-		for name := range object.Get("properties").Members() {
-			spread = append(spread, slices.IndexFunc(left[s.other()], func(q parameter) bool { return q.key == p.key+"["+name+"]" }))
-		}
-		demands := func(i int) bool { return i < 0 || left[s.other()][i].node.Get("required").IsTrue() }
-		if slices.ContainsFunc(spread, demands) || p.node.Get("required").IsTrue() || object.Get("required").Len() > 0 {
-			return false
-		}
-		var flat *contract.Node
-		for name, property := range object.Get("properties").Members() {
-			i := slices.IndexFunc(left[s.other()], func(q parameter) bool { return q.key == p.key+"["+name+"]" })
-			flat = left[s.other()][i].node
-			left[s.other()] = slices.Delete(left[s.other()], i, i+1)
-			d.askAt(u, oriented(s, p.node, flat), oriented(s, property, flat.Get("schema")), true)
-		}
-		detail := "the keys of " + p.node.Get("name").Text() + two[string]{" are now separate parameters", " are now one deepObject parameter"}[s]
-		d.record(u.going(0), change{rule: parameterRenamed, detail: detail, at: oriented(s, p.node, flat), loses: true})
-		return true
-	})
-}
-
 // oriented puts one thing on the given side and the other opposite.
 func oriented[T any](s side, own, other T) (things two[T]) {
 	things[s], things[s.other()] = own, other
 	return things
 }
 
-// soleObject looks through a union with null.
-func soleObject(n *contract.Node) *contract.Node {
-	branches := slices.DeleteFunc(slices.Collect(n.Resolve().Get("anyOf").Items()), func(b *contract.Node) bool { return b.Get("type").Text() == "null" })
-	if len(branches) == 1 {
-		return branches[0].Resolve()
-	}
-	return n.Resolve()
-}
-
 // compareValues compares two parameters or two headers.
 func (d *differ) compareValues(u use, n nodes, in string) {
 	if in != "path" {
-		d.compareRequired(u, n)
+		d.compareRequired(u, n, isRequired(n))
 	}
 	d.compareDeprecation(u, n)
-	for _, flag := range []string{"allowReserved", "allowEmptyValue"} {
-		if set := each(get(n, flag), (*contract.Node).IsTrue); set[was] != set[now] && in == "query" {
-			allowedBy := now
-			if set[was] {
-				allowedBy = was
-			}
-			d.record(u, change{rule: encodingChanged, detail: flag + " is now " + strconv.FormatBool(set[now]), at: n, wire: u.breaksIf(allowedBy)})
-		}
-	}
+	d.compareFlags(u, n, in)
 	contents := get(n, "content")
-	switch {
-	case contents[was] != nil && contents[now] != nil:
+	if contents[was] != nil && contents[now] != nil {
 		d.compareContent(u, contents)
-	case contents[was] != nil || contents[now] != nil:
-		ways := each(n, func(n *contract.Node) string {
-			for mediaType := range n.Get("content").Members() {
-				return mediaType
-			}
-			return styleOf(n, in).String()
-		})
-		d.record(u, change{rule: encodingChanged, detail: "encoding " + transition(ways), at: n, wire: Breaking})
-	default:
-		q := d.ask(u, n, "schema", true)
-		if styles := each(n, func(n *contract.Node) style { return styleOf(n, in) }); styles[was] != styles[now] {
-			d.later = append(d.later, func() { d.compareStyles(q, styles) })
-		}
-	}
-}
-
-func (d *differ) compareRequired(u use, n nodes) {
-	required := each(get(n, "required"), (*contract.Node).IsTrue)
-	if required[was] == required[now] {
 		return
 	}
-	mayOmit := now
-	if required[now] {
-		mayOmit = was
-	}
-	d.record(u, change{rule: requiredChanged, detail: "is now " + presence(required[now]), at: n, wire: u.breaksIf(mayOmit)})
-}
-
-// A style is how a value is serialised, with OpenAPI's defaults filled in.
-type style struct {
-	name    string
-	explode bool
-}
-
-func styleOf(n *contract.Node, in string) style {
-	s := style{name: n.Get("style").Text()}
-	if in == "query" || in == "cookie" {
-		s.name = cmp.Or(s.name, "form")
-	}
-	s.name = cmp.Or(s.name, "simple")
-	s.explode = n.Get("explode").IsTrue() || n.Get("explode") == nil && s.name == "form" || s.name == "deepObject"
-	return s
-}
-
-func (s style) String() string {
-	if s.explode && s.name != "deepObject" {
-		return s.name + " (exploded)"
-	}
-	return s.name
-}
-
-// of returns the simplest style that gives the same bytes for a kind of value.
-func (s style) of(kind formula.Kinds) style {
-	delimited := s.name == "spaceDelimited" || s.name == "pipeDelimited"
-	switch {
-	case kind == formula.Object:
-		return s
-	case kind == formula.Array && delimited && s.explode:
-		return style{"form", true}
-	case kind == formula.Array && s.name != "simple":
-		return s
-	case delimited || s.name == "deepObject":
-		return style{name: "form"}
-	}
-	return style{name: s.name}
-}
-
-// compareStyles counts a new style only if it changes the bytes of some value.
-func (d *differ) compareStyles(q question, styles two[style]) {
-	c := change{rule: encodingChanged, detail: "style " + transition(each(styles, style.String)), at: q.around}
-	for kind := range (d.set.Possible(q.schemas[q.use.direction.writer()].Formula) &^ formula.Null).Each {
-		if styles[was].of(kind) != styles[now].of(kind) {
-			c.wire = Breaking
+	var schemas nodes
+	var ways two[serial.Way]
+	var names two[string]
+	known := true
+	for _, s := range sides {
+		schemas[s], ways[s] = n[s].Get("schema"), serial.OfParameter(n[s], in, n[s].Get("name").Text())
+		names[s] = ways[s].Style.String()
+		for mediaType, media := range contents[s].Members() {
+			schemas[s], ways[s], names[s] = media.Resolve().Get("schema"), serial.OfMedia(mediaType, nil), mediaType
+			known = api.IsJSON(mediaType) || ways[s].Layout == serial.Part
 		}
 	}
-	d.record(q.use, c)
+	if known {
+		d.compareSent(u, n, schemas, ways)
+	} else {
+		d.record(u, change{rule: encodingChanged, detail: "encoding " + transition(names), at: n, wire: Breaking})
+	}
+}
+
+// compareFlags compares what a parameter may hold unescaped or empty. Before
+// OpenAPI 3.2 both flags apply only in a query.
+func (d *differ) compareFlags(u use, n nodes, in string) {
+	for _, flag := range []string{"allowReserved", "allowEmptyValue"} {
+		set := each(sides, func(s side) bool {
+			return n[s].Get(flag).IsTrue() &&
+				(in == "query" || flag == "allowReserved" && in != "header" && strings.HasPrefix(d.docs[s].At("/openapi").Text(), "3.2"))
+		})
+		if set[was] != set[now] {
+			detail := flag + " is now " + strconv.FormatBool(set[now])
+			d.record(u, change{rule: encodingChanged, detail: detail, at: n, edited: n[now].Get(flag), wire: classOf(set[u.direction.writer()])})
+		}
+	}
+}
+
+func isRequired(n nodes) two[bool] { return each(get(n, "required"), (*contract.Node).IsTrue) }
+
+func (d *differ) compareRequired(u use, n nodes, required two[bool]) {
+	if required[was] != required[now] {
+		d.record(u, change{rule: requiredChanged, detail: "is now " + presence(required[now]), at: n, wire: classOf(!required[u.direction.writer()])})
+	}
 }

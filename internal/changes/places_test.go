@@ -22,11 +22,11 @@ var (
 	}
 	// reversed is set where the answer holds it.
 	contentPlaces = map[string]struct{ reversed bool }{
-		`{requestBody: {content: %}}`:                                                    {},
-		`{parameters: [{name: p, in: query, content: %}]}`:                               {},
-		`{requestBody: {content: {a/b: {encoding: {f: {headers: {h: {content: %}}}}}}}}`: {},
-		`{responses: {200: {content: %}}}`:                                               {true},
-		`{responses: {default: {headers: {h: {content: %}}}}}`:                           {true},
+		`{requestBody: {content: %}}`:                                                                {},
+		`{parameters: [{name: p, in: query, content: %}]}`:                                           {},
+		`{requestBody: {content: {multipart/mixed: {encoding: {f: {headers: {h: {content: %}}}}}}}}`: {},
+		`{responses: {200: {content: %}}}`:                                                           {true},
+		`{responses: {default: {headers: {h: {content: %}}}}}`:                                       {true},
 	}
 	schemaPlaces = []string{
 		`{application/json: {schema: %}}`,

@@ -1,6 +1,7 @@
 package changes
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -50,9 +51,11 @@ func (p *branchPair) compareProperty(name string) {
 	switch {
 	case requires[was] == nil && requires[now] != nil:
 		c := change{rule: propertyRequired, detail: "property " + strconv.Quote(name) + " is now required", at: p.beside(requires), site: requires[now]}
+		c.edited = itemOf(requires[now].Get("required"), name)
 		p.addIfReal(difference{change: c, goals: goal(was, absent)})
 	case requires[was] != nil && requires[now] == nil:
 		c := change{rule: propertyOptional, detail: "property " + strconv.Quote(name) + " is now optional", at: p.beside(requires), site: requires[was]}
+		c.edited = cmp.Or(c.at[now], p.nodes[now]).Get("required")
 		p.addIfReal(difference{change: c, goals: goal(now, absent)})
 	}
 }
@@ -73,7 +76,10 @@ func (p *branchPair) extraProperty(s side, name string) difference {
 		if reader.Requires(name) != nil {
 			diff.goals[writer] = []formula.Formula{p.set.Required(name).Not()}
 		}
-		diff.goals[writer] = append(diff.goals[writer], p.holding(name, reader.Property(name).Formula.Not()))
+		diff.goals[writer] = append(diff.goals[writer], p.holding(name, p.refusedMember(name, writer)))
+	}
+	if diff.edited = own.Declares(name).Get("properties").Get(name); s == was {
+		diff.edited = cmp.Or(diff.at[now], p.nodes[now]).Get("properties")
 	}
 	presence := "optional"
 	if own.Requires(name) != nil {
@@ -94,7 +100,20 @@ func (p *branchPair) extraProperty(s side, name string) difference {
 		diff.caveat = "the object is open, so the " + s.other().String() + " document allows other values under that name"
 	}
 	diff.additive = s == now && closed
+	diff.unnamed = s == now && presence == "optional" && other.Requires(name) == nil && !other.Mentions(name) && p.allowsAnything(other.Property(name))
 	return diff
+}
+
+// refusedMember describes the values of a member that the other side does not accept.
+func (p *branchPair) refusedMember(name string, writer side) formula.Formula {
+	values := each(p.branches, func(b *schema.Branch) *schema.Schema { return b.Property(name) })
+	if p.wayOf(values) == nil {
+		return values[writer.other()].Formula.Not()
+	}
+	if inner := p.pairOf(values); inner != nil {
+		return inner.beyond(writer, formula.True)
+	}
+	return formula.False
 }
 
 // renames joins, both ways, two extra properties that alone have their schema.

@@ -50,6 +50,9 @@ type Finding struct {
 	Place
 	// AlsoIn lists operations that the change reaches with a milder wire class.
 	AlsoIn []string `json:"alsoIn,omitempty"`
+	// Edited points at the keyword or member of the new document that was edited,
+	// as nearly as is known. It is empty if that document has no such place.
+	Edited string `json:"edited,omitempty"`
 	// Hint guesses at the author's intent, such as a rename.
 	Hint string `json:"hint,omitempty"`
 	// Components lists the schema components that went with the change.
@@ -60,6 +63,9 @@ type Finding struct {
 	// "new", and refused it in the other. AllowedBy is empty if there is none.
 	Witness   json.RawMessage `json:"witness"`
 	AllowedBy string          `json:"allowedBy,omitempty"`
+	// Serialised is the witness as it is sent, where that is not as JSON. The other
+	// document refuses every value that has those bytes.
+	Serialised *string `json:"serialised,omitempty"`
 	// NoWitness says why a breaking or strict schema finding has no witness.
 	NoWitness string `json:"noWitness,omitempty"`
 

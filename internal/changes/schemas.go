@@ -18,9 +18,7 @@ type schemaPair struct {
 
 func (p *schemaPair) compare() {
 	p.flat = each(p.schemas, p.reader.Branches)
-	if p.schemas[was].View.Text && p.schemas[now].View.Text {
-		p.accepts = two[formula.Formula]{p.asText(was), p.asText(now)}
-	}
+	p.compareSlips()
 	p.compareAnnotations()
 	if p.compareWithAnything() {
 		p.compareSubtypes(false)
@@ -47,14 +45,21 @@ func (p *schemaPair) compareWithAnything() bool {
 		c = change{rule: schemaDropped, detail: "may now be anything", loses: p.hasNames(was), gone: p.nodes[was]}
 	}
 	anyValue := []formula.Formula{formula.True}
-	p.addIfReal(difference{change: c, goals: two[[]formula.Formula]{anyValue, anyValue}})
+	p.addIfReal(difference{change: c, goals: two[[]formula.Formula]{anyValue, anyValue}, inferred: true})
 	return true
 }
 
 // allowsAnything does not ask about null, which says little.
 func (d *differ) allowsAnything(s *schema.Schema) bool {
 	const all = formula.AnyKind &^ formula.Null
-	return d.set.Possible(s.Formula)&all == all && d.set.Empty(s.Formula.Not(), d.set.Kinds(all))
+	if d.set.Possible(s.Formula)&all != all {
+		return false
+	}
+	sent := d.set.Kinds(all)
+	if s.View.Way != nil {
+		sent = s.View.Way.Sent(d.set)
+	}
+	return d.set.Empty(s.Formula.Not(), sent)
 }
 
 // hasNames reports whether a side has members that an SDK would name.
@@ -80,7 +85,7 @@ func (p *schemaPair) compareKinds(kinds two[formula.Kinds]) {
 	if kinds[was] == kinds[now] {
 		return
 	}
-	diff := difference{change: change{rule: typeChanged, gone: p.nodes[was]}}
+	diff := difference{change: change{rule: typeChanged, gone: p.nodes[was]}, inferred: true}
 	for _, s := range sides {
 		extra := kinds[s] &^ kinds[s.other()]
 		diff.goals[s] = []formula.Formula{p.set.Kinds(extra)}
@@ -97,7 +102,7 @@ func (p *schemaPair) compareKinds(kinds two[formula.Kinds]) {
 	default:
 		diff.detail = "was " + p.spellKinds(was, kinds[was]) + ", now " + p.spellKinds(now, kinds[now])
 	}
-	if p.accepts != p.allows {
+	if p.way != nil {
 		p.add(diff) // the same bytes, but a reader of the report should know
 	} else {
 		p.addIfReal(diff)
@@ -156,7 +161,7 @@ func (p *schemaPair) compareRest() {
 		}
 		explained[s] = p.set.Any(branches...)
 	}
-	diff := difference{change: change{rule: constraintChanged, detail: "its subschemas combine to allow other values"}}
+	diff := difference{change: change{rule: constraintChanged, detail: "its subschemas combine to allow other values"}, inferred: true}
 	if p.nodes[was].Get("oneOf") != nil || p.nodes[now].Get("oneOf") != nil {
 		diff.hint = "oneOf refuses a value that two of its branches allow"
 	}

@@ -1,6 +1,11 @@
 package changes
 
-import "github.com/ocsnap/ocsnap/internal/changes/formula"
+import (
+	"slices"
+
+	"github.com/ocsnap/ocsnap/internal/changes/formula"
+	"github.com/ocsnap/ocsnap/internal/changes/schema"
+)
 
 // A scope is the differences that a pair reaches without passing a gate, and
 // the gates where it stops. It begins at the schemas of a message, or at a gate.
@@ -66,7 +71,7 @@ func (gate *edge) behind() *scope {
 	s := &scope{gate: gate, visits: map[*pair]int{}, counted: map[*difference]two[bool]{}}
 	gate.scope = s
 	way := &step{edge: gate}
-	whole := difference{change: change{rule: constraintChanged, detail: "allows other values", site: gate.to.nodes[now], at: gate.to.nodes}}
+	whole := difference{change: change{rule: constraintChanged, detail: "allows other values", site: gate.to.nodes[now], at: gate.to.nodes}, inferred: true}
 	for _, side := range sides {
 		whole.goals[side] = []formula.Formula{gate.to.beyond(side, formula.True)}
 		s.live[side] = !gate.to.set.Empty(gate.lift(side, whole.goals[side][0]))
@@ -215,16 +220,35 @@ func judge(q question, h *hit, live two[bool]) (c change, counts bool) {
 	if c.site == nil {
 		c.site = q.around[now]
 	}
+	if c.at[now] == nil && c.edited == nil {
+		if c.edited = q.around[now]; h.way != nil {
+			c.edited = h.way.from.nodes[now]
+		}
+	}
 	if c.at == (nodes{}) {
 		c.at = q.around
 	}
-	if writer := q.use.direction.writer(); q.use.direction != 0 && (shows(writer) || h.presumed[writer]) {
+	writer := q.use.direction.writer()
+	if q.use.direction != 0 && (shows(writer) || h.presumed[writer]) {
 		c.wire, c.writer = Breaking, writer
-		if h.additive && writer == now {
+		if h.additive && writer == now || h.unnamed && writer == was {
 			c.wire = Strict
 		}
-		certain := h.additive || shows(writer) && h.evidence[writer].certain
-		c.undecided = !certain
+		c.undecided = c.wire == Breaking && !h.additive && (!shows(writer) || !h.evidence[writer].certain)
+	}
+	if !h.additive && c.wire != Strict && h.doubtful() {
+		const detail = "it or a part of it changed, with an effect that could not be decided"
+		return change{rule: schemaUndecided, detail: detail, at: c.at, site: c.site, wire: Breaking, undecided: true, hit: h, writer: writer}, c.wire != Safe
 	}
 	return c, true
+}
+
+// doubtful reports whether the hit's words may be untrue: no value bears them
+// out, and they rest on the search or on a guess at which branch became which.
+func (h *hit) doubtful() bool {
+	proved := func(e *evidence) bool { return e != nil && e.certain }
+	if h.evidence == (two[*evidence]{}) || slices.ContainsFunc(h.evidence[:], proved) {
+		return false
+	}
+	return h.inferred || h.gated && (h.at[was].Pointer() != h.at[now].Pointer() || schema.JSON(h.at[was]) == schema.JSON(h.at[now]))
 }

@@ -210,7 +210,7 @@ func overlap(these, those []string) float64 {
 // needsGate reports whether something other than its partner may allow a value
 // of a branch.
 func (u *union) needsGate(partners two[*schema.Branch]) bool {
-	if !u.flat[was].Exact || !u.flat[now].Exact || u.accepts != u.allows {
+	if !u.flat[was].Exact || !u.flat[now].Exact || u.way != nil && u.kind != formula.Object {
 		return true
 	}
 	for _, s := range sides {
@@ -226,7 +226,10 @@ func (u *union) needsGate(partners two[*schema.Branch]) bool {
 
 // unpaired describes a branch that only one side has.
 func (u *union) unpaired(s side, b *schema.Branch) difference {
-	diff := difference{goals: goal(s, u.set.All(b.Formula, u.set.Kinds(u.kind)))}
+	diff := difference{goals: goal(s, u.set.All(b.Formula, u.set.Kinds(u.kind))), inferred: true}
+	if s == now {
+		diff.edited = b.Head.Node
+	}
 	verb := two[string]{" removed", " added"}[s]
 	if s == was {
 		diff.loses, diff.gone = hasNames(b), b.Head.Node

@@ -2,12 +2,12 @@ package changes
 
 import (
 	"slices"
+	"strings"
 
-	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/changes/formula"
 	"github.com/ocsnap/ocsnap/internal/changes/schema"
+	"github.com/ocsnap/ocsnap/internal/changes/serial"
 	"github.com/ocsnap/ocsnap/internal/document/jsontree"
-	"github.com/ocsnap/ocsnap/internal/document/openapi"
 )
 
 // maxWitness is the size in bytes past which a value no longer helps a reader.
@@ -27,11 +27,14 @@ const (
 type proof struct {
 	value *jsontree.Value
 	at    nodes
+	// way is set if it is not sent as JSON.
+	way *serial.Way
 }
 
 // prove finds a value for a hit and has the validator confirm it. It begins
 // where the change is and moves outwards, as it must when that place is only a
-// part of an allOf. It also moves on from a bare null, which reads as no witness.
+// part of an allOf. It also moves on from a bare null, which reads as no witness,
+// and from a place that the files do not have.
 func (d *differ) prove(h *hit, writer side) (confirmed *proof, failure string) {
 	e := h.evidence[writer]
 	switch {
@@ -40,29 +43,43 @@ func (d *differ) prove(h *hit, writer side) (confirmed *proof, failure string) {
 	case !e.certain:
 		return nil, notDecided
 	}
-	goal, way, places := e.goal, h.way, []nodes{h.at, h.pair.nodes}
+	goal, way, at, places := e.goal, h.way, h.pair, []nodes{h.at, h.pair.nodes}
 	if h.gated {
 		for way.back != nil {
 			way = way.back
 		}
-		way, places = nil, []nodes{way.from.nodes}
+		way, at, places = nil, way.from, []nodes{way.from.nodes}
 	}
 	for {
 		var next *proof
 		if next, failure = d.confirm(goal, writer, places); next != nil {
-			if confirmed = next; next.value.Kind != jsontree.Null {
+			if confirmed, next.way = next, at.way; next.value.Kind != jsontree.Null && d.written(next.at) {
 				break
 			}
 		}
 		if way == nil || failure == tooLarge || failure == tooSlow {
 			break
 		}
-		goal, way, places = way.lift(writer, goal), way.back, []nodes{way.from.nodes}
+		goal, way, at, places = way.lift(writer, goal), way.back, way.from, []nodes{way.from.nodes}
 	}
 	if confirmed != nil {
 		return confirmed, ""
 	}
 	return nil, failure
+}
+
+// written reports whether two places are outside the anyOf that the loader makes
+// of nullable, which stands where its schema does.
+func (d *differ) written(at nodes) bool {
+	for _, s := range sides {
+		pointer := at[s].Pointer()
+		for i := strings.LastIndex(pointer, "/anyOf/"); i >= 0; i = strings.LastIndex(pointer[:i], "/anyOf/") {
+			if d.docs[s].Position(pointer[:i]) == d.docs[s].Position(pointer[:i]+"/anyOf") {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 func (d *differ) confirm(goal formula.Formula, writer side, places []nodes) (*proof, string) {
@@ -74,37 +91,33 @@ func (d *differ) confirm(goal formula.Formula, writer side, places []nodes) (*pr
 		return nil, tooLarge
 	}
 	failure := noSchema
-	for _, at := range places {
-		if at[writer.other()] == nil {
+	for _, at := range slices.Compact(places) {
+		if at[was] == nil || at[now] == nil {
 			continue
 		}
-		if stepsLeft(stepsLeft(maxValidation, at[was], value), at[now], value) < 0 {
-			return nil, tooSlow
+		if failure = separates(value, at, writer); failure == "" {
+			return &proof{value: value, at: at}, ""
+		} else if failure == tooSlow {
+			break
 		}
-		if d.separates(value, at, writer) {
-			return &proof{value, at}, ""
+		if whole := d.complete(value, at, writer); whole != nil && separates(whole, at, writer) == "" {
+			return &proof{value: whole, at: at}, ""
 		}
-		if whole := d.complete(value, at, writer); whole != nil && d.separates(whole, at, writer) {
-			return &proof{whole, at}, ""
-		}
-		failure = notConfirmed
 	}
 	return nil, failure
 }
 
-// separates asks the validator. A schema that is left out allows everything.
-func (d *differ) separates(value *jsontree.Value, at nodes, writer side) bool {
-	text := value.Append(nil)
+// separates asks the validator, and says why if it does not confirm.
+func separates(value *jsontree.Value, at nodes, writer side) (failure string) {
 	for _, s := range sides {
-		if at[s] == nil {
-			continue
-		}
-		violations, err := d.docs[s].Validate(at[s].Pointer(), text)
-		if err != nil || (len(violations) == 0) != (s == writer) {
-			return false
+		switch allowed, asked := validate(at[s], value); {
+		case !asked:
+			return tooSlow
+		case allowed != (s == writer):
+			return notConfirmed
 		}
 	}
-	return true
+	return ""
 }
 
 // complete adds to a value the readOnly or writeOnly members that its message
@@ -146,64 +159,4 @@ func extensionsOf(set *formula.Set, v *jsontree.Value) formula.Formula {
 		return set.Values(v)
 	}
 	return set.All(all...)
-}
-
-// maxValidation bounds the subschemas that the validator may visit for one
-// value. It has no memo, so references that fan out and meet again would take
-// it exponential time.
-const maxValidation = 100_000
-
-// stepsLeft subtracts at least the subschemas that validating a value visits,
-// and stops below zero.
-func stepsLeft(left int, n *contract.Node, v *jsontree.Value) int {
-	if n == nil || left < 0 {
-		return left
-	}
-	left = stepsLeft(left-1, n.Ref(), v)
-	for keyword, sub := range n.Members() {
-		direct, nested := openapi.Subschemas(keyword)
-		subs := slices.Collect(sub.Items())
-		switch {
-		case keyword == "properties":
-			for _, m := range v.Members {
-				left = stepsLeft(left, sub.Get(m.Key), m.Value)
-			}
-			continue
-		case keyword == "$defs", keyword == "definitions", !direct && !nested:
-			continue
-		case direct:
-			subs = []*contract.Node{sub}
-		case sub.Kind() == contract.Object:
-			for _, member := range sub.Members() {
-				subs = append(subs, member)
-			}
-		}
-		for _, part := range partsUnder(keyword, n, v) {
-			for _, sub := range subs {
-				left = stepsLeft(left, sub, part)
-			}
-		}
-	}
-	return left
-}
-
-// partsUnder returns the values to which a keyword's subschemas may apply.
-func partsUnder(keyword string, n *contract.Node, v *jsontree.Value) (parts []*jsontree.Value) {
-	switch keyword {
-	case "items", "prefixItems", "contains", "unevaluatedItems":
-		return v.Items
-	case "additionalProperties", "patternProperties", "unevaluatedProperties", "propertyNames":
-		for _, m := range v.Members {
-			if keyword != "additionalProperties" || n.Get("properties").Get(m.Key) == nil {
-				parts = append(parts, m.Value)
-			}
-		}
-		return parts
-	case "contentSchema":
-		if content, err := jsontree.Parse([]byte(v.Text)); err == nil && v.Kind == jsontree.String {
-			parts = append(parts, content)
-		}
-		return parts
-	}
-	return []*jsontree.Value{v}
 }

@@ -3,7 +3,6 @@ package formula
 import (
 	"math/big"
 	"slices"
-	"unicode/utf8"
 
 	"github.com/ocsnap/ocsnap/internal/document/jsontree"
 )
@@ -66,6 +65,12 @@ func (s *Set) nodeHolds(n *node, v *jsontree.Value) Answer {
 }
 
 func (s *Set) atomHolds(n *node, v *jsontree.Value) Answer {
+	if len(v.Text) > maxValue && n.op != opMinLength {
+		isLong := func(text string) bool { return len(text) > maxValue }
+		if _, standIn := s.lengthOf(v); standIn && (n.op != opLiterals || slices.ContainsFunc(n.literals, isLong)) {
+			return Unknown
+		}
+	}
 	switch n.op {
 	case opLiterals:
 		_, found := slices.BinarySearch(n.literals, Literal(v))
@@ -75,7 +80,8 @@ func (s *Set) atomHolds(n *node, v *jsontree.Value) Answer {
 	case opMultipleOf:
 		return answer(divides(n.number, rational(v.Text)))
 	case opMinLength:
-		return answer(utf8.RuneCountInString(v.Text) >= n.n)
+		length, _ := s.lengthOf(v)
+		return answer(length >= n.n)
 	case opPattern:
 		return answer(n.match(v.Text))
 	case opContent:

@@ -17,9 +17,8 @@ type arrayPlan struct {
 	// tail is the index from which all positions are alike.
 	tail           int
 	unique, repeat bool
-	// scarce holds the formulas of which an atom allows only a few values. Items
-	// avoid them where they can, and the finished array is checked.
-	scarce []Formula
+	// scarce holds the atoms that allow fewer than n items of a formula.
+	scarce []*node
 	wanted map[int]Formula
 }
 
@@ -75,7 +74,7 @@ func (p *arrayPlan) add(a atom) (demands []itemDemand) {
 	case a.op == opAtLeast && a.n == 1:
 		p.rules = append(p.rules, &node{m: Unbounded, operands: []Formula{a.operands[0].Not()}})
 	case a.op == opAtLeast:
-		p.scarce = append(p.scarce, a.operands[0])
+		p.scarce = append(p.scarce, a.node)
 	}
 	return demands
 }
@@ -156,23 +155,33 @@ func (p *arrayPlan) fill(length, first, second int) result {
 		slots[second] = slots[first]
 	}
 	array := &jsontree.Value{Kind: jsontree.Array}
-	sure := length <= maxBuilt
-	for _, slot := range slots {
-		r := p.find(p.All(slot, p.Any(p.scarce...).Not()))
-		if r.answer != Yes {
-			r = p.find(slot)
+	// Past the positions that differ, the last item serves for all the rest.
+	repeatable := !p.unique && len(p.scarce) == 0 && max(p.tail, p.used(), second+1) < maxBuilt && length <= maxValue
+	sure := length <= maxBuilt || repeatable && p.spend(length)
+	if len(p.scarce) > 0 {
+		rations := rationing{arrayPlan: p, slots: slices.Clone(slots), narrowed: slots, used: make([]int, len(p.scarce)), answers: map[string]Answer{}}
+		if a := rations.from(0); a != Yes {
+			return result{answer: a}
 		}
+	}
+	for _, slot := range slots {
+		r := p.find(slot)
 		if r.answer == No {
 			return none
 		}
 		sure = sure && r.answer == Yes
 		array.Items = append(array.Items, r.value)
 	}
+	if sure && length > len(slots) {
+		array.Items = append(array.Items, slices.Repeat(array.Items[len(slots)-1:], length-len(slots))...)
+	}
 	switch {
 	case !sure, p.left < 0:
 		return unknown
 	case p.unique:
-		if r := p.separate(array.Items, slots); r.answer != Yes {
+		if r := p.separate(array.Items, slots); r.answer != Yes && len(p.scarce) > 0 {
+			return unknown // other rations might do
+		} else if r.answer != Yes {
 			return r
 		}
 	case len(p.scarce) == 0:

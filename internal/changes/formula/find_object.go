@@ -3,6 +3,7 @@ package formula
 import (
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/ocsnap/ocsnap/internal/document/jsontree"
 )
@@ -43,8 +44,14 @@ func (c *search) object() result {
 			demands = append(demands, a.node)
 		}
 	}
-	if p.least > p.most || slices.ContainsFunc(p.present, func(name string) bool { return p.member(name).answer == No }) {
+	if p.least > p.most {
 		return none
+	}
+	for _, name := range p.present {
+		if p.member(name).answer == No {
+			c.blame = c.levelsOf(func(a atom) bool { return a.op == opMembers && a.holds || a.op != opMembers && a.text == name })
+			return none
+		}
 	}
 	r := p.place(demands)
 	if p.unsure {
@@ -131,7 +138,7 @@ func (p *objectPlan) eachFreshName(names Formula, rules []*node, try func(string
 	switch {
 	case name.answer == No:
 		return none
-	case len(rules) == 0 && name.answer == Yes:
+	case len(rules) == 0 && name.answer == Yes && Fits(name.value, maxValue):
 		return try(name.value.Text)
 	case len(rules) == 0 || !p.spend(20):
 		return unknown
@@ -169,8 +176,8 @@ func (p *objectPlan) finish() result {
 }
 
 func (p *objectPlan) pad() result {
-	for len(p.present) < p.least {
-		if len(p.present) > maxBuilt {
+	for searches := 0; len(p.present) < p.least; searches++ {
+		if searches > maxBuilt || p.least > maxValue {
 			return unknown
 		}
 		r := p.eachName(p.Strings(p.present...).Not(), func(name string) result {
@@ -182,6 +189,14 @@ func (p *objectPlan) pad() result {
 		})
 		if r.answer != Yes {
 			return r
+		}
+		// Names like one that fits mostly fit too, and cost no search.
+		for stem := p.present[len(p.present)-1]; len(p.present) < p.least && p.spend(20); {
+			name := stem + strconv.Itoa(len(p.present))
+			if _, mentioned := p.named[name]; mentioned || p.member(name).answer != Yes {
+				break
+			}
+			p.want(name, True)
 		}
 	}
 	return p.finish()

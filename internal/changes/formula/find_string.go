@@ -3,6 +3,8 @@ package formula
 import (
 	"fmt"
 	"strings"
+	"sync"
+	"unicode/utf8"
 
 	"github.com/ocsnap/ocsnap/internal/changes/patterns"
 	"github.com/ocsnap/ocsnap/internal/document/jsontree"
@@ -44,8 +46,14 @@ func (c *search) text() result {
 			return r
 		}
 	}
+	if query.Min > query.Max {
+		return none
+	}
 	if r := c.filler(query); r.answer == Yes {
 		return r
+	}
+	if query.Min > maxValue {
+		query.Min = 0 // the search can still show that no string of any length fits
 	}
 	c.spend(2000)
 	text, ok, err := query.Find()
@@ -63,9 +71,23 @@ func (c *search) text() result {
 // costs no search.
 func (c *search) filler(query patterns.Query) result {
 	if query.Min > maxValue {
-		return unknown
+		v := jsontree.NewString(longText())
+		c.lengths[v] = query.Min
+		return c.check(v)
 	}
 	return c.check(jsontree.NewString(strings.Repeat("a", max(query.Min, 1))))
+}
+
+// longText stands in for a string that is too long to write out. It fits no
+// size that a caller may ask for, and nothing is known of it but its length.
+var longText = sync.OnceValue(func() string { return strings.Repeat("a", maxValue+1) })
+
+// lengthOf returns the characters of a string, and whether it is a stand-in.
+func (s *Set) lengthOf(v *jsontree.Value) (length int, standIn bool) {
+	if len(v.Text) > maxValue && s.lengths[v] > 0 {
+		return s.lengths[v], true
+	}
+	return utf8.RuneCountInString(v.Text), false
 }
 
 // encoded looks for a string that is the JSON text of a value of f.

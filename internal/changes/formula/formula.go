@@ -216,6 +216,36 @@ func (s *Set) Notes(f Formula, prefix string) (texts []string) {
 	return texts
 }
 
+// atoms returns those that speak of a formula's own value.
+func (s *Set) atoms(f Formula) (atoms []*node) {
+	seen := map[*node]bool{}
+	for todo := []Formula{f}; len(todo) > 0; todo = todo[1:] {
+		switch n := s.node(todo[0]); {
+		case seen[n]:
+		case n.op == opAll || n.op == opAtMostOne:
+			seen[n], todo = true, append(todo, n.operands...)
+		default:
+			seen[n], atoms = true, append(atoms, n)
+		}
+	}
+	return atoms
+}
+
+// Bounds returns the limits that a formula puts on a number.
+func (s *Set) Bounds(f Formula) (bounds []*big.Rat) {
+	for _, n := range s.atoms(f) {
+		if n.op == opMinimum {
+			bounds = append(bounds, n.number)
+		}
+	}
+	return bounds
+}
+
+// Mentions reports whether a formula speaks of an object's member by its name.
+func (s *Set) Mentions(f Formula, name string) bool {
+	return slices.ContainsFunc(s.atoms(f), func(n *node) bool { return (n.op == opRequired || n.op == opProperty) && n.text == name })
+}
+
 // Opaque returns a formula about which nothing is known, but that it is the
 // same as any other with that text and those operands, and that it holds for
 // values of other kinds.

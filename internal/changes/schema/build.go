@@ -7,6 +7,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/changes/formula"
+	"github.com/ocsnap/ocsnap/internal/document/openapi"
 )
 
 // FormatNote starts the note that a format leaves in a formula.
@@ -73,16 +74,18 @@ func (r *Reader) own(s *Schema) formula.Formula {
 		return formula.False
 	}
 	kinds, _ := declaredKinds(s.Node)
-	if s.View.Text {
-		kinds &^= formula.Null
-	}
 	all := make([]formula.Formula, 0, 4+len(s.names)+len(s.required))
 	all = append(all, r.set.Kinds(kinds))
+	if s.View.Way != nil {
+		all = append(all, s.View.Way.Sent(r.set))
+	}
 	for keyword, value := range s.Node.Members() {
 		family := familyOf[keyword]
 		switch {
 		case keyword == "default", keyword == "deprecated" && value.IsTrue():
 			all = append(all, r.set.Note(keyword+" "+JSON(value)))
+		case keyword == openapi.UnreadKey:
+			all = append(all, r.set.Note(slipNote+Slip(value)))
 		case family == nil, slices.ContainsFunc(s.constraints, func(c constraint) bool { return c.family == family }):
 		default:
 			if f := family.build(r, s); f != formula.True {
@@ -96,6 +99,9 @@ func (r *Reader) own(s *Schema) formula.Formula {
 	if d := s.discriminator; d != nil {
 		for _, tag := range slices.Sorted(maps.Keys(d.Tags)) {
 			all = append(all, r.set.Note("discriminator "+d.Property+"="+tag, r.build(d.Tags[tag])))
+		}
+		if d.Default != nil {
+			all = append(all, r.set.Note("discriminator default", r.build(d.Default)))
 		}
 		all = append(all, r.set.Note("discriminator "+d.Property+strings.Join(d.Unread, "")))
 	}

@@ -15,6 +15,8 @@ import (
 type Discriminator struct {
 	Property string
 	Tags     map[string]*Schema
+	// Default is the schema of a value with no tag, or one that is not mapped.
+	Default *Schema
 	// Inherited is set if the schemas extend the one with the discriminator,
 	// and are not listed in a union of it.
 	Inherited bool
@@ -36,18 +38,26 @@ func (src *Source) discriminator(n *contract.Node, key readKey) *Discriminator {
 	d := &Discriminator{Property: written.Get("propertyName").Text(), Tags: map[string]*Schema{}, descendants: src.descendants}
 	d.Inherited = n.Get("anyOf") == nil && n.Get("oneOf") == nil
 	mapped := map[*contract.Node]bool{}
-	for tag, name := range written.Get("mapping").Members() {
+	read := func(label string, name *contract.Node) *Schema {
 		target := src.doc.At("/components/schemas").Get(name.Text())
 		if pointer, local := strings.CutPrefix(name.Text(), "#"); local {
 			target = src.doc.At(pointer)
 		}
 		// The loader has checked only components to be schemas.
 		if src.names[target] == "" {
-			d.Unread = append(d.Unread, strconv.Quote(tag)+" to "+strconv.Quote(name.Text()))
-			continue
+			d.Unread = append(d.Unread, label+" to "+strconv.Quote(name.Text()))
+			return nil
 		}
 		mapped[target] = true
-		d.Tags[tag] = src.Read(target, view)
+		return src.Read(target, view)
+	}
+	for tag, name := range written.Get("mapping").Members() {
+		if target := read(strconv.Quote(tag), name); target != nil {
+			d.Tags[tag] = target
+		}
+	}
+	if name := written.Get("defaultMapping"); name != nil {
+		d.Default = read("the default", name)
 	}
 	slices.Sort(d.Unread)
 	for _, candidate := range src.candidates(n) {
@@ -107,6 +117,9 @@ func (src *Source) tagMembers(s *Schema) {
 	tagsOf := map[*contract.Node][]*jsontree.Value{}
 	for _, tag := range slices.Sorted(maps.Keys(d.Tags)) {
 		tagsOf[d.Tags[tag].Node] = append(tagsOf[d.Tags[tag].Node], jsontree.NewString(tag))
+	}
+	if d.Default != nil {
+		delete(tagsOf, d.Default.Node) // it needs no tag
 	}
 	d.applied = map[*contract.Node]bool{}
 	for _, u := range s.unions {
@@ -171,6 +184,8 @@ type Subtype struct {
 	Schema *Schema
 	// Applied is set if the tag is already a part of a union's branch.
 	Applied bool
+	// Untagged is set for the discriminator's default.
+	Untagged bool
 }
 
 // Subtypes returns those of every discriminator that applies to the schema's
@@ -208,7 +223,10 @@ func (s *Schema) Subtypes() (all []Subtype) {
 
 func (d *Discriminator) subtypes(via *contract.Node) (all []Subtype) {
 	for _, tag := range slices.Sorted(maps.Keys(d.Tags)) {
-		all = append(all, Subtype{d, tag, d.Tags[tag], d.applied[d.Tags[tag].Node]})
+		all = append(all, Subtype{d, tag, d.Tags[tag], d.applied[d.Tags[tag].Node], false})
+	}
+	if d.Default != nil {
+		all = append(all, Subtype{Discriminator: d, Schema: d.Default, Untagged: true})
 	}
 	if via == nil || !d.Inherited {
 		return all

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/changes/formula"
+	"github.com/ocsnap/ocsnap/internal/document/openapi"
 )
 
 // A Family is a few keywords that make one constraint together. A difference
@@ -65,7 +66,7 @@ var structural = map[string]bool{
 	"properties": true, "patternProperties": true, "additionalProperties": true, "unevaluatedProperties": true,
 	"required": true, "prefixItems": true, "items": true, "unevaluatedItems": true,
 	"contentSchema": true, "contentMediaType": true,
-	"readOnly": true, "writeOnly": true, "default": true, "deprecated": true,
+	"readOnly": true, "writeOnly": true, "default": true, "deprecated": true, openapi.UnreadKey: true,
 }
 
 // Judged reports whether a keyword can lead to a finding.

@@ -60,6 +60,14 @@ func (b *Branch) Requires(name string) *contract.Node {
 	return nil
 }
 
+// Mentions reports whether a condition, a dependency or a negation of the branch
+// speaks of a member.
+func (b *Branch) Mentions(name string) bool {
+	return slices.ContainsFunc(b.parts, func(s *Schema) bool {
+		return slices.ContainsFunc(s.constraints, func(c constraint) bool { return b.reader.set.Mentions(c.formula, name) })
+	})
+}
+
 // Patterns returns the patterns of patternProperties.
 func (b *Branch) Patterns() []string {
 	return b.gather(func(s *Schema) (patterns []string) {

@@ -7,17 +7,23 @@ import (
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/badinput"
 	"github.com/ocsnap/ocsnap/internal/changes/formula"
+	"github.com/ocsnap/ocsnap/internal/changes/serial"
 	"github.com/ocsnap/ocsnap/internal/document/jsontree"
+	"github.com/ocsnap/ocsnap/internal/document/openapi"
 )
 
 // A Reader reads schemas of any number of documents into one set of formulas.
 // Read them all, then Close it, then compare them.
 type Reader struct {
-	set      *formula.Set
-	schemas  map[readKey]*Schema
+	set *formula.Set
+	// schemas holds those that their node alone identifies, as most are, and
+	// variants all others.
+	schemas  map[*contract.Node]*Schema
+	variants map[readKey]*Schema
 	order    []*Schema
 	sources  []*Source
 	joined   map[joinKey]*Schema
+	ways     map[serial.Way]*serial.Way
 	anything *Schema
 }
 
@@ -31,7 +37,9 @@ type Source struct {
 	*Reader
 	doc *contract.Document
 	// marks is set if anything in the document is readOnly or writeOnly.
-	marks    bool
+	marks bool
+	// slips is set if anything in it is unread.
+	slips    bool
 	tagged   bool
 	names    map[*contract.Node]string
 	subtypes map[*contract.Node][]*contract.Node
@@ -52,12 +60,13 @@ type readKey struct {
 
 // NewReader returns a reader that builds formulas in set.
 func NewReader(set *formula.Set) *Reader {
-	return &Reader{set: set, schemas: map[readKey]*Schema{}, joined: map[joinKey]*Schema{}}
+	return &Reader{set: set, schemas: map[*contract.Node]*Schema{}, variants: map[readKey]*Schema{}, joined: map[joinKey]*Schema{}, ways: map[serial.Way]*serial.Way{}}
 }
 
 // Source prepares to read from a document.
 func (r *Reader) Source(doc *contract.Document) *Source {
-	src := &Source{doc: doc, marks: hasMarks(doc.Root()), names: map[*contract.Node]string{}}
+	src := &Source{doc: doc, names: map[*contract.Node]string{}}
+	src.survey(doc.Root())
 	for name, n := range doc.At("/components/schemas").Members() {
 		src.names[n] = name
 	}
@@ -67,7 +76,7 @@ func (r *Reader) Source(doc *contract.Document) *Source {
 // In prepares to read from the same document with another reader.
 func (src *Source) In(r *Reader) *Source {
 	fresh := &Source{
-		Reader: r, doc: src.doc, marks: src.marks, names: src.names,
+		Reader: r, doc: src.doc, marks: src.marks, slips: src.slips, names: src.names,
 		hiddenIn: map[readKey][]string{}, reached: map[string]bool{}, targets: map[*contract.Node]map[*contract.Node]bool{},
 	}
 	r.sources = append(r.sources, fresh)
@@ -80,18 +89,21 @@ func (src *Source) HasMarks() bool { return src.marks }
 // Tagged reports whether a discriminator has narrowed any schema read so far.
 func (src *Source) Tagged() bool { return src.tagged }
 
-func hasMarks(n *contract.Node) bool {
+// HasSlips reports whether anything in the document is unread.
+func (src *Source) HasSlips() bool { return src.slips }
+
+func (src *Source) survey(n *contract.Node) {
 	for key, member := range n.Members() {
-		if member.IsTrue() && (key == "readOnly" || key == "writeOnly") || member.Len() > 0 && hasMarks(member) {
-			return true
+		src.marks = src.marks || (key == "readOnly" || key == "writeOnly") && member.IsTrue()
+		if src.slips = src.slips || key == openapi.UnreadKey; member.Len() > 0 {
+			src.survey(member)
 		}
 	}
 	for item := range n.Items() {
-		if item.Len() > 0 && hasMarks(item) {
-			return true
+		if item.Len() > 0 {
+			src.survey(item)
 		}
 	}
-	return false
 }
 
 // Read returns the schema at a node, which may be nil for one that is left out.
@@ -118,12 +130,19 @@ func (src *Source) get(key readKey) *Schema {
 		}
 		key.node = key.node.Ref()
 	}
-	if s := src.schemas[key]; s != nil {
-		return s
+	if key == (readKey{node: key.node}) {
+		return readOnce(src, src.schemas, key.node, key)
 	}
-	s := src.add(key.node, key.view)
-	src.schemas[key] = s
-	src.fill(s, key)
+	return readOnce(src, src.variants, key, key)
+}
+
+func readOnce[K comparable](src *Source, read map[K]*Schema, under K, key readKey) *Schema {
+	s := read[under]
+	if s == nil {
+		s = src.add(key.node, key.view)
+		read[under] = s
+		src.fill(s, key)
+	}
 	return s
 }
 
@@ -168,7 +187,7 @@ func (src *Source) fill(s *Schema, key readKey) {
 			}
 		case "anyOf", "oneOf":
 			if !strings.Contains(key.without, keyword) {
-				settled := key.view.Plain && n.Get("discriminator") != nil
+				settled := key.view.Plain && n.Get("discriminator") != nil || n.Get("discriminator").Get("defaultMapping") != nil
 				s.unions = append(s.unions, union{src.list(value, here), keyword == "oneOf" && !settled})
 			}
 		case "not", "if", "then", "else":
@@ -177,8 +196,10 @@ func (src *Source) fill(s *Schema, key readKey) {
 			for _, member := range value.Members() {
 				nest(here(member))
 			}
-		case "contains", "propertyNames":
-			nest(readKey{node: value, view: key.view})
+		case "contains":
+			nest(readKey{node: value, view: src.itemView(key.view)})
+		case "propertyNames":
+			nest(readKey{node: value, view: View{Plain: key.view.Plain}})
 		case "properties", "patternProperties", "additionalProperties", "unevaluatedProperties", "required":
 			src.fillObject(s, hidden)
 		case "prefixItems", "items", "unevaluatedItems":
@@ -235,9 +256,9 @@ func literalsOf(n *contract.Node) []*jsontree.Value {
 }
 
 // optional is Read, but gives nil for a schema that is left out.
-func (src *Source) optional(s *Schema, keyword string) *Schema {
+func (src *Source) optional(s *Schema, keyword string, view View) *Schema {
 	if n := s.Node.Get(keyword); n != nil {
-		return src.Read(n, s.View)
+		return src.Read(n, view)
 	}
 	return nil
 }
@@ -258,14 +279,15 @@ func (src *Source) fillObject(s *Schema, hidden []string) {
 	for name, n := range properties.Members() {
 		if !among(hidden, name) {
 			s.names = append(s.names, name)
-			s.properties[name] = src.Read(n, s.View)
+			s.properties[name] = src.Read(n, src.memberView(s.View, name))
 		}
 	}
+	others := src.memberView(s.View, "")
 	for pattern, n := range s.Node.Get("patternProperties").Members() {
-		s.patterns = append(s.patterns, PatternProperty{pattern, src.Read(n, s.View)})
+		s.patterns = append(s.patterns, PatternProperty{pattern, src.Read(n, others)})
 	}
-	s.additional = src.optional(s, "additionalProperties")
-	s.unevaluated = src.optional(s, "unevaluatedProperties")
+	s.additional = src.optional(s, "additionalProperties", others)
+	s.unevaluated = src.optional(s, "unevaluatedProperties", others)
 }
 
 func among(sorted []string, name string) bool {
@@ -277,9 +299,10 @@ func (src *Source) fillArray(s *Schema) {
 	if s.arrayKeywords != noArrayKeywords {
 		return
 	}
-	s.arrayKeywords = &arrayKeywords{items: src.optional(s, "items"), unevaluatedItems: src.optional(s, "unevaluatedItems")}
+	view := src.itemView(s.View)
+	s.arrayKeywords = &arrayKeywords{items: src.optional(s, "items", view), unevaluatedItems: src.optional(s, "unevaluatedItems", view)}
 	for item := range s.Node.Get("prefixItems").Items() {
-		s.prefix = append(s.prefix, src.Read(item, s.View))
+		s.prefix = append(s.prefix, src.Read(item, view))
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/changes/formula"
+	"github.com/ocsnap/ocsnap/internal/changes/serial"
 	"github.com/ocsnap/ocsnap/internal/document/jsontree"
 )
 
@@ -16,8 +17,8 @@ type View struct {
 	// Hide is "readOnly" for what a client writes and "writeOnly" for what it
 	// reads. A property so marked counts as not declared.
 	Hide string
-	// Text is set for parameters and headers, which cannot carry a null.
-	Text bool
+	// Way is how the value is sent, or nil for JSON. Reader.Way gives it.
+	Way *serial.Way
 	// Plain reads as a validator does, without discriminators. Their unions may
 	// still overlap.
 	Plain bool
