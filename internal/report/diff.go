@@ -2,20 +2,23 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/changes"
+	"github.com/ocsnap/ocsnap/internal/changes/ignore"
+	"github.com/ocsnap/ocsnap/internal/document/locate"
 )
 
 // A Diff is what the change between two documents means.
 type Diff struct {
-	changes.Report
-	Old *contract.Document `json:"-"`
-	New *contract.Document `json:"-"`
+	ignore.Outcome
+	Old    locate.Input  `json:"-"`
+	New    locate.Input  `json:"-"`
+	FailOn changes.Level `json:"-"`
 }
 
 type diffLevel struct {
@@ -28,7 +31,7 @@ type diffLevel struct {
 // diffLevels divides findings by the first level that they reach.
 var diffLevels = []diffLevel{
 	{changes.LevelBreaking, state{"breaking", "fail"}, "Breaking", levelError},
-	{changes.LevelStrict, state{"strict", "tolerated"}, "Additions that break only clients that refuse the unknown", levelWarning},
+	{changes.LevelStrict, state{"strict", "tolerated"}, "Additions that break only clients that refuse or send the unknown", levelWarning},
 	{changes.LevelSource, state{"source-only", "partial"}, "Changes to the names in a generated SDK", levelWarning},
 	{changes.LevelNone, state{"safe", "pass"}, "Harmless changes", levelNote},
 }
@@ -52,9 +55,15 @@ func (d Diff) outline() outline {
 		}
 		o.Body = append(o.Body, when(len(list) > 0, f))
 	}
-	if len(d.Findings) > 0 {
+	if len(d.Findings)+len(d.Ignored) > 0 {
 		o.Summary = parts{sayf("%s: %s.", counted(len(d.Findings), "finding"), strings.Join(counts, ", "))}
 	}
+	ignored := each(d.Ignored, func(f ignore.Ignored) item {
+		return item{Title: f.Message, Open: true, Body: parts{facts{names("id", f.ID), words("reason", f.Reason)}}}
+	})
+	stale := each(d.Stale, func(e ignore.Entry) string { return fmt.Sprintf("%s:%d: %s", e.File, e.Line, staleIgnore(e)) })
+	o.Body = append(o.Body, listed("Ignored", ignored), listed("Stale entries of the ignore file", lines(stale...)))
+	o.Summary = append(o.Summary, when(len(ignored)+len(stale) > 0, sayf("The ignore file accepts %d, and has %d stale.", len(ignored), len(stale))))
 	return o
 }
 
@@ -74,10 +83,14 @@ func changeItem(f changes.Finding, id string) item {
 	if f.AllowedBy != "" {
 		witness, allowed = names("witness", witnessText(f)), fmt.Sprintf("%sonly %s allows it", witnessTravels(f), f.AllowedBy)
 	}
+	var sent fact
+	if f.Serialised != nil {
+		sent = names("sent as", cmp.Or(*f.Serialised, "(empty text)"))
+	}
 	it := item{ID: anchor("item", id), state: levelOf(f).state, Title: f.Message, Body: parts{
 		facts{
 			words("places", places...), names("id", id), names("at", f.Pointer), words("affects", strings.Join(breaks, ", and ")),
-			witness, words("which", allowed), words("hint", f.Hint), names("components", f.Components...), names("operations", f.Operations...),
+			witness, sent, words("which", allowed), words("hint", f.Hint), names("components", f.Components...), names("operations", f.Operations...),
 		},
 		in(longText|html, facts{names("also in", f.AlsoIn...)}),
 	}}
@@ -106,28 +119,6 @@ func witnessText(f changes.Finding) string {
 		return string(f.Witness)
 	}
 	return line.String()
-}
-
-// problems has one for each finding, with the finding itself as its properties.
-func (d Diff) problems() []problem {
-	summaries := map[string]string{}
-	for _, rule := range changes.Rules() {
-		summaries[rule.ID] = rule.Summary
-	}
-	return each(d.Findings, func(f changes.Finding) problem {
-		at := d.New.Position(f.Pointer)
-		if f.NewPointer == "" {
-			at = d.Old.Position(f.Pointer)
-		}
-		p := problem{
-			rule:  rule{f.Rule, summaries[f.Rule], "Check whether your client relies on what changed. `ocsnap diff --rules` says what each rule can break."},
-			Level: levelOf(f).sarif, Message: f.Message, File: at.File, Line: at.Line, Column: at.Column, Key: f.ID, Change: &f,
-		}
-		if f.AllowedBy != "" {
-			p.Message += fmt.Sprintf(". Only the %s document allows %s", f.AllowedBy, witnessText(f))
-		}
-		return p
-	})
 }
 
 // Rules is the catalogue of a diff's rules.

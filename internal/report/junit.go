@@ -5,6 +5,7 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
+	"path/filepath"
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
@@ -33,6 +34,8 @@ type (
 	junitCase struct {
 		Name    string        `xml:"name,attr"`
 		Class   string        `xml:"classname,attr"`
+		File    string        `xml:"file,attr,omitempty"`
+		Line    int           `xml:"line,attr,omitempty"`
 		Time    string        `xml:"time,attr,omitempty"`
 		Failure *junitMessage `xml:"failure"`
 		Error   *junitMessage `xml:"error"`
@@ -45,12 +48,15 @@ type (
 	}
 )
 
-// JUnit writes a test case for each stage and each conformance case.
+// JUnit writes a test case for each stage and each conformance case, or for each finding of a diff.
 func (r Report) JUnit(w io.Writer) error {
 	all := junitSuites{Name: "ocsnap"}
 	for _, g := range groupBy(r.tests, func(c junitCase) string { return c.Class }) {
 		suite := junitSuite{Name: g.Name, Cases: g.Items, Skipped: len(where(g.Items, func(c junitCase) bool { return c.Skipped != nil }))}
-		for _, c := range g.Items {
+		for i, c := range g.Items {
+			if c.File != "" {
+				suite.Cases[i].File = filepath.ToSlash(r.place(problem{File: c.File}))
+			}
 			suite.add(c)
 			all.add(c)
 		}

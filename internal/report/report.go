@@ -56,7 +56,7 @@ func Of[T Result](result T) Report {
 	case gate.Review:
 		r.outline, r.room = reviewOutline(v), pullRequestLimit
 	case Diff:
-		r.outline, r.problems = v.outline(), v.problems()
+		r.outline, r.problems, r.tests = v.outline(), v.problems(), v.tests()
 	case snapshot.Change:
 		r.outline = changeOutline(v)
 	case *receipt.Receipt:
