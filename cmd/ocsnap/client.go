@@ -29,6 +29,7 @@ type clientFlags struct {
 
 func (a *app) clientCommand() *cobra.Command {
 	var f clientFlags
+	var s scenarioFlags
 	cmd := &cobra.Command{
 		Use:   "client [flags] -- COMMAND [ARG]...",
 		Short: "Run your client's tests against a real server, and check their traffic",
@@ -42,9 +43,15 @@ where the server differed from its document, with advice.
 In any format but text, the command's output goes to stderr.
 
 Exits 1 for a finding, a stale tolerance or a command that fails, and 3 if no
-request got through, the server died or the command was interrupted.`,
+request got through, the server died or the command was interrupted.
+
+With --scenarios, COMMAND is an adapter that drives your client, and no real server
+starts: ocsnap plays it split frames, errors and other bad days, and scores it.
+Exits 1 if a scenario fails, and else 3 if the adapter goes wrong or supports none.
+docs/scenarios.md has the adapter's protocol.`,
 		Example: `  ocsnap client -- npm test
-  ocsnap client --server 2.2.5 --script script.json --out report -- go test -count=1 ./...`,
+  ocsnap client --server 2.2.5 --script script.json --out report -- go test -count=1 ./...
+  ocsnap client --scenarios --out score -- node adapter.js`,
 		Annotations: formats(clientFormats...),
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 {
@@ -52,14 +59,23 @@ request got through, the server died or the command was interrupted.`,
 			}
 			return nil
 		},
-		RunE: func(cmd *cobra.Command, args []string) error { return a.client(cmd.Context(), f, args) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := s.check(cmd); err != nil {
+				return err
+			}
+			if s.scenarios {
+				return a.score(cmd.Context(), s, f.out, args)
+			}
+			return a.client(cmd.Context(), f, args)
+		},
 	}
 	f.bind(cmd)
+	s.bind(cmd)
 	flags := cmd.Flags()
 	flags.SetInterspersed(false)
 	flags.StringVar(&f.spec, "spec", "", "check against this `FILE|served` (default: the project's snapshot, or else that of the server)")
 	flags.StringVar(&f.tolerate, "tolerate", "", "excuse the negative tests in `FILE|none` (default: "+project.Shown(project.ClientTolerances)+")")
-	flags.StringVar(&f.out, "out", "", "write client.json, report.html, report.md and junit.xml to `DIR`")
+	flags.StringVar(&f.out, "out", "", "write client.json or score.json, report.html, report.md and junit.xml to `DIR`")
 	flags.BoolVarP(&a.verbose, "verbose", "v", false, "also list the operations and events, and how to tolerate each finding")
 	return cmd
 }

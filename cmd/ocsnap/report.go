@@ -20,7 +20,8 @@ func (a *app) reportCommand() *cobra.Command {
 		Use:   "report RUN.json...",
 		Short: "Render saved runs; several make a version matrix",
 		Long: `Render the runs that gate and conform save with --out. A folder stands for the run.json in it.
-It also renders one client.json that client saved, as text, json, markdown, html or junit.
+It also renders one client.json that client saved, as text, json, markdown, html or junit,
+and likewise the score.json of client --scenarios. Several scores make a matrix of clients.
 
 Several runs make a matrix of cases, operations and event types by server version, changes first,
 as text, json, markdown or html.
@@ -39,6 +40,9 @@ It exits 0 whatever the runs found.`,
 			runs, err := a.readRuns(args)
 			if err != nil && slices.ContainsFunc(args, func(path string) bool { return client.IsSaved(a.resultPath(path)) }) {
 				return a.reportClient(args, out, fixtures)
+			}
+			if err != nil && slices.ContainsFunc(args, a.isScore) {
+				return a.reportScores(args, out, fixtures)
 			}
 			if err != nil {
 				return err

@@ -38,7 +38,7 @@ type Options struct {
 // Run watches the command until it ends. The end of the context is passed on to
 // the command, whose traffic so far still gives a result.
 func Run(ctx context.Context, o Options) (result *Result, err error) {
-	path, err := o.Command.find()
+	path, err := o.Command.Find()
 	if err != nil {
 		return nil, err
 	}

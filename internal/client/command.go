@@ -33,8 +33,8 @@ type ending struct {
 	interrupted bool
 }
 
-// find returns the program's path, so that a slip is known before a server starts.
-func (c Command) find() (string, error) {
+// Find returns the program's path, so that a slip is known before a server starts.
+func (c Command) Find() (string, error) {
 	name := c.Args[0]
 	if filepath.Base(name) != name && !filepath.IsAbs(name) {
 		name = filepath.Join(c.Dir, name)
@@ -106,6 +106,14 @@ func (c Command) run(ctx context.Context, path string, server serve.Address, ser
 }
 
 func (c Command) environment(server serve.Address) map[string]string {
+	env := c.Environ()
+	env["OPENCODE_URL"], env["OPENCODE_PASSWORD"] = server.URL, server.Password
+	env["OCSNAP_DIRECTORY"], env["OCSNAP_MODEL_URL"] = server.Directory, server.ModelURL
+	return env
+}
+
+// Environ returns the user's environment, fitted to a command that talks to loopback.
+func (c Command) Environ() map[string]string {
 	env := map[string]string{}
 	for _, pair := range os.Environ() {
 		if name, value, _ := strings.Cut(pair, "="); name != "" {
@@ -113,8 +121,6 @@ func (c Command) environment(server serve.Address) map[string]string {
 		}
 	}
 	env["PWD"] = c.Dir
-	env["OPENCODE_URL"], env["OPENCODE_PASSWORD"] = server.URL, server.Password
-	env["OCSNAP_DIRECTORY"], env["OCSNAP_MODEL_URL"] = server.Directory, server.ModelURL
 	// Most HTTP libraries would send even loopback traffic, password and all, to the user's proxy.
 	if cmp.Or(env["http_proxy"], env["HTTP_PROXY"], env["all_proxy"], env["ALL_PROXY"]) != "" {
 		for name, direct := range map[string]string{"no_proxy": cmp.Or(env["no_proxy"], env["NO_PROXY"]), "NO_PROXY": cmp.Or(env["NO_PROXY"], env["no_proxy"])} {

@@ -1,15 +1,12 @@
 package client
 
 import (
-	"encoding/json"
-
 	"github.com/ocsnap/ocsnap/internal/document/api"
 	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/sandbox/launcher"
 	"github.com/ocsnap/ocsnap/internal/traffic"
 	"github.com/ocsnap/ocsnap/internal/traffic/recorded"
 	"github.com/ocsnap/ocsnap/internal/userfile"
-	"github.com/ocsnap/ocsnap/internal/userfile/limit"
 )
 
 // Format names a saved result, and FileName is its name in an --out folder.
@@ -153,11 +150,4 @@ func Read(path string) (*Result, error) {
 }
 
 // IsSaved reports whether a file says that it is a saved result.
-func IsSaved(path string) bool {
-	var head struct{ Format string }
-	data, err := limit.Edited.ReadFile(path)
-	if err == nil {
-		data, err = userfile.Plain(path, data)
-	}
-	return err == nil && json.Unmarshal(data, &head) == nil && head.Format == Format
-}
+func IsSaved(path string) bool { return resultKind.Claimed(path) }

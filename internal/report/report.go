@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/ocsnap/ocsnap/internal/client"
+	"github.com/ocsnap/ocsnap/internal/client/scenario"
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 	"github.com/ocsnap/ocsnap/internal/gate"
 	"github.com/ocsnap/ocsnap/internal/project/checks"
@@ -33,7 +34,7 @@ type Report struct {
 type Result interface {
 	*runfile.Run | gate.Result | checks.Verdict | gate.Proposal | gate.Review | snapshot.Change | *receipt.Receipt | doctor.Report |
 		*curation.Report | curation.Edited | curation.PinReport | curation.Repinning | *curation.Refresh |
-		*client.Result | watchlist.Report | watchlist.Removal | watchlist.Listing | *watchlist.List | WatchesAdded |
+		*client.Result | *scenario.Score | ClientMatrix | watchlist.Report | watchlist.Removal | watchlist.Listing | *watchlist.List | WatchesAdded |
 		Selection | Diff | Rules | Matrix | Unions | Events | Duplicates | PatchList | PatchChange | Tolerances | ToleranceChange | Cases | Bisection | Cache | Exported
 }
 
@@ -49,6 +50,8 @@ func Of[T Result](result T) Report {
 		r.outline, r.problems, r.tests = gateOutline(v, p), p.problems(), p.tests()
 	case *client.Result:
 		r.outline, r.tests = clientOutline(v), clientTests(v)
+	case *scenario.Score:
+		r.outline, r.tests = scoreOutline(v), scoreTests(v)
 	case checks.Verdict:
 		r.outline = verdictOutline(v)
 	case gate.Proposal:

@@ -59,6 +59,16 @@ func (k Kind) Read(path string, v any) (*File, error) {
 	return k.Parse(path, data, v)
 }
 
+// Claimed reports whether the file at path says that it is of this kind.
+func (k Kind) Claimed(path string) bool {
+	var head struct{ Format string }
+	data, err := limit.Edited.ReadFile(path)
+	if err == nil {
+		data, err = Plain(path, data)
+	}
+	return err == nil && json.Unmarshal(data, &head) == nil && head.Format == k.format()
+}
+
 // Parse is Read for bytes at hand. Errors call the file name.
 func (k Kind) Parse(name string, data []byte, v any) (*File, error) {
 	f, err := parse(name, data)
