@@ -79,7 +79,7 @@ func noteBehaviour(v *snapshot.Verdict, run *runfile.Run) {
 		return keys
 	}
 	r := draft.Refresh(run)
-	v.New, v.Fixed = keys(r.New), keys(r.Fixed)
+	v.New, v.Fixed, v.Unreached = keys(r.New), keys(run.Fixed), keys(r.Fixed[len(run.Fixed):])
 	v.Verbatim = keys(slices.DeleteFunc(r.Carried, func(t tolerance.Tolerance) bool { return !strings.Contains(t.Mismatch, run.Baseline) }))
 	for _, c := range run.Cases {
 		v.Fixed, v.Stale = append(v.Fixed, keys(c.Stale)...), v.Stale+len(c.Stale)

@@ -101,7 +101,7 @@ func outcomeShifts(accepted, candidate *runfile.Run) items {
 	}
 	rows := NewMatrix([]*runfile.Run{accepted, candidate}, []string{"accepted", "candidate"}).Cases
 	rows = where(rows, func(row matrixRow) bool {
-		return row.Change != nothingDiffers && row.Cells[0].result != nil
+		return row.Cells[0].Label != row.Cells[1].Label && row.Cells[0].result != nil
 	})
 	shifts := groupBy(rows, func(row matrixRow) string { return row.Cells[0].Label + " → " + row.Cells[1].Label })
 	return each(shifts, func(g group[matrixRow]) item {

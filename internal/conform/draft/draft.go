@@ -13,6 +13,9 @@ import (
 // tolerance excuses an error.
 func Refresh(run *runfile.Run) tolerance.Refresh {
 	r := tolerance.Refresh{Version: run.Server.Version, Runtime: run.Server.Runtime, Fixed: run.Fixed}
+	if run.StandIn == nil { // else the gap may be what ended the case
+		r.Fixed = slices.Concat(r.Fixed, run.Unreached)
+	}
 	for _, c := range run.Cases {
 		for _, m := range c.Mismatches {
 			switch {

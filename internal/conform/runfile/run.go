@@ -54,6 +54,8 @@ type Run struct {
 	Baseline string `json:"baseline,omitempty"`
 	// Fixed holds the carried or supplied tolerances whose mismatch did not occur.
 	Fixed []tolerance.Tolerance `json:"fixed,omitempty"`
+	// Unreached holds those whose case a new mismatch ended first. They turn stale once that is tolerated.
+	Unreached []tolerance.Tolerance `json:"unreached,omitempty"`
 	// Retired and Supplied are what the run passed over and added, because its
 	// file of tolerances is of an earlier edition.
 	Retired  []tolerance.Retired   `json:"retired,omitempty"`

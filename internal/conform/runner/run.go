@@ -102,8 +102,8 @@ type run struct {
 	version string
 	runtime Runtime
 
-	baseline tolerance.Baseline
-	fixed    []tolerance.Tolerance // set once the cases have ended
+	baseline         tolerance.Baseline
+	fixed, unreached []tolerance.Tolerance // set once the cases have ended
 
 	document  runfile.Document
 	spec      *api.Model

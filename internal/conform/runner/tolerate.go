@@ -32,7 +32,7 @@ func (r *run) markStale(attempts []*attempt, cases []runfile.Case) (orphans []to
 		index[a.c.ID] = i
 	}
 	for _, t := range r.baseline.Tolerances {
-		named, blame, decided := false, -1, true
+		named, blame, decided, cut := false, -1, true, false
 		for _, c := range r.all {
 			if !t.Names(c.ID) {
 				continue
@@ -42,11 +42,17 @@ func (r *run) markStale(attempts []*attempt, cases []runfile.Case) (orphans []to
 			switch {
 			case !selected || attempts[i].needed(t) || !r.conclusive(attempts[i]):
 				decided = false
+			case attempts[i].cutByNews():
+				cut = true
 			case attempts[i].skipped == "" && blame < 0:
 				blame = i
 			}
 		}
 		switch gone := decided && blame >= 0; {
+		case cut:
+			if decided {
+				r.unreached = append(r.unreached, t)
+			}
 		case !r.baseline.Binds(t):
 			if gone {
 				r.fixed = append(r.fixed, t)
@@ -66,6 +72,7 @@ func (r *run) noteBaseline(result *runfile.Run) {
 		result.Baseline = r.baseline.Release
 	}
 	result.Fixed, result.Retired, result.Supplied = r.fixed, r.options.Tolerances.Retired, r.options.Tolerances.Supplied
+	result.Unreached = r.unreached
 	origin := r.options.Tolerances.Origin
 	result.Selection.Tolerances = origin.Name
 	for i, c := range result.Cases {
@@ -92,6 +99,11 @@ func (r *run) conclusive(a *attempt) bool {
 		// Which events arrive depends on which other cases run.
 		return len(r.selected) == len(r.all) && !r.attached() && r.aborted == ""
 	}
-	// A case that another mismatch cut short may not have got as far.
-	return a.cutShort == "" || r.toleranceFor(a.c.ID, a.cutShort) != nil
+	return true
+}
+
+// cutByNews reports whether a mismatch without a tolerance ended the case, which
+// may so not have got as far as another.
+func (a *attempt) cutByNews() bool {
+	return a.cutShort != "" && a.run.toleranceFor(a.c.ID, a.cutShort) == nil
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/ocsnap/ocsnap/internal/conform/draft"
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
 	"github.com/ocsnap/ocsnap/internal/project/tolerance"
@@ -38,6 +39,16 @@ func TestAnUnrecordedServerIsJudgedAgainstTheNearestRelease(t *testing.T) {
 	o.Tolerances.Releases = []string{version}
 	if run := mustRun(t, o); run.Baseline != "" || outcomes(run)["carried"] != "fail | "+badSize {
 		t.Errorf("a release recorded with no tolerance is judged against %q: %v", run.Baseline, outcomes(run))
+	}
+}
+
+func TestARecordedRunHoldsThoughANewMismatchEndedACase(t *testing.T) {
+	o := fake(t, reading("cut-short", get("none")), reading("carried", get("bad")))
+	o.Tolerances.Tolerances = []tolerance.Tolerance{excuse("cut-short", badSize, "2.8.0"), excuse("carried", badSize, "2.8.0")}
+	first := mustRun(t, o)
+	o.Tolerances.Record(draft.Refresh(first))
+	if again := mustRun(t, o); len(first.Fixed) > 0 || again.Verdict() != runfile.Pass {
+		t.Errorf("%+v were called fixed, and then: %v", first.Fixed, outcomes(again))
 	}
 }
 

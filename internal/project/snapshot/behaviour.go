@@ -86,7 +86,8 @@ func (s standing) recordBehaviour(edit *project.Edit, c *Candidate, accepted *Sn
 		return list
 	}
 	data, err := tolerance.Accept(project.Shown(project.Tolerances), accepted.files[project.Tolerances], known, tolerance.Refresh{
-		Version: v.Conformance.Server, Runtime: v.Runtime, Carried: tolerances(v.Verbatim), Fixed: tolerances(v.Fixed), New: tolerances(v.New),
+		Version: v.Conformance.Server, Runtime: v.Runtime,
+		Carried: tolerances(v.Verbatim), Fixed: tolerances(slices.Concat(v.Fixed, v.Unreached)), New: tolerances(v.New),
 	})
 	edit.Write[project.Tolerances] = data
 	return err

@@ -18,7 +18,8 @@ import (
 const twoTolerances = `{"tolerances": [
   // ours
   {"case": "a", "mismatch": "carried", "servers": ["1.0.0"], "reason": "known"},
-  {"case": "b", "mismatch": "fixed", "servers": ["1.0.0"], "reason": "known"}
+  {"case": "b", "mismatch": "fixed", "servers": ["1.0.0"], "reason": "known"},
+  {"case": "share", "mismatch": "hidden", "servers": ["1.0.0"], "reason": "known"}
 ]}`
 
 var (
@@ -136,7 +137,10 @@ func TestApplyRecordsBehaviourWithTheReasonsGiven(t *testing.T) {
 	w := gatedWorld(t)
 	w.write(project.StandIn, `{"for": "v1.0.0", "server": "0.9.0"}`)
 	// The verdict arrives as a proposal brings it.
-	path := w.gate(Verdict{Conformance: failed, Stages: failedStage, New: share, Fixed: []tolerance.Key{{Case: "b", Mismatch: "fixed"}}})
+	path := w.gate(Verdict{
+		Conformance: failed, Stages: failedStage, New: share,
+		Fixed: []tolerance.Key{{Case: "b", Mismatch: "fixed"}}, Unreached: []tolerance.Key{{Case: "share", Mismatch: "hidden"}},
+	})
 	w.check(os.Rename(path, w.path(project.Verdict)))
 	items := w.review().Acknowledge
 	if len(items) != 2 || items[0].Kind != "behaviour" || !slices.Equal(items[0].Cases, []string{"share", "unshare"}) {
@@ -148,7 +152,7 @@ func TestApplyRecordsBehaviourWithTheReasonsGiven(t *testing.T) {
 	}
 	r := w.apply("", Acknowledgements{Items: []string{items[0].ID, own}, Reason: "upstream's"}).Receipt
 	want := []string{"a: carried: known", "share: status 500: upstream's", "unshare: status 500: upstream's", "z: late: x=y is slow"}
-	if diff := cmp.Diff(want, w.tolerated("1.1.0")); diff != "" || len(w.tolerated("1.0.0")) != 2 || !strings.Contains(w.read(project.Tolerances), "// ours") {
+	if diff := cmp.Diff(want, w.tolerated("1.1.0")); diff != "" || len(w.tolerated("1.0.0")) != 3 || !strings.Contains(w.read(project.Tolerances), "// ours") {
 		t.Errorf("tolerances (-want +got):\n%s\n%s", diff, w.read(project.Tolerances))
 	}
 	if *r.Conformance != failed || r.Acknowledged[0].Reason != "upstream's" || w.files().Has(project.Verdict) || w.files().Has(project.StandIn) {

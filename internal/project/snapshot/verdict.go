@@ -42,6 +42,8 @@ type Verdict struct {
 	New   []tolerance.Key `json:"new,omitempty"`
 	Fixed []tolerance.Key `json:"fixed,omitempty"`
 	Stale int             `json:"stale,omitempty"`
+	// Unreached holds the tolerances that a new mismatch hides, and that go when it is tolerated.
+	Unreached []tolerance.Key `json:"unreached,omitempty"`
 	// Verbatim holds the carried mismatches that still name the baseline's version.
 	Verbatim []tolerance.Key `json:"verbatim,omitempty"`
 }
