@@ -89,7 +89,11 @@ func (w watched) checkCases(patterns []string) error {
 	if err != nil {
 		return err
 	}
-	_, err = runner.Select(suite.Cases(api.Of(doc), suite.DefaultSeed), patterns, nil)
+	own, err := suite.OwnOf("", w.Snapshot)
+	if err != nil {
+		return err
+	}
+	_, err = runner.Select(own.Beside(suite.Cases)(api.Of(doc), suite.DefaultSeed), patterns, nil)
 	return err
 }
 

@@ -168,6 +168,12 @@ func TestOnTheRealServer(t *testing.T) {
 		}
 	}
 
+	for _, m := range slices.Concat(cases["differs/gone"].Mismatches, cases["differs/request"].Mismatches) {
+		if m.Rule != runner.RuleRelied || m.Operation == "" {
+			t.Errorf("%s: has the rule %q and the operation %q", m.Message, m.Rule, m.Operation)
+		}
+	}
+
 	for id, want := range map[string]string{"outside/reaches": "escapes", "outside/reads-link": "escapes", "outside/dots": `".." cannot be a value in a path`} {
 		if !strings.Contains(cases[id].Reason, want) {
 			t.Errorf("%s ended with %q, want %q", id, cases[id].Reason, want)

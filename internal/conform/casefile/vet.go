@@ -24,18 +24,18 @@ func (p *player) requireNames() {
 		switch name := s.operation(); {
 		case name == "" || p.t.Has(name):
 		case p.t.Spec().Find(name) == nil:
-			gone, about = append(gone, runner.Difference{Message: operationGone(name), In: traffic.InRoute}), append(about, name)
+			gone, about = append(gone, runner.Difference{Message: operationGone(name), Rule: runner.RuleRelied, In: traffic.InRoute}), append(about, name)
 		default:
-			gone, about = append(gone, runner.Difference{Message: "the server has no " + name, In: traffic.InRoute}), append(about, name)
+			gone, about = append(gone, runner.Difference{Message: "the server has no " + name, Rule: traffic.RuleUndeclared, In: traffic.InRoute}), append(about, name)
 		}
 		for _, name := range s.events() {
 			if events := eventsOf(p.t.Spec()); events != nil && !events.Variant("", name).Declared {
-				gone, about = append(gone, runner.Difference{Message: eventGone(name), In: traffic.InEvent, Name: name}), append(about, p.t.LiveOperation())
+				gone, about = append(gone, runner.Difference{Message: eventGone(name), Rule: runner.RuleRelied, In: traffic.InEvent, Name: name}), append(about, p.t.LiveOperation())
 			}
 		}
 	}
 	for i, d := range gone {
-		d.Rule, d.Ends = traffic.RuleUndeclared, i == len(gone)-1
+		d.Ends = i == len(gone)-1
 		p.t.About(about[i]).Differs(d)
 	}
 }

@@ -198,7 +198,7 @@ func (t *T) requireAnswer(req *request, err error) {
 		first := bad.Findings[0]
 		m := t.originOf(req, nil).finding(first)
 		m.message = fmt.Sprintf("%s: the document does not allow the case's request: %s", req.Operation, first.Message())
-		m.detail = `to send it all the same, give the step "invalid: true"`
+		m.rule, m.detail = RuleRelied, `to send it all the same, give the step "invalid: true"`
 		t.stop(m)
 	}
 	if err != nil {

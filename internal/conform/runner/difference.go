@@ -2,6 +2,10 @@ package runner
 
 import "github.com/ocsnap/ocsnap/internal/traffic"
 
+// RuleRelied is broken by a document that lacks, or does not allow, what a user's
+// case relies on. No server has a part in that.
+const RuleRelied traffic.Rule = "relied-on"
+
 // A Difference is a mismatch whose place the case knows.
 type Difference struct {
 	// Message is the key, and Detail is for what may vary between runs.

@@ -88,7 +88,8 @@ func setGapAside(run, own *runfile.Run) {
 		}
 		c.Outcome, c.Reason, c.Stale = runfile.Fail, "", nil
 		c.Mismatches = slices.DeleteFunc(c.Mismatches, func(m runfile.Mismatch) bool {
-			gap := isNew(m) && !slices.ContainsFunc(again[c.ID].Mismatches, func(n runfile.Mismatch) bool { return n.Message == m.Message })
+			gap := isNew(m) && m.Rule != runner.RuleRelied &&
+				!slices.ContainsFunc(again[c.ID].Mismatches, func(n runfile.Mismatch) bool { return n.Message == m.Message })
 			if gap {
 				run.StandIn.Gap = append(run.StandIn.Gap, tolerance.Key{Case: c.ID, Mismatch: m.Message})
 			}

@@ -6,6 +6,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
+	"github.com/ocsnap/ocsnap/internal/conform/runner"
 	"github.com/ocsnap/ocsnap/internal/project/tolerance"
 )
 
@@ -38,6 +39,15 @@ func TestOnlyWhatRecursAgainstTheServersOwnDocumentFails(t *testing.T) {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 	if want := (runfile.Summary{Fail: 1, Error: 1, Skipped: 3}); run.Summary != want || run.Fixed != nil || run.Cases[3].Stale != nil {
+		t.Errorf("%+v", run)
+	}
+}
+
+func TestWhatAUsersCaseReliesOnIsNoGap(t *testing.T) {
+	gone := runfile.Mismatch{Message: "the document has no GET /a", Rule: runner.RuleRelied}
+	run := &runfile.Run{StandIn: &runfile.StandIn{}, Cases: []runfile.Case{{ID: "mine", Outcome: runfile.Fail, Mismatches: []runfile.Mismatch{gone}}}}
+	setGapAside(run, &runfile.Run{Cases: []runfile.Case{{ID: "mine", Outcome: runfile.Pass}}})
+	if run.Cases[0].Outcome != runfile.Fail || run.StandIn.Gap != nil {
 		t.Errorf("%+v", run)
 	}
 }
