@@ -124,7 +124,7 @@ func TestLinksLeadSomewhere(t *testing.T) {
 
 func TestTheGuideShowsCodeThatRuns(t *testing.T) {
 	flat := func(s string) string { return strings.Join(strings.Fields(s), " ") }
-	source := flat(read(t, "conformance/example_test.go") + read(t, "internal/conform/cases/session/update.go"))
+	source := flat(read(t, "conformance/example_test.go") + read(t, "internal/conform/cases/session/life.go"))
 	blocks := regexp.MustCompile("(?ms)^```go\n(.*?)^```").FindAllStringSubmatch(read(t, "docs/writing-cases.md"), -1)
 	if len(blocks) == 0 {
 		t.Fatal("the guide has no code")

@@ -4,6 +4,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -33,6 +34,10 @@ id: takes-theirs
 claim: c
 steps: [session: {id: ses_theirs}, call: "DELETE /api/session/{sessionID}"]
 ---
+id: prompts
+claim: c
+steps: [{session: {}}, {call: "POST /api/session/{sessionID}/prompt", body: {text: hi}, invalid: true}]
+---
 id: runs
 claim: c
 steps: [{call: POST /api/shell, body: {command: "true"}}]
@@ -54,6 +59,7 @@ func TestSomebodysServerIsLeftAlone(t *testing.T) {
 			_, _ = io.WriteString(w, map[string]string{
 				"/api/info": `{"version":"2.1.2","pid":1}`, "/openapi.json": string(spec.Document()),
 				"/api/session/active": `{"data":{"ses_theirs":{"type":"running"}}}`,
+				"/api/session":        `{"data":{"id":"ses_ours"}}`,
 			}[r.URL.Path])
 		}))
 		_, cases := play(t, runner.Options{URL: server.URL, Writes: writes}, ofSomebodysServer)
@@ -62,13 +68,13 @@ func TestSomebodysServerIsLeftAlone(t *testing.T) {
 		if got := cases["reads"].Mismatches; len(got) != 1 || !strings.HasSuffix(got[0].Message, `/type: got "running", want "idle"`) {
 			t.Errorf("writes %t: the case that reads has %+v", writes, got)
 		}
-		for _, id := range []string{"deletes-theirs", "opens-theirs", "takes-theirs", "runs", "lists-files"} {
+		for _, id := range []string{"deletes-theirs", "opens-theirs", "takes-theirs", "prompts", "runs", "lists-files"} {
 			if cases[id].Outcome != runfile.Skipped {
 				t.Errorf("writes %t: %s is %s", writes, id, cases[id].Outcome)
 			}
 		}
 		if slices.ContainsFunc(requests, func(r string) bool {
-			return strings.HasPrefix(r, "POST") || strings.Contains(r, "/ses_") || strings.Contains(r, "/fs/")
+			return regexp.MustCompile(`/ses_theirs|/ses_running|/fs/|/shell|/prompt`).MatchString(r) || !writes && !strings.HasPrefix(r, "GET")
 		}) {
 			t.Errorf("writes %t: the server got %q", writes, requests)
 		}

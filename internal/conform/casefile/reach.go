@@ -2,7 +2,6 @@ package casefile
 
 import (
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -25,6 +24,7 @@ var (
 	plainHeaders = strings.Fields("accept content-type origin authorization user-agent")
 	plainFile    = regexp.MustCompile(`^(\w[\w-]*/)*\w[\w-]*\.(md|txt)$`)
 
+	startsTurn   = regexp.MustCompile(`/(prompt|synthetic|compact)$`)
 	makesSession = regexp.MustCompile(`^POST (/api)?/session(/\{sessionID\}/fork)?$`)
 )
 
@@ -34,9 +34,9 @@ func (c *Case) reach() string {
 	if c.Config.Is(jsontree.Object) {
 		return "the case has configuration"
 	}
-	for _, name := range slices.Sorted(maps.Keys(c.Files)) {
+	for name := range c.Files {
 		if !plainFile.MatchString(name) {
-			return "the case has the file " + name
+			return "the case has a file that could be configuration or a program"
 		}
 	}
 	for _, s := range c.Steps {
@@ -118,6 +118,10 @@ func (p *player) guard(s *step, path []string, body *jsontree.Value) {
 	}
 	if !p.t.Attached() {
 		return
+	}
+	// The runner lets such a request through if a case says that it will be refused.
+	if startsTurn.MatchString(s.operation()) {
+		p.t.Skipf("line %d of the case could start a turn, so it needs a server that ocsnap launches", s.tree.Place.Line)
 	}
 	// Even reading a session opens its folder, and creating one under a taken id returns that one.
 	foreign := len(path) > 0 && slices.Contains(s.slots(), sessionName) && !p.sessions[path[0]]
