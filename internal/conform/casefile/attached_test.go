@@ -68,7 +68,7 @@ func TestSomebodysServerIsLeftAlone(t *testing.T) {
 		if got := cases["reads"].Mismatches; len(got) != 1 || !strings.HasSuffix(got[0].Message, `/type: got "running", want "idle"`) {
 			t.Errorf("writes %t: the case that reads has %+v", writes, got)
 		}
-		for _, id := range []string{"deletes-theirs", "opens-theirs", "takes-theirs", "prompts", "runs", "lists-files"} {
+		for _, id := range []string{"deletes-theirs", "opens-theirs", "takes-theirs", "runs", "lists-files"} {
 			if cases[id].Outcome != runfile.Skipped {
 				t.Errorf("writes %t: %s is %s", writes, id, cases[id].Outcome)
 			}

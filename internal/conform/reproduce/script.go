@@ -119,7 +119,7 @@ func Script(run *runfile.Run, t Trail) (string, error) {
 
 // vet gives up on what HTTP cannot do or show, and drops the steps that do not matter.
 func (s *script) vet() {
-	if shown := slices.IndexFunc(s.Steps, func(step scenario.Step) bool { return step.Record == s.Record }); s.Judged && shown >= 0 {
+	if shown := slices.IndexFunc(s.Steps, func(step scenario.Step) bool { return step.Record == s.Record }); s.Judged && s.Record != nil && shown >= 0 {
 		s.Steps = slices.Clone(s.Steps[:shown+1])
 		s.Steps[shown].Kind = scenario.Exchange // even if it was a poll's
 	} else if s.Judged {

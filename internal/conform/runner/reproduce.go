@@ -132,6 +132,8 @@ func (r *run) script(result *runfile.Run, a *attempt, m mismatch, saved runfile.
 		return "", errors.New("the run was on Windows, whose paths a POSIX shell would not find")
 	case a.c.ID == FramesCase, r.inAnothersItem(a, m):
 		return "", errors.New("it is in what the run's other cases left or raised")
+	case m.rule == RuleRelied:
+		return "", errors.New("it is in the document, and nothing was sent")
 	case a.c.Compiled:
 		return "", errors.New("the case is Go code, which may do more than its requests show")
 	case profile.Config != "" || len(profile.Files) > 0 || slices.ContainsFunc(slices.Collect(maps.Values(profile.Env)), ofTheSeal):
