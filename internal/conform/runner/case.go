@@ -128,7 +128,5 @@ type Files = map[string]string
 // The values that a case gets from the wire.
 type (
 	Event   = traffic.Event
-	Durable = traffic.Durable
-	Frame   = traffic.Frame
 	Message = traffic.Message
 )

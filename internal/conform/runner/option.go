@@ -77,7 +77,7 @@ func Invalid() Option {
 	return func(r *request) { r.Invalid = true }
 }
 
-// Paused opens a stream or socket that reads nothing until its Resume.
+// Paused opens a socket that reads nothing, or a stream that reads nothing until its Resume.
 func Paused() Option {
 	return func(r *request) { r.paused = true }
 }

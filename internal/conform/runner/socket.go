@@ -161,9 +161,6 @@ func (s *Socket) Cite() {
 	s.t.last, s.t.cited = s.origin.record, s.origin.operation
 }
 
-// Resume starts reading a socket that was opened Paused.
-func (s *Socket) Resume() { s.source.Resume() }
-
 // SendText sends a text message.
 func (s *Socket) SendText(text string) { s.send(Message{Data: []byte(text)}) }
 

@@ -9,7 +9,6 @@ package normalise
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -35,9 +34,6 @@ var rewrites = map[string]func(root *jsontree.Value) error{
 	SortComponents:          sortComponents,
 	Format:                  func(*jsontree.Value) error { return nil },
 }
-
-// Steps lists the known steps.
-func Steps() []string { return slices.Sorted(maps.Keys(rewrites)) }
 
 // NewestKnown is the last release whose steps were compared with upstream's output.
 const NewestKnown = "2.3.0"

@@ -48,7 +48,7 @@ func TestRealFilesSatisfyTheirSchemas(t *testing.T) {
 		}
 	}
 	for _, text := range []string{
-		`{"source": "server", "server": {"version": "local", "path": "bin/opencode"}, "steps": ["` + strings.Join(normalise.Steps(), `", "`) + `"]}`,
+		`{"source": "server", "server": {"version": "local", "path": "bin/opencode"}, "steps": ["` + strings.Join(append(normalise.StepsFor("2.3.0"), normalise.NameAnonymous), `", "`) + `"]}`,
 		`{"source": "git", "timeoutSeconds": 9, "git": {"url": "u", "ref": "r", "commit": "` + strings.Repeat("a", 40) + `", "tag": "t",
 			"submodule": "s", "allowUntagged": true, "bun": "1.4.2", "directory": ".", "command": ["c"], "document": "d", "lockfile": "l",
 			"filters": [], "sparse": ["."]}}`,

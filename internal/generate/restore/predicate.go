@@ -11,10 +11,8 @@ import (
 	"github.com/ocsnap/ocsnap/internal/document/jsontree"
 )
 
-// The types of predicate. The first three are named for the defect.
+// The types of predicate that their fields alone do not tell.
 const (
-	ComponentLacksKeyword = "componentLacksKeyword"
-	ParameterLacksStyle   = "parameterLacksStyle"
 	ComponentAbsent       = "componentAbsent"
 	JSONPointer           = "jsonPointer"
 )

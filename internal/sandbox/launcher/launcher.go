@@ -135,9 +135,6 @@ func (s *Server) LogTail() string {
 	return strings.ReplaceAll(s.Process.LogTail(), s.Password, "[password]")
 }
 
-// CPU is the processor time that the server has used so far.
-func (s *Server) CPU() time.Duration { return s.Process.CPU() }
-
 // Document returns the OpenAPI document that the server serves, or the one
 // that it generates if that is short.
 func (s *Server) Document(ctx context.Context) ([]byte, error) {

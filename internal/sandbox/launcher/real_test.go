@@ -66,8 +66,8 @@ func TestRealServer(t *testing.T) {
 	if err := server.Err(); err != nil {
 		t.Errorf("while it runs: %v", err)
 	}
-	if exit, err := server.Stop(); err != nil || !exit.Success() || server.CPU() == 0 || server.Err() == nil {
-		t.Errorf("Stop = %v, %v, after %s of CPU", exit, err, server.CPU())
+	if exit, err := server.Stop(); err != nil || !exit.Success() || exit.CPU == 0 || server.Err() == nil {
+		t.Errorf("Stop = %v, %v, after %s of CPU", exit, err, exit.CPU)
 	}
 }
 

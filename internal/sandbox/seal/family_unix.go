@@ -111,20 +111,6 @@ func (f *family) signal(serial uint64, signal syscall.Signal) error {
 	return syscall.Kill(c.pid, signal)
 }
 
-func (f *family) cpu(serial uint64) time.Duration {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	c := f.children[serial]
-	switch {
-	case c == nil:
-		return 0
-	case f.running[c.pid] == c:
-		return usedCPU(c.pid)
-	default:
-		return c.exit.CPU
-	}
-}
-
 // killAll returns when no descendant is left. Each round orphans the next
 // generation, which the next round finds.
 func (f *family) killAll() error {

@@ -5,7 +5,6 @@ package seal
 import (
 	"os"
 	"syscall"
-	"time"
 )
 
 // view is unused, since no seal is confined here.
@@ -22,5 +21,3 @@ func isolate(plan, string) error { return nil }
 func spawn(argv []string, attributes *syscall.ProcAttr) (int, error) {
 	return syscall.ForkExec(argv[0], argv, attributes)
 }
-
-func usedCPU(int) time.Duration { return 0 }

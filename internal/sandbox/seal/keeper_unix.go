@@ -213,10 +213,6 @@ func (k *supervised) follow(c *call) *Process {
 		_, err := k.ask(request{Signal: &signalRequest{Serial: c.first.Serial, Signal: signal}})
 		return err
 	}
-	p.cpu = func() (time.Duration, bool) {
-		a, err := k.ask(request{CPU: c.first.Serial})
-		return a.CPU, err == nil
-	}
 	go func() {
 		defer close(p.done)
 		defer c.end()

@@ -83,7 +83,6 @@ func (j *job) start(c Command) (*Process, error) {
 		PID:    cmd.Process.Pid,
 		done:   make(chan struct{}),
 		signal: func(syscall.Signal) error { return cmd.Process.Kill() },
-		cpu:    func() (time.Duration, bool) { return 0, false },
 	}
 	go func() {
 		defer close(p.done)

@@ -43,7 +43,6 @@ type Process struct {
 	PID int
 
 	signal func(syscall.Signal) error
-	cpu    func() (time.Duration, bool)
 	done   chan struct{}
 	exit   Exit // set before done is closed
 }
@@ -90,17 +89,6 @@ func (p *Process) Wait(ctx context.Context) (Exit, error) {
 	case <-ctx.Done():
 		return Exit{}, context.Cause(ctx)
 	}
-}
-
-// CPU is the processor time used so far. Only Linux knows it before the end.
-func (p *Process) CPU() time.Duration {
-	if cpu, ok := p.cpu(); ok {
-		return cpu
-	}
-	if p.ended() {
-		return p.exit.CPU
-	}
-	return 0
 }
 
 func (p *Process) ended() bool {

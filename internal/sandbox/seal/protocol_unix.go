@@ -9,7 +9,6 @@ import (
 	"os"
 	"runtime"
 	"syscall"
-	"time"
 )
 
 // The supervisor writes two reports on the control socket: one when it is
@@ -36,7 +35,6 @@ type report struct {
 type request struct {
 	Start  *startRequest  `json:",omitempty"` // answered with the PID, and later with the Exit
 	Signal *signalRequest `json:",omitempty"`
-	CPU    uint64         `json:",omitempty"` // a serial number
 	Dial   string         `json:",omitempty"` // answered with a socket
 	Listen string         `json:",omitempty"` // answered with a socket
 }
@@ -56,10 +54,9 @@ type answer struct {
 	Error string        `json:",omitempty"`
 	Errno syscall.Errno `json:",omitempty"`
 	// Serial names a process and, unlike its PID, is never used again.
-	Serial uint64        `json:",omitempty"`
-	PID    int           `json:",omitempty"`
-	CPU    time.Duration `json:",omitempty"`
-	Exit   *Exit         `json:",omitempty"`
+	Serial uint64 `json:",omitempty"`
+	PID    int    `json:",omitempty"`
+	Exit   *Exit  `json:",omitempty"`
 }
 
 func failure(err error) answer {

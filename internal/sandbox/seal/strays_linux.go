@@ -5,7 +5,6 @@ import (
 	"os"
 	"strconv"
 	"strings"
-	"time"
 )
 
 // strays needs no memory on Linux: the supervisor is a subreaper, so every
@@ -32,11 +31,8 @@ func (*strays) list() []int {
 
 // Fields of /proc/PID/stat, numbered as in proc(5).
 const (
-	fieldState      = 3
-	fieldParent     = 4
-	fieldUserTime   = 14
-	fieldChildsTime = 17
-	clockTick       = 10 * time.Millisecond
+	fieldState  = 3
+	fieldParent = 4
 )
 
 // statOf returns the fields after the name, which may itself contain anything.
@@ -50,14 +46,4 @@ func statField(stat []string, field int) string {
 		return ""
 	}
 	return stat[field-fieldState]
-}
-
-func usedCPU(pid int) time.Duration {
-	stat := statOf(pid)
-	var total time.Duration
-	for field := fieldUserTime; field <= fieldChildsTime; field++ {
-		ticks, _ := strconv.Atoi(statField(stat, field))
-		total += time.Duration(ticks) * clockTick
-	}
-	return total
 }

@@ -114,8 +114,6 @@ func serveCall(conn *net.UnixConn, streams []*os.File, f *family) {
 		_ = json.NewEncoder(conn).Encode(answer{Exit: &c.exit})
 	case r.Signal != nil:
 		reply(conn, failure(f.signal(r.Signal.Serial, r.Signal.Signal)))
-	case r.CPU != 0:
-		reply(conn, answer{CPU: f.cpu(r.CPU)})
 	default:
 		socket, err := makeSocket(r)
 		if err != nil {

@@ -1,0 +1,8 @@
+package normalise
+
+import (
+	"maps"
+	"slices"
+)
+
+func Steps() []string { return slices.Sorted(maps.Keys(rewrites)) }
