@@ -21,6 +21,7 @@ var shortReference = regexp.MustCompile(`@(\w+)`)
 //	request: the findings when a client sends it, as summarise has them
 //	response: the findings when a server does
 //	says: text that some message or hint has
+//	proved at: the pointer of every witness
 //	sent: the serialised form of some witness
 //
 // A schema is written in YAML's flow style, and "@X" is a reference to X.
@@ -66,6 +67,9 @@ func (c writtenCase) check(t *testing.T, field string, report Report) {
 	}
 	if sent := c.fields["sent"]; sent != "" && !slices.ContainsFunc(report.Findings, func(f Finding) bool { return f.Serialised != nil && *f.Serialised == sent }) {
 		t.Errorf("%s: no witness is sent as %q in %s", field, sent, encode(report))
+	}
+	if at := c.fields["proved at"]; at != "" && slices.ContainsFunc(report.Findings, func(f Finding) bool { return f.AllowedBy != "" && f.NewPointer != at }) {
+		t.Errorf("%s: a witness is not of %s in %s", field, at, encode(report))
 	}
 	says := c.fields["says"]
 	if says != "" && !slices.ContainsFunc(report.Findings, func(f Finding) bool { return strings.Contains(f.Message+"; "+f.Hint, says) }) {

@@ -80,7 +80,7 @@ func TestADamagedDocumentIsRefusedOrCompared(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := damaged(t, string(text))
 		t.Log(text)
-		doc, err := contract.Parse("test", []byte(text))
+		doc, err := contract.Options{Lenient: true}.Parse("test", []byte(text))
 		var same Report
 		if err == nil {
 			same, err = Compare(doc, parse(t, text))

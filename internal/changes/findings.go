@@ -174,6 +174,9 @@ func (d *differ) finding(causes []*cause) Finding {
 
 func addWitness(f *Finding, causes []*cause) {
 	for _, c := range causes {
+		if c.hit == nil {
+			continue // a slip outside a schema, in a group with one inside
+		}
 		var confirmed *proof
 		if confirmed, f.NoWitness = c.hit.pair.prove(c.hit, c.writer); confirmed != nil {
 			witness := inWrittenOrder(confirmed.value, confirmed.at[c.writer])

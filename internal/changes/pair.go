@@ -155,11 +155,11 @@ func (d *differ) pairOf(schemas two[*schema.Schema]) *pair {
 		p := &pair{differ: d, nodes: each(schemas, func(s *schema.Schema) *contract.Node { return s.Node })}
 		p.allows = each(schemas, func(s *schema.Schema) formula.Formula { return s.Formula })
 		p.accepts = p.allows
+		p.explain = func() { (&schemaPair{pair: p, schemas: schemas}).compare() }
+		d.pairs[schemas] = p
 		if p.way = d.wayOf(schemas); p.way != nil {
 			p.judgeBytes(schemas)
 		}
-		p.explain = func() { (&schemaPair{pair: p, schemas: schemas}).compare() }
-		d.pairs[schemas] = p
 	}
 	return d.pairs[schemas]
 }

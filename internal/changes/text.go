@@ -29,14 +29,14 @@ func (p *pair) judgeBytes(schemas two[*schema.Schema]) {
 	for _, s := range sides {
 		switch {
 		case p.allowsAnything(schemas[s]):
-			p.allows[s], p.accepts[s] = set.All(p.allows[s], set.Kinds(p.way.Untyped())), formula.True
+			p.allows[s], p.accepts[s] = set.All(p.allows[s], p.way.Untyped(set)), formula.True
 		case p.way.Layout == serial.Form && set.Possible(p.allows[s])&formula.Object != 0:
 			p.allows[s] = set.All(p.allows[s], set.Kinds(formula.Object))
 		}
 		lone[s] = p.loneValues(s, schemas[s], &listed)
 	}
 	for _, s := range sides {
-		if p.way.Layout == serial.Form || p.accepts[s] == formula.True {
+		if p.accepts[s] = set.Any(p.accepts[s], p.acceptedContainers(s, schemas)); p.way.Layout == serial.Form || p.accepts[s] == formula.True {
 			continue
 		}
 		scalars := each(lone, func(f formula.Formula) formula.Formula { return set.All(f, set.Kinds(serial.Scalars)) })
@@ -48,6 +48,60 @@ func (p *pair) judgeBytes(schemas two[*schema.Schema]) {
 			p.accepts[s] = set.Any(p.accepts[s], serial.Tuple(set, set.All(one, set.Kinds(p.loneKinds()))))
 		}
 	}
+}
+
+// maxWidened bounds the branches whose containers are widened.
+const maxWidened = 50
+
+// acceptedContainers returns the arrays and objects that a side would allow, if
+// each item or member were another value of the same bytes.
+func (p *pair) acceptedContainers(s side, schemas two[*schema.Schema]) formula.Formula {
+	flat := each(schemas, p.reader.Branches)
+	if !flat[s].Exact || len(flat[was].List)+len(flat[now].List) > maxWidened {
+		return formula.False
+	}
+	var all []formula.Formula
+	for _, own := range flat[s].List {
+		for _, other := range flat[s.other()].List {
+			for kind := range (own.Kinds() & other.Kinds() & (formula.Array | formula.Object)).Each {
+				all = append(all, p.widened(s, oriented(s, own, other), kind))
+			}
+		}
+	}
+	return p.set.Any(all...)
+}
+
+// widened gives False for a branch that asks more than types and counts of its parts.
+func (p *pair) widened(s side, branches two[*schema.Branch], kind formula.Kinds) formula.Formula {
+	set, own := p.set, branches[s]
+	if own.PrefixLen() > 0 || len(own.Patterns()) > 0 {
+		return formula.False
+	}
+	all := []formula.Formula{set.Kinds(kind)}
+	for _, family := range schema.Families {
+		if f, _, _ := own.Constraint(family); f != formula.True && family.Kinds&kind != 0 {
+			if all = append(all, f); ruleOf(family.Keywords[0]) != boundChanged {
+				return formula.False
+			}
+		}
+	}
+	accepted := func(part func(*schema.Branch) *schema.Schema) formula.Formula {
+		if parts := each(branches, part); p.wayOf(parts) != nil && p.pairOf(parts) != nil {
+			return p.pairOf(parts).accepts[s]
+		}
+		return part(own).Formula
+	}
+	if kind == formula.Array {
+		return set.All(append(all, set.Every(0, formula.Unbounded, accepted(func(b *schema.Branch) *schema.Schema { return b.Item(0) })))...)
+	}
+	for _, name := range own.Required() {
+		all = append(all, set.Required(name))
+	}
+	for _, name := range own.Names() {
+		all = append(all, set.Property(name, accepted(func(b *schema.Branch) *schema.Schema { return b.Property(name) })))
+	}
+	others := accepted(func(b *schema.Branch) *schema.Schema { return b.Undeclared(nil) })
+	return set.All(append(all, set.Members(set.Strings(own.Names()...).Not(), others))...)
 }
 
 // loneKinds are those of which a list of one is sent as its item is.
@@ -83,7 +137,7 @@ const maxMisreadings = 24
 // refusedAsSent narrows a goal until its first value has bytes that the reader
 // refuses however it reads them. This catches what judgeBytes left out.
 func (p *pair) refusedAsSent(goal formula.Formula, reader side) formula.Formula {
-	for range maxMisreadings {
+	for left := maxMisreadings; left > 0; left-- {
 		value, answer := p.set.Find(goal)
 		if answer != formula.Yes || !formula.Fits(value, maxWitness) {
 			return goal
@@ -94,7 +148,8 @@ func (p *pair) refusedAsSent(goal formula.Formula, reader side) formula.Formula 
 		} else if answer == formula.Unknown {
 			break
 		}
-		goal = p.set.All(goal, readings.Not())
+		// Each container that is ruled out multiplies the search.
+		goal, left = p.set.All(goal, readings.Not()), left-2*(len(value.Items)+len(value.Members))
 	}
 	return p.set.All(goal, p.set.Opaque(formula.AnyKind, "refused as sent"))
 }

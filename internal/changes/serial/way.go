@@ -131,12 +131,14 @@ func (w Way) Flattens() formula.Kinds {
 	return 0
 }
 
-// Untyped returns the kind that a value has if no schema says.
-func (w Way) Untyped() formula.Kinds {
+// Untyped returns the formula of what is sent if no schema says: one text, or
+// one under each name.
+func (w Way) Untyped(set *formula.Set) formula.Formula {
+	text := set.Kinds(formula.String)
 	if w.Layout == Form || w.Style.Name == "deepObject" {
-		return formula.Object
+		return set.All(set.Kinds(formula.Object), set.Members(formula.True, text))
 	}
-	return formula.String
+	return text
 }
 
 // Sent returns the formula of the values that leave any bytes. The others are
