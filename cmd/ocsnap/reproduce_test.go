@@ -124,7 +124,7 @@ var claimEvidence = map[string]string{
 	"auth/query-token":                             `^status 200 .*\n\{"version"`,
 	"compaction/context":                           `^status 200 .*\n\{"data":\[\{"type":"compaction"`,
 	"document/describes-events":                    `"text/event-stream":.*"data":\{"\$ref":"[^"]*Encoded"`,
-	"document/well-formed":                         `^\{"name":"location","in":"query","schema":.*"required":false\}\n`,
+	"document/well-formed":                         `\n\{"name":"location","in":"query","schema":.*"required":false\}\n`,
 	"client-mcp/location":                          `"parameters":\[\{"name":"location","in":"query","schema":.*\]\},"required":false\},\{"name":"name"`,
 	"artifact/view/path-declared":                  `"parameters":\[\{"name":"artifactID","in":"path"`,
 	"derived/wrong-type/experimental.session.list": `^status 200 `,

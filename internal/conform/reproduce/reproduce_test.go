@@ -173,6 +173,13 @@ func TestNoScriptWhereItMightNotWork(t *testing.T) {
 	}
 }
 
+func TestNoScriptForARequestThatWasNotSent(t *testing.T) {
+	tr := Trail{Judged: true, Steps: []scenario.Step{{Kind: scenario.Folder, Path: "/r/a"}}}
+	if _, err := Script(&runfile.Run{}, tr); err == nil || err.Error() != noEvidence {
+		t.Error(err)
+	}
+}
+
 func TestIssueKeepsTextInItsFenceAndNamesNoFolder(t *testing.T) {
 	m := runfile.Mismatch{Message: "GET /a: status 500 (```), want 400", In: traffic.InStatus, Reproduce: "ocsnap conform --server 2.1.2 --spec /home/me/a.json"}
 	text := Issue(&runfile.Run{}, "", m)

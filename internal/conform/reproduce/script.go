@@ -238,6 +238,10 @@ func (s *script) conclude() {
 	if !s.Judged {
 		shows = append(shows, s.showChannels()...)
 	}
+	// A claim about the document takes both sides to see.
+	if !s.Judged && len(shows) > 0 && s.has(scenario.ReadDocument) && s.has(scenario.Exchange) {
+		shows = append(shows, s.showDocument()...)
+	}
 	if len(shows) == 0 {
 		s.giveUp(noEvidence)
 	}
@@ -277,7 +281,7 @@ func pointerFilter(pointer string) string {
 
 var inList = regexp.MustCompile(`^(/\S+)/\d+[: ]`)
 
-// showDocument is for a case that only read the document.
+// showDocument returns the lines that print the part of the served document which a mismatch is about.
 func (s *script) showDocument() []string {
 	method, route, isOperation := strings.Cut(s.Mismatch.Operation, " ")
 	var part string
@@ -288,8 +292,7 @@ func (s *script) showDocument() []string {
 	} else {
 		return nil
 	}
-	s.say(`call GET %s -u "$login"; need 200`, s.Document)
-	return []string{fmt.Sprintf(`jq -c %s "$work/.body" | text`, s.literal(part))}
+	return []string{fmt.Sprintf(`call GET %s -u "$login"; need 200`, s.Document), fmt.Sprintf(`jq -c %s "$work/.body" | text`, s.literal(part))}
 }
 
 //go:embed helpers.sh

@@ -35,6 +35,9 @@ func (t *T) note(step scenario.Step) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	j := &t.journal
+	if last := len(j.steps) - 1; step.Kind == scenario.ReadDocument && last >= 0 && j.steps[last].Kind == step.Kind {
+		return // a case may read it in a loop
+	}
 	if step.At, step.Path = time.Now(), filepath.ToSlash(step.Path); len(j.steps) == maxJournal {
 		step = scenario.Step{Kind: scenario.Cut}
 	}

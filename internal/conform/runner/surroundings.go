@@ -28,10 +28,13 @@ func (t *T) Runtime() Runtime { return t.run.runtime }
 func (t *T) Has(operation string) bool { return t.run.lacks(operation) == "" }
 
 // Document returns what the server is checked against.
-func (t *T) Document() *contract.Document { return t.run.spec.Document }
+func (t *T) Document() *contract.Document { return t.Spec().Document }
 
 // Spec returns the document arranged by operation.
-func (t *T) Spec() *api.Model { return t.run.spec }
+func (t *T) Spec() *api.Model {
+	t.noteUse(scenario.ReadDocument)
+	return t.run.spec
+}
 
 // Served returns the document that the server serves, or why there is none.
 func (t *T) Served() (*contract.Document, error) {

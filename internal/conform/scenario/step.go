@@ -51,6 +51,7 @@ const (
 	// These only note that the case used something.
 	ReadEvents
 	ReadFiles
+	ReadDocument
 	UsedModel
 	UsedProcess
 	Raced
