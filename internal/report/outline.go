@@ -65,6 +65,8 @@ type (
 		Rows []row
 		// NameLast moves the first column to the end on a terminal, where long names would push the rest away.
 		NameLast bool
+		// Named keeps the case of heads that are somebody's names.
+		Named bool
 	}
 
 	// Code is a block: one to copy if its language is "sh" or "markdown", coloured if "diff".

@@ -57,7 +57,7 @@ func (m ClientMatrix) outline() outline {
 		totals = append(totals, verdict{m.Clients[i] + ", " + scoreCounts(s) + ".", string(s.Outcome)})
 	}
 	part := func(nav, title string, allPass bool) parts {
-		t := table{Head: append([]string{"Scenario"}, m.Clients...)}
+		t := table{Head: append([]string{"Scenario"}, m.Clients...), Named: true}
 		for _, r := range where(m.Scenarios, func(r scenarioRow) bool { return r.allPass() == allPass }) {
 			cells := each(r.Cells, func(c *scenarioCell) cell {
 				if c == nil {
