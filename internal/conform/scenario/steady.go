@@ -64,6 +64,8 @@ var rules = []rule{
 	{regexp.MustCompile(`()\b([0-9a-f]{64}|[0-9a-f]{40}|[0-9a-f]{32})\b`), padded},
 	{regexp.MustCompile(`()\b([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\b`), numbered("00000000-0000-4000-8000-%012d")},
 	{regexp.MustCompile(`("next":"|"previous":"|cursor=|before=|^)(eyJ[\w-]+)`), numbered("cursor%d")},
+	// Cases mark what is theirs with rand.Text.
+	{regexp.MustCompile(`()\b([A-Z2-7]{26})\b`), numbered("MARK%d")},
 	{regexp.MustCompile(`("slug":")([a-z]+-[a-z]+)"`), numbered("slug-%d")},
 	{regexp.MustCompile(`("title":"Terminal )(\w{4})"`), numbered("%d")},
 	{regexp.MustCompile(`("hostname":")([^"\\]+)"`), always("localhost")},

@@ -15,6 +15,7 @@ func TestSteadyReplacesConsistentlyAndLeavesData(t *testing.T) {
 		{`{"at":1798603030870,"expiresAt":1798603090000,"released":1787788800000}`, `{"at":1767225600000,"expiresAt":1767226200000,"released":1787788800000}`},
 		{`2026-12-30T03:55:05.960Z 2020-01-01T00:00:00Z`, `2026-01-01T00:00:00.000Z 2020-01-01T00:00:00Z`},
 		{`{"pid":91,"url":"http://127.0.0.1:41807","slug":"misty-nebula"}`, `{"pid":1001,"url":"http://127.0.0.1:4101","slug":"slug-1"}`},
+		{`"GFI3V62U6TTYCK23Q266D4ZARH"`, `"MARK1"`},
 		{`claude-sonnet-20241022 localhost:3000`, `claude-sonnet-20241022 localhost:3000`},
 	} {
 		if got := steady.Text(pair[0]); got != pair[1] {
