@@ -46,7 +46,7 @@ func TestWhatCannotBeComparedIsStillRefused(t *testing.T) {
 }
 
 func TestReferencesStayInTheRoot(t *testing.T) {
-	files := map[string]string{"shared/a.yaml": "items: {$ref: '../api/doc#/components/schemas/N'}", ".git/config": "{}"}
+	files := map[string]string{"common/a.yaml": "items: {$ref: '../api/doc#/components/schemas/N'}", ".git/config": "{}"}
 	load := func(ref string) (*contract.Document, error) {
 		return contract.Options{Path: "api/doc", ReadFile: func(path string) ([]byte, error) {
 			if files[path] == "" {
@@ -55,11 +55,11 @@ func TestReferencesStayInTheRoot(t *testing.T) {
 			return []byte(files[path]), nil
 		}}.Parse("doc", []byte(withSchemas("3.1.0", `"N":{},"S":{"$ref":"`+ref+`"}`)))
 	}
-	doc, err := load("../shared/a.yaml")
+	doc, err := load("../common/a.yaml")
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := doc.At("/x-ocsnap-files/..~1shared~1a.yaml/items").Ref().Pointer(); got != "/components/schemas/N" {
+	if got := doc.At("/x-ocsnap-files/..~1common~1a.yaml/items").Ref().Pointer(); got != "/components/schemas/N" {
 		t.Errorf("the way back leads to %q", got)
 	}
 	for ref, want := range map[string]string{"../../a.yaml": "leaves", "../.git/config": "leads into .git", "../b": "cannot read ../b"} {
