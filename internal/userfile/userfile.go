@@ -59,12 +59,13 @@ func (k Kind) Read(path string, v any) (*File, error) {
 	return k.Parse(path, data, v)
 }
 
-// Claimed reports whether the file at path says that it is of this kind.
+// Claimed reports whether the file at path says that it is of this kind. It is for
+// files that ocsnap writes, and builds no tree of what may be a large one.
 func (k Kind) Claimed(path string) bool {
 	var head struct{ Format string }
 	data, err := limit.Edited.ReadFile(path)
 	if err == nil {
-		data, err = Plain(path, data)
+		data, err = UTF8(data)
 	}
 	return err == nil && json.Unmarshal(data, &head) == nil && head.Format == k.format()
 }
