@@ -13,8 +13,8 @@ import (
 
 // The types of predicate that their fields alone do not tell.
 const (
-	ComponentAbsent       = "componentAbsent"
-	JSONPointer           = "jsonPointer"
+	ComponentAbsent = "componentAbsent"
+	JSONPointer     = "jsonPointer"
 )
 
 // A Predicate tells from a document which targets of a patch are repaired.
