@@ -53,11 +53,11 @@ func withConcerns(cases []runner.Case) []runner.Case {
 	return cases
 }
 
-// isProcessDetail tells the cases of the command line, but for those that any
-// client which starts a server relies on. They are a sixth of the suite's work.
+// isProcessDetail tells the cases of the command line, but for those of how
+// a server starts and stops. They are a sixth of the suite's work.
 func isProcessDetail(id string) bool {
 	return (caseid.Matches("standalone", id) || caseid.Matches("service", id)) &&
-		!slices.Contains([]string{"standalone/readiness", "standalone/stdin", "service/lifecycle"}, id)
+		!slices.Contains([]string{"standalone/readiness", "standalone/stdin"}, id)
 }
 
 // ofFolder returns nothing if one of the folder's cases is cross-cutting.

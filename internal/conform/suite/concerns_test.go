@@ -39,7 +39,7 @@ func TestASmallClientKeepsItsCases(t *testing.T) {
 		"auth/challenge": true, "document/matches-snapshot": true, runner.FramesCase: true, "derived/unknown-id/session.get": true,
 		"turn/text": true, "event/durable/classes": true, "pagination/messages/walk": true, "permission/turn/rejected": true,
 		"turn/failure/retry-succeeds": true, // slow
-		"standalone/readiness":        true, "standalone/busy-port": false,
+		"standalone/readiness":        true, "standalone/busy-port": false, "service/lifecycle": false,
 
 		"derived/unknown-id/session.update": false, "pty/round-trip": false, "pty/upgrade/ticket-expiry": false,
 		"persistent-pty/attach": false, "session/diff": false, // these only begin with a session or a turn
