@@ -75,7 +75,22 @@ func (o Observation) Warnings() []string {
 
 // String describes the observation in one line.
 func (o Observation) String() string {
-	const mend = "; check the code that relies on it, then `ocsnap watch remove` it and watch its new place"
+	if advice := o.Advice(); advice != "" {
+		return o.Summary() + "; " + advice
+	}
+	return o.Summary()
+}
+
+// Advice says what to do about a source that is lost, and is empty for any other.
+func (o Observation) Advice() string {
+	if !o.Lost() {
+		return ""
+	}
+	return "check the code that relies on it, then `ocsnap watch remove` it and watch its new place"
+}
+
+// Summary is String without the advice.
+func (o Observation) Summary() string {
 	switch {
 	case o.Mechanical && o.Status == Moved:
 		return fmt.Sprintf("%s: renamed to %s by the bundler, with the same code", o.Path, o.MovedTo)
@@ -99,11 +114,11 @@ func (o Observation) String() string {
 		return fmt.Sprintf("%s: moved to %s, and changed", o.Path, o.MovedTo)
 	case AnchorLost:
 		if o.MovedTo != "" {
-			return fmt.Sprintf("%s: moved to %s, anchor lost: %s%s", o.Path, o.MovedTo, o.lostAnchors(), mend)
+			return fmt.Sprintf("%s: moved to %s, anchor lost: %s", o.Path, o.MovedTo, o.lostAnchors())
 		}
-		return fmt.Sprintf("%s: anchor lost: %s%s", o.Path, o.lostAnchors(), mend)
+		return fmt.Sprintf("%s: anchor lost: %s", o.Path, o.lostAnchors())
 	case Deleted:
-		return fmt.Sprintf("%s: deleted, and with it the anchor %s%s", o.Path, o.lostAnchors(), mend)
+		return fmt.Sprintf("%s: deleted, and with it the anchor %s", o.Path, o.lostAnchors())
 	}
 	return o.Path + ": " + string(o.Status)
 }

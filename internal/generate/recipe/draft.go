@@ -159,14 +159,14 @@ func (w *workspace) derivePredicate(ctx context.Context, diff restore.Diff, dir 
 	}
 	after, err := w.generate(ctx, "the document with the edits")
 	if broken, ok := errors.AsType[generatorError](err); ok {
-		return none, refusef("patch-breaks-generator", dir, "correct the edits, since with them %v", broken)
+		return none, refusef("patch-breaks-generator", dir, "correct them", "with the edits, %v", broken)
 	}
 	if err != nil {
 		return none, err
 	}
 	predicate, err := restore.Derive(before.normalised, after.normalised)
 	if err == nil && len(predicate.Targets) == 0 {
-		return none, refusef("patch-ineffective", dir, "the edits to %s change nothing in the document", list(diff.Touches()))
+		return none, refusef("patch-ineffective", dir, "", "the edits to %s change nothing in the document", list(diff.Touches()))
 	}
 	return predicate, err
 }

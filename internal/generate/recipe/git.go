@@ -30,8 +30,8 @@ func (r *Recipe) openGit(ctx context.Context, w *workspace, extra []string) erro
 	// Told to freeze a lockfile that is not there, bun resolves afresh and succeeds.
 	lockfile, err := limit.Upstream.ReadFS(w.tree.FS(), g.Lockfile)
 	if err != nil {
-		return refusef("no-lockfile", w.revision(), "upstream has no lockfile %s, so its dependencies are not pinned; "+
-			"choose another revision, or set git.lockfile in %s", g.Lockfile, r.home.shown(configPath))
+		return refusef("no-lockfile", w.revision(), fmt.Sprintf("choose another revision, or set git.lockfile in %s", r.home.shown(configPath)),
+			"upstream has no lockfile %s, so its dependencies are not pinned", g.Lockfile)
 	}
 	w.provenance.Toolchain.LockfileSHA256 = restore.Hash(lockfile)
 	if committed, err := limit.Document.ReadFS(w.tree.FS(), g.Document); err == nil {
@@ -47,7 +47,7 @@ func (r *Recipe) openGit(ctx context.Context, w *workspace, extra []string) erro
 	}
 	err = bun.Install(ctx, w.tree.Name(), flags...)
 	if errors.Is(err, upstream.ErrStaleLockfile) {
-		return refusef("stale-lockfile", w.revision(), "choose another revision, since in this one %v", err)
+		return refusef("stale-lockfile", w.revision(), "choose another revision", "%v", err)
 	}
 	w.generator = func(ctx context.Context) ([]byte, error) { return w.runScript(ctx, g, bun) }
 	return err
@@ -67,7 +67,8 @@ func (r *Recipe) checkOut(ctx context.Context, w *workspace, extra []string) (g 
 		return g, root, err
 	}
 	if err := json.Unmarshal(texts["package.json"], &root); err != nil {
-		return g, root, refusef("wrong-layout", w.revision(), "upstream's root has no readable package.json; is %s opencode's repository?", r.config.Git.URL)
+		return g, root, refusef("wrong-layout", w.revision(), fmt.Sprintf("is %s opencode's repository?", r.config.Git.URL),
+			"upstream's root has no readable package.json")
 	}
 	if g, err = r.settingsFor(all, texts); err != nil {
 		return g, root, err
@@ -128,8 +129,8 @@ func (w *workspace) fetchBun(ctx context.Context, packageManager, override strin
 	}
 	version := cmp.Or(override, named)
 	if version == "" {
-		return "", refusef("no-bun", w.revision(), "packageManager in upstream's package.json is %q, which is no exact version of bun; %s",
-			packageManager, advice)
+		return "", refusef("no-bun", w.revision(), advice,
+			"packageManager in upstream's package.json is %q, which is no exact version of bun", packageManager)
 	}
 	w.provenance.Toolchain.BunVersion = version
 	if version != named {
@@ -137,7 +138,8 @@ func (w *workspace) fetchBun(ctx context.Context, packageManager, override strin
 	}
 	bun, err := upstream.FetchBun(ctx, version)
 	if errors.Is(err, upstream.ErrNotPublished) && override == "" {
-		return "", refusef("no-bun", w.revision(), "upstream's packageManager names bun %s, which the npm registry does not have; %s", version, advice)
+		return "", refusef("no-bun", w.revision(), advice,
+			"upstream's packageManager names bun %s, which the npm registry does not have", version)
 	}
 	return bun, err
 }
@@ -167,8 +169,8 @@ func (w *workspace) runScript(ctx context.Context, g gitConfig, bun upstream.Bun
 	}
 	document, err := limit.Document.ReadFS(w.tree.FS(), g.Document)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, refusef("no-document", w.revision(), "`%s` succeeded but wrote no %s; set git.command or git.document in %s",
-			strings.Join(g.Command, " "), g.Document, w.home.shown(configPath))
+		return nil, refusef("no-document", w.revision(), fmt.Sprintf("set git.command or git.document in %s", w.home.shown(configPath)),
+			"`%s` succeeded but wrote no %s", strings.Join(g.Command, " "), g.Document)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("read the generated document: %w", err)

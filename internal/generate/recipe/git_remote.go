@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -135,17 +136,18 @@ func (r *Recipe) CheckRelease(ctx context.Context) ([]Refusal, error) {
 	case g == nil || g.Tag == "" && g.AllowUntagged:
 		return nil, nil
 	case g.Tag == "":
-		return []Refusal{refuse("untagged", r.config.revision(), "it has no release tag; prepare a tag, or allow this with "+
-			`"allowUntagged": true under "git" in %s (--allow-untagged for init)`, r.home.shown(configPath))}, nil
+		return []Refusal{refuse("untagged", r.config.revision(), fmt.Sprintf("prepare a tag, or allow this with \"allowUntagged\": true under \"git\" in %s (--allow-untagged for init)", r.home.shown(configPath)),
+			"it has no release tag")}, nil
 	}
 	now, err := g.resolve(ctx, r.home, "refs/tags/"+g.Tag)
 	switch {
 	case errors.Is(err, upstream.ErrNoSuchRef):
-		return []Refusal{refuse("tag-moved", g.Tag, "upstream no longer has this tag; find out why, then prepare another")}, nil
+		return []Refusal{refuse("tag-moved", g.Tag, "find out why, then prepare another", "upstream no longer has this tag")}, nil
 	case err != nil:
 		return nil, err
 	case now.Commit != g.Commit:
-		return []Refusal{refuse("tag-moved", g.Tag, "the tag has moved from %s to %s; find out why, then prepare it again", g.Commit, now.Commit)}, nil
+		return []Refusal{refuse("tag-moved", g.Tag, "find out why, then prepare it again",
+			"the tag has moved from %s to %s", g.Commit, now.Commit)}, nil
 	}
 	return nil, nil
 }

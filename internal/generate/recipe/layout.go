@@ -68,9 +68,9 @@ func (r *Recipe) settingsFor(paths []string, manifests map[string][]byte) (gitCo
 		return g, nil
 	}
 	if _, known := (gitConfig{}).layoutOf(manifests); known {
-		return g, refusef("wrong-layout", r.config.revision(), "%s, but ocsnap knows this tree's layout; "+
-			"remove git.directory, git.command and git.document from %s", problem, r.home.shown(configPath))
+		return g, refusef("wrong-layout", r.config.revision(), fmt.Sprintf("remove git.directory, git.command and git.document from %s", r.home.shown(configPath)),
+			"%s, but ocsnap knows this tree's layout", problem)
 	}
-	return g, refusef("wrong-layout", r.config.revision(), "%s; choose another revision, or set %s in %s (for init, in the file of --recipe)",
-		problem, setting, r.home.shown(configPath))
+	return g, refusef("wrong-layout", r.config.revision(), fmt.Sprintf("choose another revision, or set %s in %s (for init, in the file of --recipe)", setting, r.home.shown(configPath)),
+		"%s", problem)
 }

@@ -65,7 +65,8 @@ func (r *Recipe) checkNPMFiles() (refusals []Refusal) {
 	version := r.config.NPM.Version
 	for _, name := range []string{driverPath, manifestPath, lockfilePath} {
 		if _, found := r.files[name]; !found {
-			refusals = append(refusals, refuse("recipe-file", r.home.shown(name), "the file is missing; restore it, or run `ocsnap prepare %s`", version))
+			refusals = append(refusals, refuse("recipe-file", r.home.shown(name), fmt.Sprintf("restore it, or run `ocsnap prepare %s`", version),
+				"the file is missing"))
 		}
 	}
 	if len(refusals) > 0 {
@@ -74,10 +75,10 @@ func (r *Recipe) checkNPMFiles() (refusals []Refusal) {
 	check := func(name, found string, err error) {
 		switch {
 		case err != nil:
-			refusals = append(refusals, refuse("recipe-file", r.home.shown(name), "%v; restore the file", err))
+			refusals = append(refusals, refuse("recipe-file", r.home.shown(name), "restore the file", "%v", err))
 		case found != version:
-			refusals = append(refusals, refuse("recipe-file", r.home.shown(name), "it pins %s at %s, but %s says %s; `ocsnap prepare VERSION` changes both",
-				protocolPackage, cmp.Or(found, "no version"), r.home.shown(configPath), version))
+			refusals = append(refusals, refuse("recipe-file", r.home.shown(name), "`ocsnap prepare VERSION` changes both",
+				"it pins %s at %s, but %s says %s", protocolPackage, cmp.Or(found, "no version"), r.home.shown(configPath), version))
 		}
 	}
 	var manifest packageManifest

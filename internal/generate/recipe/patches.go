@@ -2,6 +2,7 @@ package recipe
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -112,8 +113,8 @@ func (r *Recipe) Check(document []byte) []Refusal {
 	refusals = append(refusals, r.checkOrphans()...)
 	for _, p := range r.patches {
 		if r.config.Source == Server {
-			refusals = append(refusals, refuse("patch-unsupported", p.shownManifest(),
-				"the server source takes no patches; run `ocsnap patch retire %s`", p.Name))
+			refusals = append(refusals, refuse("patch-unsupported", p.shownManifest(), fmt.Sprintf("run `ocsnap patch retire %s`", p.Name),
+				"the server source takes no patches"))
 		} else if _, refusal := p.diff(); refusal != nil {
 			refusals = append(refusals, *refusal)
 		}
@@ -123,12 +124,12 @@ func (r *Recipe) Check(document []byte) []Refusal {
 	}
 	root, err := jsontree.Parse(document)
 	if err != nil {
-		return append(refusals, refuse("repair-missing", r.home.shown("openapi.json"), "no repair can be checked, as it is not JSON: %v", err))
+		return append(refusals, refuse("repair-missing", r.home.shown("openapi.json"), "", "no repair can be checked, as it is not JSON: %v", err))
 	}
 	for _, p := range r.patches {
 		if lacking := p.judge(root).Unrepaired(); len(lacking) > 0 {
-			refusals = append(refusals, refuse("repair-missing", p.shownManifest(),
-				"the document lacks its repair of %s; run `ocsnap prepare` and `ocsnap apply`", list(lacking)))
+			refusals = append(refusals, refuse("repair-missing", p.shownManifest(), "run `ocsnap prepare` and `ocsnap apply`",
+				"the document lacks its repair of %s", list(lacking)))
 		}
 	}
 	return refusals
@@ -139,8 +140,8 @@ func (r *Recipe) checkOrphans() (refusals []Refusal) {
 		file, inPatches := strings.CutPrefix(name, patchesDir+"/")
 		isDiff := slices.Contains([]string{".patch", ".diff"}, strings.ToLower(path.Ext(name)))
 		if inPatches && isDiff && !slices.ContainsFunc(r.patches, func(p patch) bool { return p.File == file }) {
-			refusals = append(refusals, refuse("patch-orphan", r.home.shown(name),
-				"no manifest in %s names it, so it would never apply; delete it or write one", r.home.shown(patchesDir)))
+			refusals = append(refusals, refuse("patch-orphan", r.home.shown(name), "delete it or write one",
+				"no manifest in %s names it, so it would never apply", r.home.shown(patchesDir)))
 		}
 	}
 	return refusals
@@ -148,32 +149,36 @@ func (r *Recipe) checkOrphans() (refusals []Refusal) {
 
 // diff returns the patch's edits if they are what its manifest describes.
 func (p patch) diff() (restore.Diff, *Refusal) {
-	no := func(kind, format string, args ...any) (restore.Diff, *Refusal) {
-		return restore.Diff{}, new(refuse(kind, p.shownFile(), format, args...))
+	no := func(kind, advice, format string, args ...any) (restore.Diff, *Refusal) {
+		return restore.Diff{}, new(refuse(kind, p.shownFile(), advice, format, args...))
 	}
 	switch {
 	case p.SHA256 == "":
-		return no("patch-missing", "the file is missing, but %s names it; restore it or run `ocsnap patch retire %s`", p.Manifest, p.Name)
+		return no("patch-missing", fmt.Sprintf("restore it or run `ocsnap patch retire %s`", p.Name),
+			"the file is missing, but %s names it", p.Manifest)
 	case p.SHA256 == p.manifest.SHA256:
 	case restore.Hash([]byte(strings.ReplaceAll(string(p.text), "\r\n", "\n"))) == p.manifest.SHA256:
-		return no("patch-hash", "its line endings were changed to CRLF; add `%s/** -text` to .gitattributes and check it out again", p.home.Folder)
+		return no("patch-hash", fmt.Sprintf("add `%s/** -text` to .gitattributes and check it out again", p.home.Folder),
+			"its line endings were changed to CRLF")
 	default:
-		return no("patch-hash", "its SHA-256 is %s, but %s pins %s; restore the file, or review the edit and update the manifest",
-			p.SHA256, p.Manifest, p.manifest.SHA256)
+		return no("patch-hash", "restore the file, or review the edit and update the manifest",
+			"its SHA-256 is %s, but %s pins %s", p.SHA256, p.Manifest, p.manifest.SHA256)
 	}
 	diff, err := restore.ParseDiff(p.text)
 	if err != nil {
-		return no("patch-malformed", "%v; `ocsnap patch new` writes a patch that applies", err)
+		return no("patch-malformed", "`ocsnap patch new` writes a patch that applies", "%v", err)
 	}
 	if touched := diff.Touches(); !slices.Equal(touched, p.Touches) {
-		return no("patch-touches", "it touches %s, but %s lists %s; make them agree", strings.Join(touched, ", "), p.Manifest, strings.Join(p.Touches, ", "))
+		return no("patch-touches", "make them agree",
+			"it touches %s, but %s lists %s", strings.Join(touched, ", "), p.Manifest, strings.Join(p.Touches, ", "))
 	}
 	pinned := make([]string, len(p.Preimages))
 	for i, preimage := range p.Preimages {
 		pinned[i] = preimage.Path
 	}
 	if slices.Sort(pinned); len(pinned) > 0 && !slices.Equal(pinned, p.Touches) {
-		return no("patch-touches", "it touches %s, but %s has preimages of %s; make them agree", list(p.Touches), p.Manifest, list(pinned))
+		return no("patch-touches", "make them agree",
+			"it touches %s, but %s has preimages of %s", list(p.Touches), p.Manifest, list(pinned))
 	}
 	return diff, nil
 }

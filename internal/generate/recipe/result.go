@@ -41,13 +41,17 @@ type Refusal struct {
 	Subject string `json:"subject"`
 	// Message names the subject, the cause and what to do next.
 	Message string `json:"message"`
-	// Cause is the message without its subject.
-	Cause string `json:"-"`
+	// Cause and Advice are the message's parts after its subject.
+	Cause  string `json:"-"`
+	Advice string `json:"-"`
 }
 
-func refuse(kind, subject, format string, args ...any) Refusal {
-	cause := fmt.Sprintf(format, args...)
-	return Refusal{Kind: kind, Subject: subject, Message: subject + ": " + cause, Cause: cause}
+func refuse(kind, subject, advice, format string, args ...any) Refusal {
+	r := Refusal{Kind: kind, Subject: subject, Cause: fmt.Sprintf(format, args...), Advice: advice}
+	if r.Message = subject + ": " + r.Cause; advice != "" {
+		r.Message += "; " + advice
+	}
+	return r
 }
 
 // refused carries refusals up to the exported method, which makes them values.
@@ -61,8 +65,8 @@ func (r refused) Error() string {
 	return strings.Join(messages, "\n")
 }
 
-func refusef(kind, subject, format string, args ...any) error {
-	return refused{refuse(kind, subject, format, args...)}
+func refusef(kind, subject, advice, format string, args ...any) error {
+	return refused{refuse(kind, subject, advice, format, args...)}
 }
 
 func refusalsOf(err error) ([]Refusal, error) {

@@ -135,13 +135,11 @@ func (p *production) repairedUpstream(baseline *jsontree.Value) (refusals refuse
 	for _, patch := range p.patches {
 		switch verdict := patch.judge(baseline); {
 		case len(verdict.Unrepaired()) == 0:
-			refusals = append(refusals, refuse("patch-repaired", patch.shownFile(),
-				"upstream has repaired this defect: %s needs no patch for %s. Retire it with `ocsnap patch retire %s`, then prepare again",
-				p.config.revision(), list(verdict.Repaired), patch.Name))
+			refusals = append(refusals, refuse("patch-repaired", patch.shownFile(), fmt.Sprintf("retire it with `ocsnap patch retire %s`, then prepare again", patch.Name),
+				"upstream has repaired this defect: %s needs no patch for %s", p.config.revision(), list(verdict.Repaired)))
 		case len(verdict.Repaired) > 0:
-			refusals = append(refusals, refuse("patch-partly-repaired", patch.shownFile(),
-				"%s has repaired %s, but not %s; narrow the patch and its predicate to what is left",
-				p.config.revision(), list(verdict.Repaired), list(verdict.Unrepaired())))
+			refusals = append(refusals, refuse("patch-partly-repaired", patch.shownFile(), "narrow the patch and its predicate to what is left",
+				"%s has repaired %s, but not %s", p.config.revision(), list(verdict.Repaired), list(verdict.Unrepaired())))
 		}
 	}
 	return refusals
@@ -153,28 +151,30 @@ func (p *production) applyPatch(ctx context.Context, patch patch, earlier []patc
 	subject := patch.shownFile()
 	switch verdict := patch.judge(p.latest.root); {
 	case len(verdict.Missing) > 0:
-		return refusef("patch-target-missing", subject, "%s has nothing to repair at %s; review the patch, and if the target is gone for good, "+
-			"run `ocsnap patch retire %s`", p.config.revision(), list(verdict.Missing), patch.Name)
+		return refusef("patch-target-missing", subject, fmt.Sprintf("review the patch, and if the target is gone for good, run `ocsnap patch retire %s`", patch.Name),
+			"%s has nothing to repair at %s", p.config.revision(), list(verdict.Missing))
 	case len(verdict.Repaired) > 0:
-		return refusef("patch-redundant", subject, "an earlier patch already repairs %s; narrow this one, or run `ocsnap patch retire %s`",
-			list(verdict.Repaired), patch.Name)
+		return refusef("patch-redundant", subject, fmt.Sprintf("narrow this one, or run `ocsnap patch retire %s`", patch.Name),
+			"an earlier patch already repairs %s", list(verdict.Repaired))
 	}
 	if err := p.work.apply(patch); err != nil {
 		return err
 	}
 	p.latest, err = p.work.generate(ctx, "the document with the patch "+patch.Name)
 	if broken, ok := errors.AsType[generatorError](err); ok {
-		return refusef("patch-breaks-generator", subject, "correct or retire it, since with it %v", broken)
+		return refusef("patch-breaks-generator", subject, "correct or retire it", "with it, %v", broken)
 	}
 	if err != nil {
 		return err
 	}
 	if lacking := patch.judge(p.latest.root).Unrepaired(); len(lacking) > 0 {
-		return refusef("patch-ineffective", subject, "it applies, but does not repair %s; correct the patch or its predicate", list(lacking))
+		return refusef("patch-ineffective", subject, "correct the patch or its predicate",
+			"it applies, but does not repair %s", list(lacking))
 	}
 	for _, other := range slices.Backward(earlier) {
 		if lost := other.judge(p.latest.root).Unrepaired(); len(lost) > 0 {
-			return refusef("patch-undoes-repair", subject, "it undoes what %s repaired: %s; correct one of the two", other.Name, list(lost))
+			return refusef("patch-undoes-repair", subject, "correct one of the two",
+				"it undoes what %s repaired: %s", other.Name, list(lost))
 		}
 	}
 	return nil
@@ -191,8 +191,8 @@ func (w *workspace) apply(p patch) error {
 // conflict makes a refusal of a patch that does not fit, and passes others on.
 func (w *workspace) conflict(p patch, err error) error {
 	if conflict, ok := errors.AsType[*restore.Conflict](err); ok {
-		return refusef("patch-conflict", p.shownFile(), "it does not apply to %s: %v; retire it, and write it again with "+
-			"`ocsnap patch edit REF` and `ocsnap patch new`", w.revision(), conflict)
+		return refusef("patch-conflict", p.shownFile(), "retire it, and write it again with `ocsnap patch edit REF` and `ocsnap patch new`",
+			"it does not apply to %s: %v", w.revision(), conflict)
 	}
 	return err
 }

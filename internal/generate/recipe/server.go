@@ -65,8 +65,8 @@ func (r *Recipe) openServer(ctx context.Context, w *workspace) error {
 		return err
 	}
 	if program.Version != c.Version {
-		return refusef("server-version", c.Path, "it is opencode %s, but %s says %s; run `ocsnap prepare %s`",
-			program.Version, r.home.shown(configPath), c.Version, c.Path)
+		return refusef("server-version", c.Path, fmt.Sprintf("run `ocsnap prepare %s`", c.Path),
+			"it is opencode %s, but %s says %s", program.Version, r.home.shown(configPath), c.Version)
 	}
 	w.provenance.ReleaseTag = "v" + c.Version
 	// The package name also tells apart the builds for musl and for older processors.

@@ -82,8 +82,8 @@ func (w *workspace) generate(ctx context.Context, what string) (output, error) {
 	}
 	// Two runs in one tree would agree on this, and no other run would.
 	if bytes.Contains(raw, []byte(filepath.ToSlash(w.seal.Root()))) {
-		return output{}, refusef("not-deterministic", w.revision(), "the generator is not deterministic: "+
-			"its output holds the temporary folder that it ran in; report it upstream or choose another revision")
+		return output{}, refusef("not-deterministic", w.revision(), "report it upstream or choose another revision",
+			"the generator is not deterministic: its output holds the temporary folder that it ran in")
 	}
 	out := output{raw: raw, normalised: raw}
 	if out.root, err = jsontree.Parse(raw); err != nil {
@@ -111,10 +111,8 @@ func (w *workspace) confirm(ctx context.Context, first output) error {
 		at++
 	}
 	near := func(text []byte) []byte { return text[max(0, at-30):min(len(text), at+30)] }
-	return refusef("not-deterministic", w.revision(),
-		"the generator is not deterministic: two runs differ, first on line %d (%q, then %q); "+
-			"nobody could reproduce such a document, so report it upstream or choose another revision",
-		1+bytes.Count(again[:at], []byte("\n")), near(first.raw), near(again))
+	return refusef("not-deterministic", w.revision(), "report it upstream or choose another revision",
+		"the generator is not deterministic: two runs differ, first on line %d (%q, then %q); nobody could reproduce such a document", 1+bytes.Count(again[:at], []byte("\n")), near(first.raw), near(again))
 }
 
 func (w *workspace) runGenerator(ctx context.Context, step string) ([]byte, error) {

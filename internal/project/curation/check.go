@@ -39,6 +39,9 @@ type Finding struct {
 	Message string `json:"message"`
 	// Line is that of the row in curation.json, or 0 for a missing row.
 	Line int `json:"line,omitempty"`
+	// Problem and Advice are the two parts of Message.
+	Problem string `json:"-"`
+	Advice  string `json:"-"`
 }
 
 // An examination holds a file against one document. What costs time is worked
@@ -68,7 +71,9 @@ func (f *File) CheckRows(doc *contract.Document) []Finding {
 func (e *examination) findings(checks []string) []Finding {
 	findings := []Finding{}
 	for _, row := range e.staleRows(false) {
-		findings = append(findings, Finding{checkRows, row.subject, row.Message + "; remove the row, or run `ocsnap inventory prune`", row.line})
+		finding := findingf(checkRows, row.subject, "remove the row, or run `ocsnap inventory prune`", "%s", row.Message)
+		finding.Line = row.line
+		findings = append(findings, finding)
 	}
 	findings = append(findings, e.collisions(true)...)
 	for _, check := range Checks {
@@ -94,8 +99,9 @@ func (e *examination) missingRows(check string) []Finding {
 	return e.checkDefects(check)
 }
 
-func missing(check, subject, format string, args ...any) Finding {
-	return Finding{Check: check, Subject: subject, Message: fmt.Sprintf(format, args...)}
+func findingf(check, subject, advice, format string, args ...any) Finding {
+	problem := fmt.Sprintf(format, args...)
+	return Finding{Check: check, Subject: subject, Message: problem + "; " + advice, Problem: problem, Advice: advice}
 }
 
 func (e *examination) checkTarget() []Finding {
@@ -103,11 +109,11 @@ func (e *examination) checkTarget() []Finding {
 	for _, key := range e.target(e.ops) {
 		switch state, _ := e.state(key); {
 		case state == Pending && e.ops[key].WebSocket:
-			findings = append(findings, missing(CheckTarget, key, "%s is pending; `ocsnap inventory own` or `decline` it", key))
+			findings = append(findings, findingf(CheckTarget, key, "`ocsnap inventory own` or `decline` it", "%s is pending", key))
 		case state == Pending:
-			findings = append(findings, missing(CheckTarget, key, "%s is pending; `ocsnap inventory select` or `decline` it", key))
+			findings = append(findings, findingf(CheckTarget, key, "`ocsnap inventory select` or `decline` it", "%s is pending", key))
 		case state == Declined && slices.Contains(e.TargetSurface, key):
-			findings = append(findings, missing(CheckTarget, key, "%s is declined, but targetSurface names it; change one of the two", key))
+			findings = append(findings, findingf(CheckTarget, key, "change one of the two", "%s is declined, but targetSurface names it", key))
 		}
 	}
 	return findings
@@ -117,7 +123,7 @@ func (e *examination) checkIdentities() []Finding {
 	var findings []Finding
 	for _, key := range e.ops.keys() {
 		if !naming.WellFormed(e.identity(key)) {
-			findings = append(findings, missing(CheckIdentities, key, "%s has a malformed id; give it one with `ocsnap inventory identity`", key))
+			findings = append(findings, findingf(CheckIdentities, key, "give it one with `ocsnap inventory identity`", "%s has a malformed id", key))
 		}
 	}
 	return findings
@@ -127,8 +133,8 @@ func (e *examination) checkDuplicates() []Finding {
 	var findings []Finding
 	for _, d := range e.duplicates() {
 		if _, named := find(e.SchemaNames, d.Name); !named && !d.Folds {
-			findings = append(findings, missing(CheckDuplicates, d.Name,
-				"%s does not fold into %s: they differ at %s; name it with `ocsnap inventory name-schema`", d.Name, d.Base, d.Differences[0].Pointer))
+			findings = append(findings, findingf(CheckDuplicates, d.Name, "name it with `ocsnap inventory name-schema`",
+				"%s does not fold into %s: they differ at %s", d.Name, d.Base, d.Differences[0].Pointer))
 		}
 	}
 	return findings
@@ -139,7 +145,7 @@ func (e *examination) checkDefects(check string) []Finding {
 	for _, d := range e.defects() {
 		_, excused := find(e.KnownDefects, DefectRow{Subject: d.Subject, Kind: d.Kind}.key())
 		if !excused && strings.HasPrefix(d.Kind, "union-") == (check == CheckUnions) {
-			findings = append(findings, missing(check, d.Subject, "%s: %s (%s); record it with `ocsnap inventory excuse`", d.Subject, d.Message, d.Kind))
+			findings = append(findings, findingf(check, d.Subject, "record it with `ocsnap inventory excuse`", "%s: %s (%s)", d.Subject, d.Message, d.Kind))
 		}
 	}
 	return findings

@@ -58,10 +58,10 @@ func (f *File) Explain(doc *contract.Document, earlier iter.Seq[*contract.Docume
 	for old := range earlier {
 		x := newExplainer(f.examine(old), f.examine(doc))
 		for i, pin := range open {
-			if status, _ := x.before.checkPin(pin); status.Status != "holds" {
+			if status, _, _ := x.before.checkPin(pin); status.Status != "holds" {
 				continue
 			}
-			status, _ := x.after.checkPin(pin)
+			status, _, _ := x.after.checkPin(pin)
 			var err error
 			if moved[i], err = x.explain(pin, status.repinned()); err != nil {
 				return nil, err

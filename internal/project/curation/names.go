@@ -126,8 +126,8 @@ func (e *examination) unnamed() []Finding {
 	var findings []Finding
 	for _, n := range e.names() {
 		if n.text == "" {
-			findings = append(findings, missing(CheckNames, n.subject,
-				"the naming grammar gives %s no name; name it with `ocsnap inventory %s`", n.subject, n.command))
+			findings = append(findings, findingf(CheckNames, n.subject, fmt.Sprintf("name it with `ocsnap inventory %s`", n.command),
+				"the naming grammar gives %s no name", n.subject))
 		}
 	}
 	return findings
@@ -152,8 +152,8 @@ func (e *examination) collisions(byRow bool) []Finding {
 		case !taken:
 			first[[2]string{n.scope, n.text}] = n
 		case byRow == (n.byRow || other.byRow):
-			findings = append(findings, Finding{Check: check, Subject: n.subject, Message: fmt.Sprintf(
-				"%s and %s collide as %s in %s; rename one with `ocsnap inventory %s`", other.subject, n.subject, n.text, n.scope, n.command)})
+			findings = append(findings, findingf(check, n.subject, "rename one with `ocsnap inventory "+n.command+"`",
+				"%s and %s collide as %s in %s", other.subject, n.subject, n.text, n.scope))
 		}
 	}
 	return findings

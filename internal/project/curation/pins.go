@@ -44,38 +44,39 @@ func (f *File) PinReport(doc *contract.Document) PinReport {
 	e := f.examine(doc)
 	report := PinReport{Pins: []PinStatus{}, Moved: []MovedPin{}, Findings: []Finding{}}
 	for i, pin := range f.Pins {
-		status, problem := e.checkPin(pin)
+		status, problem, advice := e.checkPin(pin)
 		report.Pins = append(report.Pins, status)
 		if problem == "" {
 			continue
 		}
-		finding := Finding{Check: checkPins, Subject: pin.Subject(), Message: "the pin of " + pin.Subject() + " " + problem}
+		finding := findingf(checkPins, pin.Subject(), advice, "the pin of %s %s", pin.Subject(), problem)
 		if f.source != nil {
 			finding.Line = f.source.Line(fmt.Sprintf("/pins/%d/fingerprint", i))
 		}
 		report.Findings = append(report.Findings, finding)
 	}
 	for _, key := range e.unpinned() {
-		report.Findings = append(report.Findings, missing(checkPins, key,
-			"%s is carried by hand-written code, but has no pin; add one with `ocsnap pins add`", key))
+		report.Findings = append(report.Findings, findingf(checkPins, key, "add one with `ocsnap pins add`",
+			"%s is carried by hand-written code, but has no pin", key))
 	}
 	return report
 }
 
-func (e *examination) checkPin(pin Pin) (status PinStatus, problem string) {
+func (e *examination) checkPin(pin Pin) (status PinStatus, problem, advice string) {
 	subtree, err := e.subtree(pin)
 	if err != nil {
-		return PinStatus{Pin: pin, Status: "gone"}, fmt.Sprintf("is stale: %v; remove it with `ocsnap pins remove`", err)
+		return PinStatus{Pin: pin, Status: "gone"}, fmt.Sprintf("is stale: %v", err), "remove it with `ocsnap pins remove`"
 	}
 	status = PinStatus{Pin: pin, Status: "moved", Current: subtree.Fingerprint()}
 	switch {
 	case status.Current == pin.Fingerprint:
 		status.Status = "holds"
-		return status, ""
+		return status, "", ""
 	case !strings.HasPrefix(pin.Fingerprint, fingerprints.Version+":"):
-		return status, fmt.Sprintf("is not a %s fingerprint, the kind that this ocsnap computes; upgrade ocsnap, or run `ocsnap pins repin`", fingerprints.Version)
+		return status, fmt.Sprintf("is not a %s fingerprint, the kind that this ocsnap computes", fingerprints.Version),
+			"upgrade ocsnap, or run `ocsnap pins repin`"
 	}
-	return status, fmt.Sprintf("moved: pinned as %s, but the document gives %s; review it with `ocsnap pins repin`", pin.Fingerprint, status.Current)
+	return status, fmt.Sprintf("moved: pinned as %s, but the document gives %s", pin.Fingerprint, status.Current), "review it with `ocsnap pins repin`"
 }
 
 // unpinned returns the operations that need a pin and lack it.

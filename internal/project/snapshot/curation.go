@@ -72,7 +72,7 @@ func (s *Snapshot) checkCuration() (summary string, findings []checks.Finding, e
 	}
 	ids := operationIDs(document)
 	for _, f := range slices.Concat(rows.CheckPins(document), rows.CheckRows(document)) {
-		finding := findingf(f.Check, project.Shown(project.Curation), "%s", f.Message).At(f.Line)
+		finding := findingf(f.Check, project.Shown(project.Curation), "%s", f.Problem).Advise(f.Advice).At(f.Line)
 		if f.Line > 0 {
 			finding.Subject += fmt.Sprint(":", f.Line)
 		}

@@ -86,7 +86,7 @@ func (s *Snapshot) Server() (string, error) {
 // FindingsOf returns a recipe's refusals as findings.
 func FindingsOf(refusals []recipe.Refusal) (findings []checks.Finding) {
 	for _, refusal := range refusals {
-		f := findingf(refusal.Kind, refusal.Subject, "%s", refusal.Cause)
+		f := findingf(refusal.Kind, refusal.Subject, "%s", refusal.Cause).Advise(refusal.Advice)
 		if !strings.HasPrefix(f.File, project.Shown("")) {
 			f.File = "" // a tag, a commit or a file of upstream's
 		}

@@ -121,5 +121,5 @@ func (s *Snapshot) observe(ctx context.Context) ([]sourcewatch.Observation, erro
 }
 
 func watchFinding(o sourcewatch.Observation) checks.Finding {
-	return findingf("watch-"+string(o.Status), project.Shown(project.Watches), "%s", o)
+	return findingf("watch-"+string(o.Status), project.Shown(project.Watches), "%s", o.Summary()).Advise(o.Advice())
 }
