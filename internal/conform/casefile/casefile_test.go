@@ -76,7 +76,7 @@ func TestMistakesHaveTheirLine(t *testing.T) {
 		head + "  - replies: [txt: a]\n":                                 `:5: unknown key "txt"; did you mean "text"?`,
 		head + "  - replies:\n    - cut: true\n      status: 500\n":      `:7: an error reply takes only`,
 		head + "  - replies: [hold: first]\n  - release: frist\n":        `:6: no earlier reply has the hold "frist"; did you mean "first"?`,
-		head + "  - settle: suceeeded\n":                                  `did you mean "succeeded"?`,
+		head + "  - settle: suceeeded\n":                                 `did you mean "succeeded"?`,
 		head + "  - send: x\n":                                           `:5: "send" needs a socket`,
 		head + "  - {write: ../x, content: x}\n":                         `:5: "../x" is not a path within`,
 		head + "  - read: /etc/passwd\n":                                 `:5: "/etc/passwd" is not a path within`,
