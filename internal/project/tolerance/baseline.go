@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/ocsnap/ocsnap/internal/upstream"
 )
 
 // Baseline is the known behaviour that one server is judged against.
@@ -36,7 +38,7 @@ func nearest(releases []string, version, runtime string) (found string) {
 		return version
 	}
 	for _, release := range releases {
-		if runtimeOf(release) == runtime && (found == "" || compareVersions(release, version) <= 0) {
+		if runtimeOf(release) == runtime && (found == "" || upstream.CompareVersions(release, version) <= 0) {
 			found = release
 		}
 	}
@@ -48,7 +50,7 @@ func runtimeOf(version string) string {
 	switch {
 	case strings.HasPrefix(version, "0.0.0"):
 		return ""
-	case strings.HasPrefix(version, "0."), strings.HasPrefix(version, "1."):
+	case upstream.IsV1(version):
 		return "1.x"
 	}
 	return "2.x"

@@ -10,9 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/mod/semver"
-
 	"github.com/ocsnap/ocsnap/internal/project/caseid"
+	"github.com/ocsnap/ocsnap/internal/upstream"
 	"github.com/ocsnap/ocsnap/internal/userfile"
 )
 
@@ -89,11 +88,9 @@ func (s Set) Recorded() []string {
 	}
 	slices.Sort(versions)
 	versions = slices.Compact(versions)
-	slices.SortStableFunc(versions, compareVersions)
+	slices.SortStableFunc(versions, upstream.CompareVersions)
 	return versions
 }
-
-func compareVersions(a, b string) int { return semver.Compare("v"+a, "v"+b) }
 
 // Read reads a file of tolerances. Its errors are bad input.
 func Read(path string) (Set, error) {
