@@ -147,6 +147,9 @@ func evidence(t *testing.T, id string, m runfile.Mismatch) *regexp.Regexp {
 	}
 	if m.Rule == "claim" || m.In == traffic.InEvent {
 		if claimEvidence[id] == "" {
+			if *reproduceAll == "" {
+				t.Fatal("the sample has a claim that claimEvidence lacks")
+			}
 			t.Skip("claimEvidence does not say what shows it")
 		}
 		return regexp.MustCompile(claimEvidence[id])
