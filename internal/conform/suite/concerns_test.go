@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/ocsnap/ocsnap/internal/conform/proxytest"
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
 	"github.com/ocsnap/ocsnap/internal/conform/suite"
 	"github.com/ocsnap/ocsnap/internal/conform/suitetest"
@@ -92,7 +93,7 @@ func TestAScopedRunFailsOnlyForItsOwnOperations(t *testing.T) {
 	scoped := func(f fault) runner.Options {
 		o := using(options(t, f.caseID), suitetest.SmallClient...)
 		o.Writes = true
-		return attachedTo(t, real, proxy(real, f.route, f.apply), o)
+		return attachedTo(t, real, proxytest.Proxy(real, f.route, f.apply), o)
 	}
 	for _, f := range slices.Concat(bodyFaults, statusFaults, streamFaults) {
 		// The last two are of a declined operation: its event, and its effect on a check of the stream.
@@ -105,7 +106,7 @@ func TestAScopedRunFailsOnlyForItsOwnOperations(t *testing.T) {
 	deaf := using(scoped(event), "POST /api/session")
 	requireCaught(t, event, run(t, deaf))
 
-	drift := fault{route: "GET /openapi.json", apply: replaceInBody(`("operationId":"project.list","parameters":\[)`,
+	drift := fault{route: "GET /openapi.json", apply: proxytest.ReplaceInBody(`("operationId":"project.list","parameters":\[)`,
 		`${1}{"name":"needed","in":"query","required":true,"schema":{}},`), caseID: "document/matches-snapshot", mismatch: `needed`}
 	o := scoped(drift)
 	if result := run(t, o); result.Summary.Fail > 0 || len(result.Scope.SetAside) != 1 {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/coder/websocket"
 
+	"github.com/ocsnap/ocsnap/internal/conform/proxytest"
 	"github.com/ocsnap/ocsnap/internal/sandbox/launcher"
 )
 
@@ -17,7 +18,7 @@ import (
 // mismatch of the run must name the fault.
 type fault struct {
 	name, route string
-	apply       sabotage
+	apply       proxytest.Sabotage
 	caseID      string
 	mismatch    string // a regular expression
 	// waits marks a fault that only a deadline can catch.
@@ -44,124 +45,117 @@ const (
 )
 
 var bodyFaults = []fault{
-	{"field dropped", getSession, replaceInBody(`"projectID":"\w+",`, ""), create, `body /data/projectID: is required`, false},
-	{"field retyped", getSession, replaceInBody(`"cost":0`, `"cost":"0"`), create, `body /data/cost: got (a )?string`, false},
-	{"field null", getSession, replaceInBody(`"cost":0`, `"cost":null`), create, `body /data/cost: got null`, false},
-	{"field added", getSession, replaceInBody(`"cost":0`, `"cost":0,"extra":1`), create, `body /data/extra: is not a property`, false},
-	{"field repeated", getSession, replaceInBody(`"cost":0`, `"cost":0,"cost":1`), create, `cost`, false},
-	{"pattern broken", getSession, replaceInBody(`"id":"ses_`, `"id":"x_`), create, `body /data/id: .*\^ses`, false},
-	{"list item retyped", "GET /api/session", replaceInBody(`"cost":0`, `"cost":[]`), walk, `body /data/\*/cost: got (an )?array`, false},
-	{"wrapper renamed", "GET /api/session", replaceInBody(`^\{"data"`, `{"items"`), walk, `body /data: is required`, false},
-	{"value wrong but valid", getSession, replaceInBody(`"title":"[^"]*"`, `"title":"other"`), create, `"other"`, false},
-	{"error tag changed", getSession, replaceInBody(`SessionNotFoundError`, "StorageError"), missing, `status 404 body /_tag: .*StorageError`, false},
-	{"body cut", getSession, replaceInBody(`\}\}$`, ""), create, `body is not JSON`, false},
-	{"body with a tail", getSession, replaceInBody(`\}$`, "}{}"), create, `body is not JSON`, false},
-	{"body not UTF-8", getSession, replaceInBody(`"title":"`, "\"title\":\"\xff"), create, `body is not UTF-8`, false},
-	{"body empty", getSession, answer(200, jsonType, ""), create, `status 200 has an empty body`, false},
-	{"body endless", getSession, endless(jsonType, `{"data":"`, strings.Repeat("x", 64<<10)), create, `endless body`, false},
-	{"HTML for JSON", "GET /api/project", answer(200, "text/html", "<!doctype html>"), "derived/json-not-html/project.list", `web page fallback`, false},
-	{"HTML for the document", "GET /openapi.json", answer(200, "text/html", "<!doctype html>"), "document/matches-snapshot", `no usable document`, false},
-	{"document drifts", "GET /openapi.json", replaceInBody(`"/api/skill"`, `"/api/skills"`), "document/matches-snapshot", `skill`, false},
-	{"parameter declared twice", "GET /openapi.json", replaceInBody(`("operationId":"project.list","parameters":\[)`, `${1}{"name":"archived","in":"query","schema":{}},`),
+	{"field dropped", getSession, proxytest.ReplaceInBody(`"projectID":"\w+",`, ""), create, `body /data/projectID: is required`, false},
+	{"field retyped", getSession, proxytest.ReplaceInBody(`"cost":0`, `"cost":"0"`), create, `body /data/cost: got (a )?string`, false},
+	{"field null", getSession, proxytest.ReplaceInBody(`"cost":0`, `"cost":null`), create, `body /data/cost: got null`, false},
+	{"field added", getSession, proxytest.ReplaceInBody(`"cost":0`, `"cost":0,"extra":1`), create, `body /data/extra: is not a property`, false},
+	{"field repeated", getSession, proxytest.ReplaceInBody(`"cost":0`, `"cost":0,"cost":1`), create, `cost`, false},
+	{"pattern broken", getSession, proxytest.ReplaceInBody(`"id":"ses_`, `"id":"x_`), create, `body /data/id: .*\^ses`, false},
+	{"list item retyped", "GET /api/session", proxytest.ReplaceInBody(`"cost":0`, `"cost":[]`), walk, `body /data/\*/cost: got (an )?array`, false},
+	{"wrapper renamed", "GET /api/session", proxytest.ReplaceInBody(`^\{"data"`, `{"items"`), walk, `body /data: is required`, false},
+	{"value wrong but valid", getSession, proxytest.ReplaceInBody(`"title":"[^"]*"`, `"title":"other"`), create, `"other"`, false},
+	{"error tag changed", getSession, proxytest.ReplaceInBody(`SessionNotFoundError`, "StorageError"), missing, `status 404 body /_tag: .*StorageError`, false},
+	{"body cut", getSession, proxytest.ReplaceInBody(`\}\}$`, ""), create, `body is not JSON`, false},
+	{"body with a tail", getSession, proxytest.ReplaceInBody(`\}$`, "}{}"), create, `body is not JSON`, false},
+	{"body not UTF-8", getSession, proxytest.ReplaceInBody(`"title":"`, "\"title\":\"\xff"), create, `body is not UTF-8`, false},
+	{"body empty", getSession, proxytest.Answer(200, jsonType, ""), create, `status 200 has an empty body`, false},
+	{"body endless", getSession, proxytest.Endless(jsonType, `{"data":"`, strings.Repeat("x", 64<<10)), create, `endless body`, false},
+	{"HTML for JSON", "GET /api/project", proxytest.Answer(200, "text/html", "<!doctype html>"), "derived/json-not-html/project.list", `web page fallback`, false},
+	{"HTML for the document", "GET /openapi.json", proxytest.Answer(200, "text/html", "<!doctype html>"), "document/matches-snapshot", `no usable document`, false},
+	{"document drifts", "GET /openapi.json", proxytest.ReplaceInBody(`"/api/skill"`, `"/api/skills"`), "document/matches-snapshot", `skill`, false},
+	{"parameter declared twice", "GET /openapi.json", proxytest.ReplaceInBody(`("operationId":"project.list","parameters":\[)`, `${1}{"name":"archived","in":"query","schema":{}},`),
 		"document/well-formed", `~1api~1project/get/parameters/1.*archived`, false},
-	{"media type changed", getSession, tamper(func(r *httptest.ResponseRecorder) { r.Header().Set("Content-Type", "text/plain") }), create, `media type text/plain`, false},
+	{"media type changed", getSession, proxytest.Tamper(func(r *httptest.ResponseRecorder) { r.Header().Set("Content-Type", "text/plain") }), create, `media type text/plain`, false},
 }
 
 var statusFaults = []fault{
-	{"status undeclared", getSession, changeStatus(200, 202), create, `status 202 \(not declared\), want 200`, false},
-	{"status declared but wrong", getSession, answer(400, jsonType, `{"_tag":"InvalidRequestError","message":"x"}`), create, `status 400 \(InvalidRequestError\), want 200`, false},
-	{"missing session is a 400", getSession, changeStatus(404, 400), missing, `status 400 .*want 404`, false},
-	{"server error", getSession, answer(500, "", ""), create, `status 500 \(not declared, empty body\)`, false},
-	{"redirect", getSession, func(w http.ResponseWriter, r *http.Request, _ *upstream) {
+	{"status undeclared", getSession, proxytest.ChangeStatus(200, 202), create, `status 202 \(not declared\), want 200`, false},
+	{"status declared but wrong", getSession, proxytest.Answer(400, jsonType, `{"_tag":"InvalidRequestError","message":"x"}`), create, `status 400 \(InvalidRequestError\), want 200`, false},
+	{"missing session is a 400", getSession, proxytest.ChangeStatus(404, 400), missing, `status 400 .*want 404`, false},
+	{"server error", getSession, proxytest.Answer(500, "", ""), create, `status 500 \(not declared, empty body\)`, false},
+	{"redirect", getSession, func(w http.ResponseWriter, r *http.Request, _ *proxytest.Upstream) {
 		http.Redirect(w, r, "/api/info", http.StatusTemporaryRedirect)
 	}, create, `status 307`, false},
-	{"route gone", "GET /api/project", answer(404, "", ""), "derived/route-served/project.list", `route not served`, false},
-	{"method gone", "POST /api/session", answer(405, "", ""), "derived/route-served/session.create", `route not served: status 405`, false},
-	{"auth ignored", "GET /api/project", changeRequest(logIn), "derived/no-credential/project.list", `status 200, want 401`, false},
-	{"any password accepted", "GET /api/project", changeRequest(logIn), "derived/wrong-credential/project.list", `status 200, want 401`, false},
-	{"challenge missing", "GET /api/info", tamper(func(r *httptest.ResponseRecorder) { r.Header().Del("WWW-Authenticate") }), "auth/challenge", `scheme of the challenge`, false},
-	{"malformed body accepted", "PATCH /api/session/*", answer(204, "", ""), "derived/malformed-body/session.update", `status 204, want 400`, false},
-	{"required field not required", "POST /api/session/*/agent", answer(204, "", ""), "derived/missing-field/session.switchAgent", `without the field agent: status 204`, false},
-	{"wrong type accepted", "PATCH /api/session/*", answer(204, "", ""), "derived/wrong-type/session.update", `as the field title: status 204`, false},
-	{"unknown id accepted", "PATCH /api/session/*", answer(204, "", ""), "derived/unknown-id/session.update", `status 204, want 404`, false},
-	{"location ignored", "GET /api/location", withoutQuery("location[directory]"), "derived/unknown-location/location.get", `status 200, want 404`, false},
-	{"cursor loop", "GET /api/session", replaceInBody(`"next":"[^"]+"`, `"next":"again"`).after(rewind()), walk, `cursors .* loop`, false},
-	{"limit ignored", "GET /api/session", withoutQuery("limit"), walk, `pages in ascending order`, false},
-	{"connection reset", getSession, func(http.ResponseWriter, *http.Request, *upstream) { panic(http.ErrAbortHandler) }, create, `no answer$`, false},
-	{"length beyond the body", getSession, func(w http.ResponseWriter, _ *http.Request, _ *upstream) {
+	{"route gone", "GET /api/project", proxytest.Answer(404, "", ""), "derived/route-served/project.list", `route not served`, false},
+	{"method gone", "POST /api/session", proxytest.Answer(405, "", ""), "derived/route-served/session.create", `route not served: status 405`, false},
+	{"auth ignored", "GET /api/project", proxytest.ChangeRequest(logIn), "derived/no-credential/project.list", `status 200, want 401`, false},
+	{"any password accepted", "GET /api/project", proxytest.ChangeRequest(logIn), "derived/wrong-credential/project.list", `status 200, want 401`, false},
+	{"challenge missing", "GET /api/info", proxytest.Tamper(func(r *httptest.ResponseRecorder) { r.Header().Del("WWW-Authenticate") }), "auth/challenge", `scheme of the challenge`, false},
+	{"malformed body accepted", "PATCH /api/session/*", proxytest.Answer(204, "", ""), "derived/malformed-body/session.update", `status 204, want 400`, false},
+	{"required field not required", "POST /api/session/*/agent", proxytest.Answer(204, "", ""), "derived/missing-field/session.switchAgent", `without the field agent: status 204`, false},
+	{"wrong type accepted", "PATCH /api/session/*", proxytest.Answer(204, "", ""), "derived/wrong-type/session.update", `as the field title: status 204`, false},
+	{"unknown id accepted", "PATCH /api/session/*", proxytest.Answer(204, "", ""), "derived/unknown-id/session.update", `status 204, want 404`, false},
+	{"location ignored", "GET /api/location", proxytest.WithoutQuery("location[directory]"), "derived/unknown-location/location.get", `status 200, want 404`, false},
+	{"cursor loop", "GET /api/session", proxytest.ReplaceInBody(`"next":"[^"]+"`, `"next":"again"`).After(rewind()), walk, `cursors .* loop`, false},
+	{"limit ignored", "GET /api/session", proxytest.WithoutQuery("limit"), walk, `pages in ascending order`, false},
+	{"connection reset", getSession, func(http.ResponseWriter, *http.Request, *proxytest.Upstream) { panic(http.ErrAbortHandler) }, create, `no answer$`, false},
+	{"length beyond the body", getSession, func(w http.ResponseWriter, _ *http.Request, _ *proxytest.Upstream) {
 		w.Header().Set("Content-Length", "100")
-		_ = write(w, "{")
+		_ = proxytest.Write(w, "{")
 	}, create, `without a whole body$`, false},
-	{"write lost", "PATCH /api/session/*", answer(204, "", ""), delivers, `events of the session: got \["session.created","session.deleted"\]`, false},
-	{"stall", getSession, stall, create, `no answer in time`, true},
-	{"body trickles", getSession, func(w http.ResponseWriter, r *http.Request, _ *upstream) { trickle(w, r, " ") }, create, `without a whole body in time`, true},
+	{"write lost", "PATCH /api/session/*", proxytest.Answer(204, "", ""), delivers, `events of the session: got \["session.created","session.deleted"\]`, false},
+	{"stall", getSession, proxytest.Stall, create, `no answer in time`, true},
+	{"body trickles", getSession, func(w http.ResponseWriter, r *http.Request, _ *proxytest.Upstream) { trickle(w, r, " ") }, create, `without a whole body in time`, true},
 }
 
 var streamFaults = []fault{
-	{"event field dropped", liveStream, replaceInEvent("session.created", `"projectID":"\w+",`, ""), create, `^event session.created: /data/projectID: is required`, false},
-	{"event field retyped", liveStream, replaceInEvent("session.created", `"created":(\d+)`, `"created":"$1"`), create, `^event session.created: /created: got (a )?string`, false},
-	{"event type unknown", liveStream, replaceInEvent("session.renamed", `session.renamed`, "session.retitled"), delivers, `event session.retitled: the document has no such event type`, false},
-	{"event not JSON", liveStream, replaceInEvent("session.renamed", `\}\n`, "\n"), delivers, `event without a type: is not JSON`, false},
-	{"event lost", liveStream, onEvent("session.renamed", func(io.Writer, string) error { return nil }), delivers, `events of the session: got \["session.created","session.deleted"\]`, false},
-	{"event repeated", liveStream, onEvent("session.created", func(w io.Writer, f string) error { return write(w, f, f) }), delivers, `event session.created: repeated`, false},
-	{"events reordered", liveStream, editFrames(holdBack("session.created", "session.renamed")), delivers, `event session.created: out of order`, false},
-	{"sequence stuck", liveStream, replaceInEvent("session.renamed", `"seq":\d+`, `"seq":0`), delivers, `event session.renamed: out of order`, false},
-	{"greeting missing", liveStream, replaceInEvent("server.connected", `server.connected`, "agent.updated"), outlives, `first event: got "agent.updated"`, false},
-	{"stream closed after the greeting", liveStream, onEvent("server.connected", func(w io.Writer, f string) error { _ = write(w, f); return errEnd }),
+	{"event field dropped", liveStream, proxytest.ReplaceInEvent("session.created", `"projectID":"\w+",`, ""), create, `^event session.created: /data/projectID: is required`, false},
+	{"event field retyped", liveStream, proxytest.ReplaceInEvent("session.created", `"created":(\d+)`, `"created":"$1"`), create, `^event session.created: /created: got (a )?string`, false},
+	{"event type unknown", liveStream, proxytest.ReplaceInEvent("session.renamed", `session.renamed`, "session.retitled"), delivers, `event session.retitled: the document has no such event type`, false},
+	{"event not JSON", liveStream, proxytest.ReplaceInEvent("session.renamed", `\}\n`, "\n"), delivers, `event without a type: is not JSON`, false},
+	{"event lost", liveStream, proxytest.OnEvent("session.renamed", func(io.Writer, string) error { return nil }), delivers, `events of the session: got \["session.created","session.deleted"\]`, false},
+	{"event repeated", liveStream, proxytest.OnEvent("session.created", func(w io.Writer, f string) error { return proxytest.Write(w, f, f) }), delivers, `event session.created: repeated`, false},
+	{"events reordered", liveStream, proxytest.EditFrames(holdBack("session.created", "session.renamed")), delivers, `event session.created: out of order`, false},
+	{"sequence stuck", liveStream, proxytest.ReplaceInEvent("session.renamed", `"seq":\d+`, `"seq":0`), delivers, `event session.renamed: out of order`, false},
+	{"greeting missing", liveStream, proxytest.ReplaceInEvent("server.connected", `server.connected`, "agent.updated"), outlives, `first event: got "agent.updated"`, false},
+	{"stream closed after the greeting", liveStream, proxytest.OnEvent("server.connected", func(w io.Writer, f string) error { _ = proxytest.Write(w, f); return proxytest.ErrEnd }),
 		outlives, `the stream ended before event session.created of session ses_`, false},
-	{"frame cut", liveStream, onEvent("session.created", func(w io.Writer, f string) error { _ = write(w, f[:len(f)/2]); return errEnd }),
+	{"frame cut", liveStream, proxytest.OnEvent("session.created", func(w io.Writer, f string) error { _ = proxytest.Write(w, f[:len(f)/2]); return proxytest.ErrEnd }),
 		outlives, `ended in the middle of a frame`, false},
-	{"frame endless", liveStream, endless(sseType, "data: ", strings.Repeat("x", 64<<10)), outlives, `a frame is longer than`, false},
-	{"stream is JSON", liveStream, answer(200, jsonType, "{}"), outlives, `status 200 has media type application/json`, false},
-	{"only keep-alives", liveStream, func(w http.ResponseWriter, r *http.Request, _ *upstream) {
+	{"frame endless", liveStream, proxytest.Endless(sseType, "data: ", strings.Repeat("x", 64<<10)), outlives, `a frame is longer than`, false},
+	{"stream is JSON", liveStream, proxytest.Answer(200, jsonType, "{}"), outlives, `status 200 has media type application/json`, false},
+	{"only keep-alives", liveStream, func(w http.ResponseWriter, r *http.Request, _ *proxytest.Upstream) {
 		w.Header().Set("Content-Type", sseType)
-		_ = write(w, `data: {"id":"evt_1","type":"server.connected","data":{}}`, "\n\n")
+		_ = proxytest.Write(w, `data: {"id":"evt_1","type":"server.connected","data":{}}`, "\n\n")
 		trickle(w, r, ": heartbeat\n\n")
 	}, outlives, `^event session.created of session ses_\* did not arrive`, true},
-	{"one family of events stops", liveStream, onEvent("session.created", func(io.Writer, string) error { return nil }),
+	{"one family of events stops", liveStream, proxytest.OnEvent("session.created", func(io.Writer, string) error { return nil }),
 		outlives, `^event session.created of session ses_\* did not arrive`, true},
 }
 
 var socketFaults = []fault{
-	{"upgrade refused", ptySocket, answer(400, "", ""), roundTrip, `status 400 \(empty body\), want 101`, false},
-	{"upgrade with a wrong key", ptySocket, func(w http.ResponseWriter, _ *http.Request, _ *upstream) {
+	{"upgrade refused", ptySocket, proxytest.Answer(400, "", ""), roundTrip, `status 400 \(empty body\), want 101`, false},
+	{"upgrade with a wrong key", ptySocket, func(w http.ResponseWriter, _ *http.Request, _ *proxytest.Upstream) {
 		conn, _, _ := http.NewResponseController(w).Hijack()
-		_ = write(conn, "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Accept: x\r\n\r\n")
+		_ = proxytest.Write(conn, "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Accept: x\r\n\r\n")
 		_ = conn.Close()
 	}, roundTrip, `no valid answer to the upgrade`, false},
-	{"upgrade without auth", ptySocket, changeRequest(logIn), "pty/upgrade/credential", `status 101, want 401`, false},
-	{"ticket ignored", ptySocket, withoutQuery("ticket").after(changeRequest(logIn)), "pty/upgrade/ticket", `status 101, want 403`, false},
-	{"replay cursor ignored", ptySocket, withoutQuery("cursor"), "pty/cursor/resume", `the replay from 3`, false},
-	{"opcodes swapped", ptySocket, socketEdit{text: client.binary, binary: client.text}.apply, cursorOmits, `binary frame`, false},
-	{"cursor frame repeated", ptySocket, socketEdit{binary: func(c client, s string) error { _ = c.binary(s); return c.binary(s) }}.apply,
+	{"upgrade without auth", ptySocket, proxytest.ChangeRequest(logIn), "pty/upgrade/credential", `status 101, want 401`, false},
+	{"ticket ignored", ptySocket, proxytest.WithoutQuery("ticket").After(proxytest.ChangeRequest(logIn)), "pty/upgrade/ticket", `status 101, want 403`, false},
+	{"replay cursor ignored", ptySocket, proxytest.WithoutQuery("cursor"), "pty/cursor/resume", `the replay from 3`, false},
+	{"opcodes swapped", ptySocket, proxytest.SocketEdit{Text: proxytest.Client.Binary, Binary: proxytest.Client.Text}.Apply, cursorOmits, `binary frame`, false},
+	{"cursor frame repeated", ptySocket, proxytest.SocketEdit{Binary: func(c proxytest.Client, s string) error { _ = c.Binary(s); return c.Binary(s) }}.Apply,
 		roundTrip, `a binary frame came after the cursor frame`, false},
-	{"cursor wrong", ptySocket, socketEdit{binary: func(c client, s string) error { return c.binary(strings.Replace(s, ":7", ":8", 1)) }}.apply,
+	{"cursor wrong", ptySocket, proxytest.SocketEdit{Binary: func(c proxytest.Client, s string) error { return c.Binary(strings.Replace(s, ":7", ":8", 1)) }}.Apply,
 		cursorOmits, `the cursor frame .*: got 8, want 7`, false},
-	{"output corrupted", ptySocket, socketEdit{text: func(c client, s string) error { return c.text(strings.ToUpper(s)) }}.apply, cursorOmits, `the output is not "hello`, false},
-	{"text not UTF-8", ptySocket, socketEdit{text: func(c client, s string) error { return c.text("\xff" + s) }}.apply, cursorOmits, `a text frame is not UTF-8`, false},
-	{"message too long", ptySocket, socketEdit{text: func(c client, _ string) error { return c.text(strings.Repeat("x", 17<<20)) }}.apply, cursorOmits, `a frame is longer than`, false},
-	{"socket dropped", ptySocket, socketEdit{text: func(client, string) error { return errEnd }}.apply, cursorOmits, `closed with code 1006`, false},
-	{"close code changed", ptySocket, socketEdit{close: func(c client, _ websocket.StatusCode) { _ = c.Close(1011, "") }}.apply, closeOnExit, `the close code: got 1011, want 1000`, false},
-	{"close frame missing", ptySocket, socketEdit{close: func(client, websocket.StatusCode) {}}.apply, closeOnExit, `the close code: got 1006, want 1000`, false},
-	{"input dropped", ptySocket, socketEdit{dropInput: true}.apply, roundTrip, `no message arrived`, true},
-	{"cursor frame missing", ptySocket, socketEdit{binary: func(client, string) error { return nil }}.apply, cursorOmits, `no message arrived`, true},
+	{"output corrupted", ptySocket, proxytest.SocketEdit{Text: func(c proxytest.Client, s string) error { return c.Text(strings.ToUpper(s)) }}.Apply, cursorOmits, `the output is not "hello`, false},
+	{"text not UTF-8", ptySocket, proxytest.SocketEdit{Text: func(c proxytest.Client, s string) error { return c.Text("\xff" + s) }}.Apply, cursorOmits, `a text frame is not UTF-8`, false},
+	{"message too long", ptySocket, proxytest.SocketEdit{Text: func(c proxytest.Client, _ string) error { return c.Text(strings.Repeat("x", 17<<20)) }}.Apply, cursorOmits, `a frame is longer than`, false},
+	{"socket dropped", ptySocket, proxytest.SocketEdit{Text: func(proxytest.Client, string) error { return proxytest.ErrEnd }}.Apply, cursorOmits, `closed with code 1006`, false},
+	{"close code changed", ptySocket, proxytest.SocketEdit{Close: func(c proxytest.Client, _ websocket.StatusCode) { _ = c.Close(1011, "") }}.Apply, closeOnExit, `the close code: got 1011, want 1000`, false},
+	{"close frame missing", ptySocket, proxytest.SocketEdit{Close: func(proxytest.Client, websocket.StatusCode) {}}.Apply, closeOnExit, `the close code: got 1006, want 1000`, false},
+	{"input dropped", ptySocket, proxytest.SocketEdit{DropInput: true}.Apply, roundTrip, `no message arrived`, true},
+	{"cursor frame missing", ptySocket, proxytest.SocketEdit{Binary: func(proxytest.Client, string) error { return nil }}.Apply, cursorOmits, `no message arrived`, true},
 }
 
-func logIn(r *http.Request, real *upstream) { r.SetBasicAuth(launcher.User, real.server.Password) }
-
-// after puts a sabotage in front of another one.
-func (s sabotage) after(inner sabotage) sabotage {
-	return func(w http.ResponseWriter, r *http.Request, real *upstream) {
-		behind := *real
-		behind.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { inner(w, r, real) })
-		s(w, r, &behind)
-	}
+func logIn(r *http.Request, real *proxytest.Upstream) {
+	r.SetBasicAuth(launcher.User, real.Server.Password)
 }
 
 // rewind answers a request with a cursor as it answered the last one without.
-func rewind() sabotage {
+func rewind() proxytest.Sabotage {
 	var first string
-	return changeRequest(func(r *http.Request, _ *upstream) {
+	return proxytest.ChangeRequest(func(r *http.Request, _ *proxytest.Upstream) {
 		if r.URL.Query().Has("cursor") {
 			r.URL.RawQuery = first
 		}
@@ -170,7 +164,7 @@ func rewind() sabotage {
 }
 
 func trickle(w http.ResponseWriter, r *http.Request, piece string) {
-	for write(w, piece) == nil && http.NewResponseController(w).Flush() == nil {
+	for proxytest.Write(w, piece) == nil && http.NewResponseController(w).Flush() == nil {
 		select {
 		case <-time.After(100 * time.Millisecond):
 		case <-r.Context().Done():
@@ -182,19 +176,19 @@ func trickle(w http.ResponseWriter, r *http.Request, piece string) {
 var sessionOfFrame = regexp.MustCompile(`ses_\w+`)
 
 // holdBack sends a session's early event after its late one.
-func holdBack(early, late string) func() frameEdit {
-	return func() frameEdit {
+func holdBack(early, late string) func() proxytest.FrameEdit {
+	return func() proxytest.FrameEdit {
 		held := map[string]string{}
 		return func(w io.Writer, frame string) error {
 			session := sessionOfFrame.FindString(frame)
 			switch {
-			case isEvent(frame, early):
+			case proxytest.IsEvent(frame, early):
 				held[session] = frame
 				return nil
-			case isEvent(frame, late):
-				return write(w, frame, held[session])
+			case proxytest.IsEvent(frame, late):
+				return proxytest.Write(w, frame, held[session])
 			}
-			return write(w, frame)
+			return proxytest.Write(w, frame)
 		}
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ocsnap/ocsnap/internal/conform/proxytest"
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
 	"github.com/ocsnap/ocsnap/internal/conform/suite"
@@ -60,7 +61,7 @@ func run(t testing.TB, o runner.Options) *runfile.Run {
 	return result
 }
 
-func realServer(t *testing.T) *upstream {
+func realServer(t *testing.T) *proxytest.Upstream {
 	t.Helper()
 	program, err := launcher.Resolve(t.Context(), options(t).Server)
 	if err != nil {
@@ -75,16 +76,16 @@ func realServer(t *testing.T) *upstream {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return newUpstream(server)
+	return proxytest.NewUpstream(server)
 }
 
 // attachedTo serves a handler under a base path, and aims options at it.
-func attachedTo(t *testing.T, real *upstream, handler http.Handler, o runner.Options) runner.Options {
+func attachedTo(t *testing.T, real *proxytest.Upstream, handler http.Handler, o runner.Options) runner.Options {
 	front := httptest.NewUnstartedServer(http.StripPrefix(basePath, handler))
 	front.Config.ErrorLog = log.New(io.Discard, "", 0)
 	front.Start()
 	t.Cleanup(front.Close)
-	o.Server, o.URL, o.Password, o.Disposable = "", front.URL+basePath+"/", real.server.Password, true
+	o.Server, o.URL, o.Password, o.Disposable = "", front.URL+basePath+"/", real.Server.Password, true
 	return o
 }
 
@@ -114,7 +115,7 @@ func TestEveryFaultIsCaught(t *testing.T) {
 			if f.waits {
 				o.Patience = shortPatience
 			}
-			requireCaught(t, f, run(t, attachedTo(t, real, proxy(real, f.route, f.apply), o)))
+			requireCaught(t, f, run(t, attachedTo(t, real, proxytest.Proxy(real, f.route, f.apply), o)))
 		})
 	}
 	var waiting sync.WaitGroup
@@ -162,24 +163,15 @@ func watchHeap(t *testing.T) (peak func() uint64) {
 }
 
 // launchedBehind puts a faulty proxy, inside the seal, before the server that a run launches.
-func launchedBehind(t *testing.T, route string, apply sabotage, o runner.Options) runner.Options {
-	o.Front = func(server *launcher.Server) (string, error) {
-		listener, err := server.Seal.Listen(0)
-		if err != nil {
-			return "", err
-		}
-		front := &http.Server{Handler: proxy(newUpstream(server), route, apply), ErrorLog: log.New(io.Discard, "", 0)}
-		go func() { _ = front.Serve(listener) }()
-		t.Cleanup(func() { _ = front.Close() })
-		return "http://" + listener.Addr().String(), nil
-	}
+func launchedBehind(t *testing.T, route string, apply proxytest.Sabotage, o runner.Options) runner.Options {
+	o.Front = proxytest.Front(t, route, apply)
 	return o
 }
 
 func TestHistoryUnreadableAfterAcceptedPrompt(t *testing.T) {
 	testenv.Live(t)
 	f := fault{
-		route: "GET /api/session/*/message", apply: answer(400, jsonType, `{"_tag":"InvalidRequestError","message":"stored value"}`),
+		route: "GET /api/session/*/message", apply: proxytest.Answer(400, jsonType, `{"_tag":"InvalidRequestError","message":"stored value"}`),
 		caseID: "regression/readable-after-write", mismatch: `message: status 400 \(InvalidRequestError\), want 200`,
 	}
 	requireCaught(t, f, run(t, launchedBehind(t, f.route, f.apply, options(t, f.caseID))))
@@ -189,11 +181,11 @@ func TestHistoryUnreadableAfterAcceptedPrompt(t *testing.T) {
 func TestAToleratedStatusExcusesNoBody(t *testing.T) {
 	testenv.Live(t)
 	for _, f := range []fault{{
-		route: "POST /api/experimental/session/*/terminal", apply: replaceInBody(`"pid":\d+`, `"pid":"none"`),
+		route: "POST /api/experimental/session/*/terminal", apply: proxytest.ReplaceInBody(`"pid":\d+`, `"pid":"none"`),
 		caseID: "persistent-pty/missing-folder", mismatch: `terminal: status 200 body /data/pid: got string`,
 	}, {
 		route: "POST /api/integration/*/connect/oauth/*/complete",
-		apply: tamper(func(res *httptest.ResponseRecorder) {
+		apply: proxytest.Tamper(func(res *httptest.ResponseRecorder) {
 			res.Header().Set("Content-Type", "text/html")
 			res.Body.WriteString("<html><pre>Error: rejected\n    at complete (oauth.ts:1)</pre></html>")
 		}),
@@ -210,19 +202,19 @@ func TestServerLostMidRun(t *testing.T) {
 	testenv.Live(t)
 	var hung atomic.Bool
 	for name, test := range map[string]struct {
-		apply sabotage
+		apply proxytest.Sabotage
 		want  string
 	}{
-		"crash": {changeRequest(func(r *http.Request, real *upstream) {
+		"crash": {proxytest.ChangeRequest(func(r *http.Request, real *proxytest.Upstream) {
 			if r.URL.Path == "/api/project" {
-				_ = real.server.Process.Signal(syscall.SIGKILL)
-				<-real.server.Process.Done()
+				_ = real.Server.Process.Signal(syscall.SIGKILL)
+				<-real.Server.Process.Done()
 			}
 		}), "killed"},
-		"hang": {func(w http.ResponseWriter, r *http.Request, real *upstream) {
+		"hang": {func(w http.ResponseWriter, r *http.Request, real *proxytest.Upstream) {
 			if hung.Load() || r.URL.Path == "/api/project" {
 				hung.Store(true)
-				stall(w, r, real)
+				proxytest.Stall(w, r, real)
 				return
 			}
 			real.ServeHTTP(w, r)
