@@ -45,6 +45,7 @@ func Cases(base runner.Case, open func(*runner.T) Door) []runner.Case {
 		variant("ticket-target", "A ticket opens only what it was minted for, and a try elsewhere does not spend it.",
 			func(t *runner.T, d Door) { ticketTarget(t, d, open(t)) }),
 		variant("mint", "Minting a ticket needs the header x-opencode-ticket: 1 and a trusted origin.", mint),
+		variant("mint-header", HeaderClaim, func(t *runner.T, d Door) { DeclaresHeader(t, d.Mint, d.Target) }),
 		variant("origins", "Only the loopback and opencode's own apps may upgrade from a browser.", origins),
 		variant("plain-get", "A GET that asks for no upgrade is refused with 400.", plainGet),
 		expiry,

@@ -10,7 +10,7 @@ import (
 
 // Cases returns the family's cases.
 func Cases() []runner.Case {
-	return slices.Concat(targetingCases, projectCases, instanceCases)
+	return slices.Concat(targetingCases, projectCases, instanceCases, nullCases)
 }
 
 type resolved struct {
