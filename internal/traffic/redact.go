@@ -15,12 +15,21 @@ import (
 // Redacted stands in for a secret. It needs no escaping in JSON or a URL.
 const Redacted = "REDACTED"
 
+var (
+	// A name with one of these endings holds a secret wherever it occurs, as a JSON
+	// member, query parameter or header.
+	secretEndings = []string{
+		"password", "passwd", "secret", "ticket", "token", "authorization", "cookie",
+		"apikey", "api_key", "api-key", "accesskey", "access_key", "access-key", "privatekey", "private_key", "private-key",
+	}
+	// credentialWords do so only on credentialRoutes: a form field has a key too.
+	credentialWords = []string{"key", "code", "access", "refresh"}
+
+	secretNames     = `[\w.-]*(?:` + strings.Join(secretEndings, "|") + `)`
+	credentialNames = strings.Join(credentialWords, "|")
+)
+
 const (
-	// secretNames hold a secret wherever they occur, as a JSON member, query
-	// parameter or header.
-	secretNames = `[\w.-]*(?:password|passwd|secret|ticket|token|api[_-]?key|access[_-]?key|private[_-]?key|authorization|cookie)`
-	// credentialNames do so only on credentialRoutes: a form field has a key too.
-	credentialNames = `key|code|access|refresh`
 	// jsonString also matches a string that the end of the text cuts short.
 	jsonString = `"((?:[^"\\]|\\.)*)("|\\?$)`
 	// minLearned keeps a short test value such as "key" from being wiped out of
@@ -81,6 +90,9 @@ func (r *Redactor) full() bool {
 
 // learn registers the secrets that a JSON body holds under a telling name.
 func (r *Redactor) learn(route string, body []byte) {
+	if !mayNameSecret(string(body)) {
+		return
+	}
 	for _, m := range membersFor(route).FindAllSubmatch(body, -1) {
 		// An error's code, such as "invalid_cwd", is a word and not a secret.
 		if value := string(m[2]); len(value) >= minLearned && strings.Trim(value, "abcdefghijklmnopqrstuvwxyz_.") != "" && !r.full() {
@@ -97,7 +109,7 @@ func (r *Redactor) Text(s string) string {
 // body is Text for what was sent to or from a route.
 func (r *Redactor) body(route, s string) string {
 	s = r.known().Replace(s)
-	if strings.Contains(s, `":`) {
+	if mayNameSecret(s) {
 		s = membersFor(route).ReplaceAllString(s, `${1}"`+Redacted+`"`)
 	}
 	if strings.Contains(s, "=") || strings.Contains(s, "/auth/") {
@@ -133,6 +145,13 @@ func (r *Redactor) known() *strings.Replacer {
 		r.replacer = strings.NewReplacer(pairs...)
 	}
 	return r.replacer
+}
+
+// mayNameSecret spares most bodies the search for members, which is the costliest part of judging them.
+func mayNameSecret(text string) bool {
+	text = strings.ToLower(text)
+	named := func(ending string) bool { return strings.Contains(text, ending+`"`) }
+	return slices.ContainsFunc(secretEndings, named) || slices.ContainsFunc(credentialWords, named)
 }
 
 func membersFor(route string) *regexp.Regexp {
