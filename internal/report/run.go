@@ -109,6 +109,7 @@ func (p proof) outline() outline {
 		gapFold(v.Run),
 		when(len(v.Refused) > 0, section{ID: "refused", Title: "Outbound requests that the seal refused", Body: parts{lines(v.Refused...)}}),
 		in(markdown, v.lackingOperations()),
+		in(^html, v.inputSection()),
 		in(html, v.coverageSections()),
 	}
 	return o
@@ -155,6 +156,7 @@ func (v *runView) counts() facts {
 	return facts{
 		words("cases", fmt.Sprintf("%d pass, %d tolerated, %d fail, %d error, %d skipped", s.Pass, s.Tolerated, s.Fail, s.Error, s.Skipped)),
 		words("operations", fmt.Sprintf("%d of %d succeeded", s.OperationsSucceeded, s.Operations)),
+		words("inputs", v.inputCount()),
 		words("statuses", v.StatusTally.String()),
 		words("event types", events),
 		words("result", fmt.Sprintf("%s (%.1fs)", result, v.Seconds)),
@@ -214,7 +216,7 @@ func (v *runView) coverageSections() parts {
 				code{"sh", reproduce.Serve(v.Run)}),
 		}},
 		families("operations", v.OperationGroups(), operationRow.item, func(rows []operationRow) string { return counted(len(rows), "operation") }),
-		events, cases,
+		v.inputSection(), events, cases,
 	}
 }
 
@@ -232,6 +234,7 @@ func (op operationRow) item() item {
 		when(op.Why != "", prose{op.Why, op.Tone}),
 		facts{words("transport", strings.TrimPrefix(op.Transport, "http"))},
 		badges{Marks: op.StatusMarks},
+		inputTable(op.Inputs),
 		items(each(op.Differences, func(d *difference) item { return item{Link: anchor("difference", d.ID), Title: d.Title} })),
 	}}
 	for i, x := range op.Examples {

@@ -27,6 +27,7 @@ type operationRow struct {
 	state
 	Name        string // unique within the run
 	StatusMarks []mark
+	Inputs      []runfile.Input
 	Differences []*difference
 }
 
@@ -39,8 +40,12 @@ func newRunView(run *runfile.Run) *runView {
 	v := &runView{Run: run, Differences: differences(run)}
 	var operations, statuses, events []state
 	failing, taken := failingRoutes(run), map[string]bool{"": true}
+	inputs := map[string][]runfile.Input{}
+	for _, in := range run.Inputs {
+		inputs[in.Operation] = append(inputs[in.Operation], in)
+	}
 	for _, op := range run.Operations {
-		row := operationRow{Operation: op, state: operationState(op, failing[route(op)]), Name: op.ID, StatusMarks: statusMarks(op)}
+		row := operationRow{Operation: op, state: operationState(op, failing[route(op)]), Name: op.ID, StatusMarks: statusMarks(op), Inputs: inputs[route(op)]}
 		if taken[row.Name] {
 			row.Name = route(op)
 		}

@@ -57,6 +57,7 @@ func TestMistakesHaveTheirLine(t *testing.T) {
 		head + "\t- call: x\n":                                           `indent with spaces`,
 		head + "  - {call: GET /api/session/{sessionID}}\n":              `put quotes around`,
 		head + "  - call: GET /api/sesion\n":                             `:5: unknown operation "GET /api/sesion"; did you mean "GET /api/session"?`,
+		head + "  - {call: GET /api/session, shows: [limt]}\n":           `:5: GET /api/session has no input "limt"; did you mean "limit"?`,
 		head + "  - call: session.list\n":                                `:5: an operation is named by its method and path; did you mean "GET /api/session"?`,
 		head + "  - call: GET /api/info\n    path: [x]\n":                `:6: GET /api/info takes 0 values in "path", not 1`,
 		head + "  - call: GET /api/pty/{ptyID}\n":                        `:5: the step needs "path", or an earlier step that keeps $ptyID`,

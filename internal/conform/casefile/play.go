@@ -57,6 +57,7 @@ func (c *Case) play(t *runner.T) {
 			t.Logf("line %d: %s", s.tree.Place.Line, s.verb)
 		}
 		p.step(s)
+		t.Shows(s.operation(), s.Shows...)
 	}
 }
 

@@ -23,6 +23,8 @@ type step struct {
 	Status        int    `json:"status"`
 	ExpectHeaders data   `json:"expectHeaders"`
 
+	Shows []string `json:"shows"`
+
 	Session data           `json:"session"`
 	Prompt  string         `json:"prompt"`
 	Replies data           `json:"replies"`
@@ -66,7 +68,7 @@ type step struct {
 }
 
 const (
-	requestKeys = " path query headers noAuth noLocation invalid status expectHeaders "
+	requestKeys = " path query headers noAuth noLocation invalid status expectHeaders shows "
 	checkKeys   = " expect differs contains lacks count present missing keep "
 )
 
@@ -75,8 +77,8 @@ const (
 var verbs = []struct{ name, keys string }{
 	{"call", requestKeys + "body raw" + checkKeys},
 	{"connect", requestKeys + "as" + checkKeys},
-	{"session", "as" + checkKeys},
-	{"prompt", "of body replies settle" + checkKeys},
+	{"session", "as shows" + checkKeys},
+	{"prompt", "of body replies settle shows" + checkKeys},
 	{"replies", "of when"},
 	{"release", ""},
 	{"settle", "of" + checkKeys},

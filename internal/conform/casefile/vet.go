@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/ocsnap/ocsnap/internal/conform/inputs"
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
 	"github.com/ocsnap/ocsnap/internal/document/api"
 	"github.com/ocsnap/ocsnap/internal/project/tolerance"
@@ -69,6 +70,11 @@ func (c *Case) Vet(documents []*api.Model, tolerances []tolerance.Tolerance) err
 				return c.file.Errorf(s.pointer+"/"+key, "%s", problem)
 			}
 		}
+		for i, name := range s.Shows {
+			if known := inputsOf(s.operation(), documents); known != nil && !slices.Contains(known, name) {
+				return c.file.Errorf(fmt.Sprintf("%s/shows/%d", s.pointer, i), "%s has no input %q%s", s.operation(), name, userfile.DidYouMean(name, known))
+			}
+		}
 		for i, name := range s.events() {
 			if hint, unknown := unknownEvent(name, documents); unknown && !tolerated(eventGone(name)) {
 				return c.file.Errorf(fmt.Sprintf("%s/%s/%d", s.pointer, s.verb, i), "unknown event %q%s", name, hint)
@@ -112,4 +118,17 @@ func unknownEvent(name string, documents []*api.Model) (hint string, unknown boo
 		}
 	}
 	return userfile.DidYouMean(name, known), known != nil
+}
+
+// inputsOf returns nil if no document has the operation.
+func inputsOf(operation string, documents []*api.Model) (names []string) {
+	for _, doc := range documents {
+		if op := doc.Find(operation); op != nil {
+			names = append([]string{}, names...)
+			for _, in := range inputs.Of(op) {
+				names = append(names, in.Name)
+			}
+		}
+	}
+	return names
 }

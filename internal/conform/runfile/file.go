@@ -46,7 +46,7 @@ func Read(path string) (*Run, error) {
 	if err := json.Unmarshal(data, &r); err != nil {
 		return nil, badinput.Errorf("%s: damaged run: %w; %s", path, err, remedy)
 	}
-	rows := len(r.Cases) + len(r.Operations) + len(r.Events)
+	rows := len(r.Cases) + len(r.Operations) + len(r.Events) + len(r.Inputs)
 	for i, c := range r.Cases {
 		rows += len(c.Mismatches) + len(c.Stale) + len(c.Transcript) + len(c.Scenario)
 		switch c.Outcome {
@@ -59,7 +59,7 @@ func Read(path string) (*Run, error) {
 		rows += len(op.Examples)
 	}
 	if rows > maxRows {
-		return nil, badinput.Errorf("%s: more cases, mismatches, steps, operations and event types than the limit of %d", path, maxRows)
+		return nil, badinput.Errorf("%s: more cases, mismatches, steps, operations, inputs and event types than the limit of %d", path, maxRows)
 	}
 	r.Summary = r.Count()
 	return &r, nil

@@ -66,6 +66,8 @@ type Run struct {
 	Cases      []Case               `json:"cases"`      // sorted by id
 	Operations []recorded.Operation `json:"operations"` // every operation, in the document's order
 	Events     []recorded.Event     `json:"events"`     // every type declared or seen, sorted
+	// Inputs holds those of every operation in scope. A run from before they were counted has none.
+	Inputs []Input `json:"inputs,omitempty"`
 }
 
 // StandIn says whose place a server took.

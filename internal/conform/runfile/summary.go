@@ -15,6 +15,9 @@ type Summary struct {
 	Operations          int `json:"operations"`
 	OperationsSucceeded int `json:"operationsSucceeded"`
 
+	Inputs      int `json:"inputs,omitempty"`
+	InputsShown int `json:"inputsShown,omitempty"`
+
 	EventTypes          int `json:"eventTypes"` // declared by the document
 	EventTypesSeen      int `json:"eventTypesSeen"`
 	EventTypesValidated int `json:"eventTypesValidated"`
@@ -35,6 +38,10 @@ func (r *Run) Count() Summary {
 	}
 	for _, op := range r.Operations {
 		s.OperationsSucceeded += one(op.Succeeded)
+	}
+	for _, in := range r.Inputs {
+		s.Inputs++
+		s.InputsShown += one(in.State == Shown)
 	}
 	for _, e := range r.Events {
 		s.EventTypes += one(e.Declared)

@@ -44,6 +44,7 @@ func (r *run) perform(a *attempt) {
 		a.c.Run(t)
 	})
 	t.cleanUp()
+	t.requireBacking()
 	t.closeJournal()
 
 	a.mu.Lock()

@@ -51,6 +51,7 @@ type Options struct {
 	// Vet may refuse the cases once the document is known.
 	Vet        func(spec *api.Model) error
 	Tolerances tolerance.Set
+	Untested   []Untested
 	// Run and Skip are patterns; see Select.
 	Run, Skip []string
 	Slow      bool

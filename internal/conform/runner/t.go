@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/ocsnap/ocsnap/internal/conform/scenario"
+	"github.com/ocsnap/ocsnap/internal/document/api"
 	"github.com/ocsnap/ocsnap/internal/traffic"
 )
 
@@ -42,6 +43,7 @@ type attempt struct {
 	last       *traffic.Record
 	cited      string // the operation of last, if the case chose it
 	operations []string
+	variations map[*api.Operation]*variation
 	cleanups   []func()
 	dirs       map[*grounds]string
 	events     map[*site]*Stream

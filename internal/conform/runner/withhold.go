@@ -59,7 +59,7 @@ func (r *run) withheldError(err error) error {
 // ours names the fields of a saved run that no text from a server can reach, or
 // that are withheld already. Every other string is taken to quote the server.
 var ours = map[string]bool{
-	"Run.Format": true, "Run.Document": true, "Run.Seal": true, "Run.Baseline": true, "Run.Selection": true, "Run.LeftBehind": true,
+	"Run.Format": true, "Run.Document": true, "Run.Seal": true, "Run.Baseline": true, "Run.Selection": true, "Run.LeftBehind": true, "Run.Inputs": true,
 	"Server.Version": true, "Server.Runtime": true, "Server.URL": true,
 	"Case.ID": true, "Case.Claim": true, "Case.Outcome": true, "Case.Operations": true,
 	"Operation.ID": true, "Operation.Method": true, "Operation.Path": true, "Operation.Summary": true,

@@ -57,7 +57,7 @@ func Complete(o runner.Options, from Sources) (_ runner.Options, err error) {
 	if o.Cases == nil {
 		o.Cases = Cases
 	}
-	o.Source = conform.Source
+	o.Source, o.Untested = conform.Source, untested()
 	if o.Document, err = from.document(); err != nil {
 		return o, err
 	}
