@@ -35,6 +35,7 @@ func (a *app) commands() []*cobra.Command {
 		a.crosscheckCommand(),
 		a.diffCommand(),
 		a.doctorCommand(),
+		a.exportCommand(),
 		a.gateCommand(),
 		a.initCommand(),
 		a.inventoryCommand(),

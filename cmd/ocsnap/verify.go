@@ -13,7 +13,7 @@ func (a *app) verifyCommand() *cobra.Command {
 		Short: "Check spec/ against its receipt",
 		Long: `Check spec/ against its receipt, offline: every file's hash, the patches and their repairs, the
 watch list, the committed gitlink, and the pins and rows of curation.json. It also reads
-the case files, for mistakes. It says what it did not check.
+the case files, for mistakes, and holds your corrections to their evidence. It says what it did not check.
 
 --reproduce also runs the recipe and reads the watched sources again, which catches a document and
 a receipt that were forged together.
@@ -34,6 +34,7 @@ A spec/ folder in the .NET SDK's formats is checked as it stands.`,
 			if err != nil {
 				return err
 			}
+			result = from.WithCorrections(cmd.Context(), result, 0)
 			if err := show(a, result); err != nil {
 				return err
 			}

@@ -28,6 +28,8 @@ const (
 	StandIn    = "stand-in.json"
 	// ClientTolerances excuses the requests that a client's tests get wrong on purpose.
 	ClientTolerances = "client-tolerances.json"
+	// Corrections holds a project's own edits for export.
+	Corrections = "corrections.json"
 	// Verdict is there only on the branch of a proposal, until apply removes it.
 	Verdict = "verdict.json"
 
@@ -61,7 +63,7 @@ func Sum(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
 // ReadFolder reads what ocsnap knows in a folder that is laid out like spec,
 // such as a candidate's, and ignores the rest.
 func ReadFolder(dir string) (Files, error) {
-	names := []string{Document, Receipt, Summary, Recipe, Watches, Curation, Tolerances, ClientTolerances, StandIn, Verdict}
+	names := []string{Document, Receipt, Summary, Recipe, Watches, Curation, Tolerances, ClientTolerances, Corrections, StandIn, Verdict}
 	for _, folder := range []string{RecipeFolder, PatchesFolder, AdoptedFolder} {
 		within, err := listFolder(dir, folder)
 		if err != nil {

@@ -27,6 +27,9 @@ func (c *Checker) checkAnswer(op *api.Operation, a Answer) []Finding {
 	if declared == nil {
 		return append([]Finding{at.in(InStatus, "").about(RuleUndeclared, "is not declared")}, c.checkUndeclared(at, op, a)...)
 	}
+	if declared.Get(api.FaultKey).IsTrue() {
+		return append([]Finding{at.about(RuleFault, "is a known fault of the server")}, c.checkUndeclared(at, op, a)...)
+	}
 	var found []Finding
 	if op.Method != http.MethodHead {
 		found = checkContent(c.Model.Document, at, declared.Get("content"), a)
@@ -42,10 +45,17 @@ func (c *Checker) checkAnswer(op *api.Operation, a Answer) []Finding {
 func checkContent(doc *contract.Document, at Finding, content *contract.Node, a Answer) []Finding {
 	got := a.MediaType()
 	media, declaredJSON := api.Media(content, a.Header.Get("Content-Type")), api.Media(content, jsonType)
+	schema := media.Get("schema").Resolve()
+	onlyEmpty := schema.Get("maxLength").Text() == "0"
+	if onlyEmpty && !a.empty() {
+		media = nil
+	}
 	var found []Finding
 	switch {
-	case content.Len() == 0 && a.empty():
+	case content.Len() == 0 && a.empty(), onlyEmpty && a.empty():
 		return nil
+	case schema.Get("format").Text() == "binary":
+		return nil // a file may be JSON, or claim to be
 	case content.Len() == 0:
 		found = append(found, at.about(RuleUndeclared, "has a body of type %s, the document declares none", orNone(got)))
 	case a.empty() && (media == nil || api.IsJSON(got)):

@@ -27,6 +27,7 @@ const (
 	RuleSyntax     Rule = "syntax"
 	RuleSchema     Rule = "schema"
 	RuleErrorShape Rule = "error-shape"
+	RuleFault      Rule = "fault"
 	RuleOrder      Rule = "order"
 	RuleFraming    Rule = "framing"
 	// RuleUnchecked marks where judging had to stop. Nothing may excuse it.

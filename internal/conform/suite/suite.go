@@ -50,7 +50,7 @@ const DefaultSeed = 1
 func Cases(spec *api.Model, seed uint64) []runner.Case {
 	return withConcerns(slices.Concat(
 		derived.Cases(spec, seed),
-		document.Cases(),
+		document.Cases(corrected),
 		identity.Cases(),
 		pty.Cases(),
 		persistentpty.Cases(),

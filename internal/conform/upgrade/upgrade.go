@@ -127,8 +127,8 @@ func ticketTarget(t *runner.T, d, other Door) {
 
 func mint(t *runner.T, d Door) {
 	for _, opts := range [][]runner.Option{
-		nil,
-		{runner.Header(ticketHeader, "true")},
+		{runner.Invalid()},
+		{runner.Invalid(), runner.Header(ticketHeader, "true")},
 		{runner.Header(ticketHeader, "1"), runner.Header("Origin", foreignOrigin)},
 	} {
 		res := t.Call(http.StatusForbidden, d.Mint, append(opts, d.Target)...)

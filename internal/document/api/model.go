@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/ocsnap/ocsnap/contract"
+	"github.com/ocsnap/ocsnap/internal/document/openapi"
 )
 
 // Model is a document's operations. It is cheap to make, as routes and events
@@ -35,12 +36,24 @@ func Of(doc *contract.Document) *Model {
 func (m *Model) Operations() []*Operation { return m.operations }
 
 // Find returns the operation named "METHOD /path/{template}", or nil. The names
-// of path parameters do not matter.
+// of path parameters do not matter, nor whether a wildcard is a * or a parameter.
 func (m *Model) Find(name string) *Operation {
 	if op := m.byName[name]; op != nil {
 		return op
 	}
 	method, path, _ := strings.Cut(name, " ")
-	op, _ := m.Document.Find(method, path)
-	return m.byName[op.Method+" "+op.Path]
+	if op, found := m.Document.Find(method, path); found {
+		return m.byName[op.Method+" "+op.Path]
+	}
+	shape := openapi.Shape(path)
+	if head, wild := strings.CutSuffix(shape, Tail); wild {
+		op, _ := m.Document.Find(method, head+"{}")
+		if named := m.byName[op.Method+" "+op.Path]; named != nil && named.template() != named.Path {
+			return named
+		}
+	} else if head, named := strings.CutSuffix(shape, "{}"); named {
+		op, _ := m.Document.Find(method, head+Tail)
+		return m.byName[op.Method+" "+op.Path]
+	}
+	return nil
 }

@@ -20,6 +20,10 @@ const (
 	WebSocket Transport = "websocket"
 )
 
+// FaultKey marks a response that an export declares only so that a client can
+// decode it. An answer that it covers is still the server's fault.
+const FaultKey = "x-ocsnap-fault"
+
 // Operation is one method on one path, or a webhook or a callback.
 type Operation struct {
 	contract.Operation

@@ -12,11 +12,24 @@ import (
 // Tail is the name of the slot that a final * makes of the rest of a path.
 const Tail = "*"
 
+// WildcardKey marks the parameter at the end of a path that takes all the rest, as a final * does.
+const WildcardKey = "x-ocsnap-wildcard"
+
 var slot = regexp.MustCompile(openapi.Placeholder.String() + `|\*$`)
 
 // Shape returns the route without the names of its parameters, which no
-// request shows.
-func (o *Operation) Shape() string { return openapi.Shape(o.String()) }
+// request shows. A wildcard parameter is a Tail in it.
+func (o *Operation) Shape() string { return o.Method + " " + openapi.Shape(o.template()) }
+
+// template returns the path with a Tail in place of any wildcard parameter.
+func (o *Operation) template() string {
+	if start := strings.LastIndexByte(o.Path, '{'); start >= 0 && strings.HasSuffix(o.Path, "}") {
+		if o.Parameter("path", o.Path[start+1:len(o.Path)-1]).Get(WildcardKey).IsTrue() {
+			return o.Path[:start] + Tail
+		}
+	}
+	return o.Path
+}
 
 // Slots returns the names of the path's parameters in order, and last any Tail.
 func (o *Operation) Slots() []string {
@@ -29,7 +42,7 @@ func (o *Operation) Slots() []string {
 
 // Fill returns the escaped path with one value in each slot.
 func (o *Operation) Fill(values []string) string {
-	return slot.ReplaceAllStringFunc(o.Path, func(name string) string {
+	return slot.ReplaceAllStringFunc(o.template(), func(name string) string {
 		value := url.PathEscape(values[0])
 		values = values[1:]
 		if name == Tail {
@@ -92,7 +105,7 @@ func routesOf(operations []*Operation) []route {
 	routes := make([]route, len(operations))
 	for i, op := range operations {
 		routes[i].op = op
-		texts := strings.Split(openapi.Shape(op.Path), "/")
+		texts := strings.Split(openapi.Shape(op.template()), "/")
 		for j, text := range texts {
 			routes[i].segments = append(routes[i].segments, segmentOf(text, j == len(texts)-1))
 		}

@@ -52,7 +52,7 @@ func basisOf(spec project.Files) []receipt.File {
 	basis := maps.Clone(spec)
 	maps.DeleteFunc(basis, func(name string, _ []byte) bool {
 		return name == project.Tolerances || name == project.ClientTolerances || name == project.StandIn || name == project.Verdict ||
-			path.Dir(name) == project.AdoptedFolder || project.IsCaseFile(name)
+			name == project.Corrections || path.Dir(name) == project.AdoptedFolder || project.IsCaseFile(name)
 	})
 	return hashes(basis)
 }

@@ -11,17 +11,21 @@ import (
 	"github.com/ocsnap/ocsnap/internal/changes"
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
 	"github.com/ocsnap/ocsnap/internal/document/api"
+	"github.com/ocsnap/ocsnap/internal/project/export"
 	"github.com/ocsnap/ocsnap/internal/traffic"
 )
 
+// A Corrector gives a document the corrections that an export for that version has.
+type Corrector func(served *contract.Document, version string) (*contract.Document, error)
+
 // Cases returns the family document.
-func Cases() []runner.Case {
+func Cases(correct Corrector) []runner.Case {
 	return []runner.Case{{
 		ID:       "document/matches-snapshot",
 		Claim:    "The document that the server serves means the same as the snapshot.",
 		Runtime:  runner.AnyRuntime,
 		ReadOnly: true, OfDocuments: true,
-		Run: matchesSnapshot,
+		Run: func(t *runner.T) { matchesSnapshot(t, correct) },
 	}, {
 		ID:       "document/describes-events",
 		Claim:    "The served document has a schema for the payload of each event stream.",
@@ -45,10 +49,16 @@ func served(t *runner.T) *contract.Document {
 	return doc
 }
 
-func matchesSnapshot(t *runner.T) {
+func matchesSnapshot(t *runner.T, correct Corrector) {
 	doc := served(t)
 	if doc == t.Document() {
 		t.Skipf("the run is against the served document itself")
+	}
+	exported := export.Is(t.Document())
+	if exported {
+		var err error
+		doc, err = correct(doc, t.Version())
+		t.Must(err)
 	}
 	report, err := changes.Compare(t.Document(), doc)
 	t.Must(err)
@@ -57,7 +67,7 @@ func matchesSnapshot(t *runner.T) {
 		routes[op.ID] = op.String()
 	}
 	for _, finding := range report.Findings {
-		if isDrift(finding) {
+		if isDrift(finding) && (!exported || isDriftFromExport(finding, doc)) {
 			var reached []string
 			for _, name := range slices.Concat(finding.Operations, finding.AlsoIn) {
 				reached = append(reached, cmp.Or(routes[name], name))
@@ -73,6 +83,13 @@ func matchesSnapshot(t *runner.T) {
 func isDrift(finding changes.Finding) bool {
 	onlyNames := finding.Wire == changes.Safe && strings.HasPrefix(finding.Rule, "component-")
 	return !onlyNames && finding.Rule != "payload-undescribed"
+}
+
+// isDriftFromExport also leaves out respellings, which are safe on the wire, and
+// the empty schema that is left of a served stream without payloads.
+func isDriftFromExport(finding changes.Finding, served *contract.Document) bool {
+	noPayload := strings.HasSuffix(finding.Pointer, "/text~1event-stream/schema") && served.At(finding.Pointer).Len() == 0
+	return !noPayload && (finding.Wire != changes.Safe || finding.Rule == "operation-added")
 }
 
 func describesEvents(t *runner.T) {
