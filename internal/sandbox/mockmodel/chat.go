@@ -5,22 +5,25 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"time"
 )
 
 // completion is a whole chat answer or one chunk of a streamed one.
 type completion struct {
-	ID      string     `json:"id"`
-	Object  string     `json:"object"`
-	Model   string     `json:"model"`
-	Choices []choice   `json:"choices"`
-	Usage   *wireUsage `json:"usage,omitempty"`
+	ID      string   `json:"id"`
+	Object  string   `json:"object"`
+	Created int64    `json:"created"`
+	Model   string   `json:"model"`
+	Choices []choice `json:"choices"`
+	// Usage is absent from a stream that did not ask for it, and otherwise null until the last chunk.
+	Usage **wireUsage `json:"usage,omitempty"`
 }
 
 type choice struct {
-	Index        int    `json:"index"`
-	Delta        *delta `json:"delta,omitempty"`
-	Message      *delta `json:"message,omitempty"`
-	FinishReason string `json:"finish_reason,omitempty"`
+	Index        int     `json:"index"`
+	Delta        *delta  `json:"delta,omitempty"`
+	Message      *delta  `json:"message,omitempty"`
+	FinishReason *string `json:"finish_reason"`
 }
 
 type delta struct {
@@ -50,7 +53,7 @@ func (m *Model) serveChat(w http.ResponseWriter, r *http.Request) {
 	}
 	wire.fill(&req)
 	reply, serial := m.take(req)
-	answer := chatAnswer{w: w, reply: reply, serial: serial, model: req.Model}
+	answer := chatAnswer{w: w, reply: reply, serial: serial, model: req.Model, created: time.Now().Unix(), counted: !wire.Stream || wire.StreamOptions.IncludeUsage}
 	switch {
 	case wire.Stream && reply.Status == 0:
 		answer.stream(r)
@@ -61,27 +64,30 @@ func (m *Model) serveChat(w http.ResponseWriter, r *http.Request) {
 
 // chatAnswer writes one reply in the OpenAI chat completion format.
 type chatAnswer struct {
-	w      http.ResponseWriter
-	reply  Reply
-	serial int
-	model  string
+	w       http.ResponseWriter
+	reply   Reply
+	serial  int
+	model   string
+	created int64
+	// counted says that the answer reports its usage.
+	counted bool
 }
 
 func (a chatAnswer) whole() {
 	message := &delta{Role: "assistant", Reasoning: a.reply.Reasoning, Content: a.reply.Text + a.reply.Rest, ToolCalls: a.calls()}
-	writeJSON(a.w, http.StatusOK, a.completion("chat.completion", choice{Message: message, FinishReason: a.finish()}, a.usage()))
+	writeJSON(a.w, http.StatusOK, a.completion("chat.completion", []choice{{Message: message, FinishReason: new(a.finish())}}, a.usage()))
 }
 
 func (a chatAnswer) stream(r *http.Request) {
 	a.w.Header().Set("Content-Type", "text/event-stream")
 	a.w.Header().Set("Cache-Control", "no-store")
-	a.chunk(choice{Delta: &delta{Role: "assistant"}}, nil)
+	a.delta(delta{Role: "assistant"})
 	if a.reply.Reasoning != "" {
-		a.chunk(choice{Delta: &delta{Reasoning: a.reply.Reasoning}}, nil)
+		a.delta(delta{Reasoning: a.reply.Reasoning})
 	}
 	a.text(a.reply.Text)
 	for _, call := range a.calls() {
-		a.chunk(choice{Delta: &delta{ToolCalls: []wireCall{call}}}, nil)
+		a.delta(delta{ToolCalls: []wireCall{call}})
 	}
 	if !a.reply.Hold.pass(r.Context()) {
 		return
@@ -90,27 +96,36 @@ func (a chatAnswer) stream(r *http.Request) {
 	if a.reply.Cut {
 		return
 	}
-	a.chunk(choice{Delta: &delta{}, FinishReason: a.finish()}, a.usage())
+	a.chunk([]choice{{Delta: &delta{}, FinishReason: new(a.finish())}}, nil)
+	if a.counted {
+		a.chunk([]choice{}, a.usage())
+	}
 	fmt.Fprint(a.w, "data: [DONE]\n\n")
 }
 
 func (a chatAnswer) text(text string) {
 	if text != "" {
-		a.chunk(choice{Delta: &delta{Content: text}}, nil)
+		a.delta(delta{Content: text})
 	}
 }
 
+func (a chatAnswer) delta(d delta) { a.chunk([]choice{{Delta: &d}}, nil) }
+
 // chunk ignores write errors: they mean that the server has hung up, which an
 // interrupt does on purpose.
-func (a chatAnswer) chunk(c choice, usage *wireUsage) {
+func (a chatAnswer) chunk(choices []choice, usage *wireUsage) {
 	fmt.Fprint(a.w, "data: ")
-	_ = json.NewEncoder(a.w).Encode(a.completion("chat.completion.chunk", c, usage))
+	_ = json.NewEncoder(a.w).Encode(a.completion("chat.completion.chunk", choices, usage))
 	fmt.Fprint(a.w, "\n")
 	_ = http.NewResponseController(a.w).Flush()
 }
 
-func (a chatAnswer) completion(object string, c choice, usage *wireUsage) completion {
-	return completion{ID: fmt.Sprintf("chatcmpl-%d", a.serial), Object: object, Model: a.model, Choices: []choice{c}, Usage: usage}
+func (a chatAnswer) completion(object string, choices []choice, usage *wireUsage) completion {
+	c := completion{ID: fmt.Sprintf("chatcmpl-%d", a.serial), Object: object, Created: a.created, Model: a.model, Choices: choices}
+	if a.counted {
+		c.Usage = &usage
+	}
+	return c
 }
 
 func (a chatAnswer) calls() []wireCall {

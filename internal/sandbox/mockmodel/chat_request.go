@@ -7,8 +7,11 @@ import (
 
 // chatRequest is the part of an OpenAI chat completion request that matters here.
 type chatRequest struct {
-	Model    string `json:"model"`
-	Stream   bool   `json:"stream"`
+	Model         string `json:"model"`
+	Stream        bool   `json:"stream"`
+	StreamOptions struct {
+		IncludeUsage bool `json:"include_usage"`
+	} `json:"stream_options"`
 	Messages []struct {
 		Role       string     `json:"role"`
 		Content    content    `json:"content"`

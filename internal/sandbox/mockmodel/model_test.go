@@ -69,7 +69,10 @@ func heard(t *testing.T, res *http.Response, until string) string {
 			break
 		}
 		c := chunk.Choices[0]
-		words = append(words, c.Delta.Reasoning, c.Delta.Content, c.FinishReason)
+		words = append(words, c.Delta.Reasoning, c.Delta.Content)
+		if c.FinishReason != nil {
+			words = append(words, *c.FinishReason)
+		}
 		for _, call := range c.Delta.ToolCalls {
 			words = append(words, call.Function.Name+call.Function.Arguments)
 		}
