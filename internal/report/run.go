@@ -103,7 +103,7 @@ func (p proof) outline() outline {
 	o.Body = parts{
 		in(text, v.setting(), v.badCases(), v.quietCases(), v.fixed()),
 		o.Body,
-		in(^text, v.differenceSection(), listed("What the server no longer does", v.fixed()), v.errorSection()),
+		in(^text, v.differenceSection(), v.pitfalls(), listed("What the server no longer does", v.fixed()), v.errorSection()),
 		setAside(v.Scope),
 		when(len(v.LeftBehind) > 0, section{ID: "left", Title: "What the run left on the server", Body: parts{lines(each(v.LeftBehind, runfile.Leftover.String)...)}}),
 		gapFold(v.Run),

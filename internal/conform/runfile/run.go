@@ -148,6 +148,8 @@ type Case struct {
 	ID      string  `json:"id"`
 	Claim   string  `json:"claim"`
 	Outcome Outcome `json:"outcome"`
+	// Advice is what the claim means for a client.
+	Advice string `json:"advice,omitempty"`
 	// Reason says why the case was skipped, or what the error was.
 	Reason     string     `json:"reason,omitempty"`
 	Seconds    float64    `json:"seconds"`

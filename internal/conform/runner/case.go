@@ -20,7 +20,9 @@ type Case struct {
 	// ID is a slash path, family first.
 	ID string
 	// Claim is one sentence.
-	Claim   string
+	Claim string
+	// Advice is for a claim that holds and still trips clients. Reports show it where the case does not fail.
+	Advice  string
 	Runtime Runtime
 	// Needs names operations without which the case is skipped. Calling one that
 	// the document or the server lacks skips it too.

@@ -54,7 +54,7 @@ func (r *run) judge(attempts []*attempt) []runfile.Case {
 	for i, a := range attempts {
 		a.mu.Lock() // an abandoned case may still be running
 		defer a.mu.Unlock()
-		cases[i] = runfile.Case{ID: a.c.ID, Claim: a.c.Claim, Seconds: seconds(a.elapsed), Operations: slices.Sorted(slices.Values(a.operations))}
+		cases[i] = runfile.Case{ID: a.c.ID, Claim: a.c.Claim, Advice: a.c.Advice, Seconds: seconds(a.elapsed), Operations: slices.Sorted(slices.Values(a.operations))}
 		for _, m := range a.mismatches {
 			if !r.setAside(a, m) {
 				cases[i].Mismatches = append(cases[i].Mismatches, r.saved(a.c.ID, m))

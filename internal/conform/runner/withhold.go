@@ -61,7 +61,7 @@ func (r *run) withheldError(err error) error {
 var ours = map[string]bool{
 	"Run.Format": true, "Run.Document": true, "Run.Seal": true, "Run.Baseline": true, "Run.Selection": true, "Run.LeftBehind": true, "Run.Inputs": true,
 	"Server.Version": true, "Server.Runtime": true, "Server.URL": true,
-	"Case.ID": true, "Case.Claim": true, "Case.Outcome": true, "Case.Operations": true,
+	"Case.ID": true, "Case.Claim": true, "Case.Advice": true, "Case.Outcome": true, "Case.Operations": true,
 	"Operation.ID": true, "Operation.Method": true, "Operation.Path": true, "Operation.Summary": true,
 	"Operation.Transport": true, "Operation.Declared": true,
 	"Mismatch.Rule": true, "Mismatch.Operation": true, "Mismatch.In": true, "Mismatch.Message": true, "Run.Events": true,

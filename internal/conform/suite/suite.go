@@ -28,6 +28,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/conform/cases/plugin"
 	"github.com/ocsnap/ocsnap/internal/conform/cases/protocol"
 	"github.com/ocsnap/ocsnap/internal/conform/cases/pty"
+	"github.com/ocsnap/ocsnap/internal/conform/cases/regression"
 	"github.com/ocsnap/ocsnap/internal/conform/cases/runtimes"
 	"github.com/ocsnap/ocsnap/internal/conform/cases/schedule"
 	"github.com/ocsnap/ocsnap/internal/conform/cases/server"
@@ -58,6 +59,7 @@ func Cases(spec *api.Model, seed uint64) []runner.Case {
 		standalone.Cases(),
 		service.Cases(),
 		protocol.Cases(),
+		regression.Cases(),
 		artifact.Cases(),
 		compaction.Cases(),
 		event.Cases(),

@@ -1,11 +1,9 @@
 // Package protocol holds the cases about what all operations have in common:
-// routing, media types, bodies and the framing of events. Its family regression
-// repeats defects that released servers once had.
+// routing, media types, bodies and the framing of events.
 package protocol
 
 import (
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
@@ -13,10 +11,8 @@ import (
 	"github.com/ocsnap/ocsnap/internal/document/api"
 )
 
-// Cases returns the families protocol and regression.
-func Cases() []runner.Case {
-	return slices.Concat(protocolCases, regressionCases)
-}
+// Cases returns the family.
+func Cases() []runner.Case { return protocolCases }
 
 var protocolCases = []runner.Case{{
 	ID:    "protocol/wrong-media-type",

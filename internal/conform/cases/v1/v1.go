@@ -20,7 +20,7 @@ func Cases() []runner.Case {
 	cases := slices.Concat(
 		serverCases, eventCases, sessionCases, promptCases, historyCases, askCases, catalogCases,
 		fileCases, projectCases, terminalCases, tuiCases, toolCases, pluginCases, previewCases, previewSessionCases,
-		ticketCases,
+		ticketCases, regressionCases,
 	)
 	for i, c := range cases {
 		cases[i].Runtime = runner.V1

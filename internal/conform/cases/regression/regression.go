@@ -1,12 +1,20 @@
-package protocol
+// Package regression repeats defects that were reported in public, each as its kind.
+// It exports the steps that the cases for 1.x share.
+package regression
 
 import (
 	"encoding/json"
 	"net/http"
+	"slices"
 
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
 	"github.com/ocsnap/ocsnap/internal/conform/scene"
 )
+
+// Cases returns the family.
+func Cases() []runner.Case {
+	return slices.Concat(regressionCases, promptCases, requestCases)
+}
 
 var regressionCases = []runner.Case{{
 	// https://github.com/anomalyco/opencode/issues/27391 and 27966
