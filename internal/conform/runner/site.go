@@ -30,6 +30,8 @@ type site struct {
 	// liveProblems is what was wrong with the answer to the live stream's request.
 	liveProblems []mismatch
 
+	shared sync.Map // a name to the func that returns its value; see Shared
+
 	mu   sync.Mutex
 	lost error
 }

@@ -41,6 +41,7 @@ func Cases(base runner.Case, open func(*runner.T) Door) []runner.Case {
 	return []runner.Case{
 		variant("credential", "The password opens the socket; without it the upgrade is refused with 401.", credential),
 		variant("ticket", "A ticket opens the socket once without the password, and outranks the password both ways.", ticket),
+		variant("ticket-damaged", "A slightly damaged ticket is refused with 403, and does not spend the real one.", ticketDamaged),
 		variant("ticket-race", "Of simultaneous upgrades with one ticket exactly one succeeds.", ticketRace),
 		variant("ticket-target", "A ticket opens only what it was minted for, and a try elsewhere does not spend it.",
 			func(t *runner.T, d Door) { ticketTarget(t, d, open(t)) }),

@@ -82,7 +82,7 @@ func TestValuesFollowTheSeedButNeverReachAnUnknownWrite(t *testing.T) {
 	const post = "POST /api/widget/wid_" + fixedWord
 	for _, requests := range [][]string{first, other} {
 		writes := slices.DeleteFunc(slices.Clone(requests), func(r string) bool { return !strings.HasPrefix(r, "POST") })
-		if want := []string{post, post + " 7", post + ` {"`, post + " {}"}; !slices.Equal(writes, want) {
+		if want := []string{"POST /api/widget/-", post, post + " 7", post + ` {"`, post + " {}"}; !slices.Equal(writes, want) {
 			t.Errorf("the write got %q, want %q", writes, want)
 		}
 	}

@@ -1,7 +1,9 @@
 package derived
 
 import (
+	"net/http"
 	"regexp"
+	"slices"
 
 	"github.com/ocsnap/ocsnap/internal/document/api"
 )
@@ -31,4 +33,25 @@ func inert(op *api.Operation) bool {
 // callable reports whether an operation may be sent a request that it would carry out.
 func callable(op *api.Operation) bool {
 	return inert(op) || op.Method == "GET" && !forbiddenReads.MatchString(op.Path)
+}
+
+// needsSeal is the reason to skip a request that only a sealed server may be trusted to refuse.
+const needsSeal = "could do harm if it were carried out, so needs a server that ocsnap launches"
+
+// mayGetBody reports whether the operation may be sent a valid body. Unless it is
+// inert, that is one of fixed values, in a request that it should refuse, in a seal.
+func (p *probe) mayGetBody() bool { return inert(p.op) || !p.t.Attached() }
+
+func (p *probe) needSealForBody() {
+	if p.op.RequestBody() != nil && !p.mayGetBody() {
+		p.t.Skipf("%s", needsSeal)
+	}
+}
+
+// harmlessToOwnThings reports whether a write may name real things on somebody's own
+// server. The run must have made them, and the write can at most change or remove
+// them, or is sent no valid body.
+func (p *probe) harmlessToOwnThings() bool {
+	return !slices.ContainsFunc(p.places, func(at place) bool { return at.given }) &&
+		(inert(p.op) || p.op.Method == http.MethodDelete || hasJSONBody(p.op))
 }

@@ -4,7 +4,6 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
 	"github.com/ocsnap/ocsnap/internal/document/api"
@@ -59,27 +58,32 @@ func (p *probe) harmless() (draft, bool) {
 	}
 	for i, slot := range p.op.Slots() {
 		// An id of the wrong shape gets a typed 400 even where an unknown one gets an empty 404.
-		if keyword(concrete(p.op.Parameter("path", slot).Get("schema")), "pattern") != nil {
-			d.path[i] = "-"
+		if hasPattern(p.op, slot) {
+			d.path[i] = shapelessID
 			return d, true
 		}
 	}
 	return d, callable(p.op) && p.op.Method == http.MethodGet || len(d.path) > 0
 }
 
-// canBeWhole reports whether a valid request needs nothing but ids, or may have generated values.
-func canBeWhole(op *api.Operation) bool {
-	return inert(op) || op.RequestBody() == nil
+const missingLocation = "LocationNotFoundError"
+
+// looksUp reports whether an operation declares a 404 for something other than its folder.
+func looksUp(op *api.Operation) bool {
+	return slices.ContainsFunc(notFoundErrors(op), func(tag string) bool { return tag != missingLocation })
 }
 
+// takesUnknownID leaves out a write that might make something under the id.
 func takesUnknownID(op *api.Operation) bool {
-	return len(op.Slots()) > 0 && canBeWhole(op) && op.Transport != api.WebSocket
+	return len(op.Slots()) > 0 && (inert(op) || op.RequestBody() == nil || looksUp(op)) && op.Transport != api.WebSocket
 }
 
 func unknownID(p *probe) {
-	d := p.requireValid(p.whole())
+	p.needSealForBody()
+	d := p.requireValid(p.complete())
 	// Removing what is not there may count as done, and a 403 may come before the look-up.
-	if p.op.Response(http.StatusNotFound) != nil && p.op.Method != http.MethodDelete && p.op.Response(http.StatusForbidden) == nil {
+	forbids := p.op.Response(http.StatusForbidden) != nil && !mints(p.op)
+	if p.op.Response(http.StatusNotFound) != nil && p.op.Method != http.MethodDelete && !forbids {
 		p.send(http.StatusNotFound, d)
 		return
 	}
@@ -94,32 +98,43 @@ func (p *probe) noServerError(res *runner.Response) {
 }
 
 func takesLocation(op *api.Operation) bool {
-	// With an id as well, the answer could be about either.
-	return runner.LocationParameter(op, runner.V1) != "" && op.Method == http.MethodGet && callable(op) &&
-		op.Transport == api.HTTP && len(op.Slots()) == 0
+	if runner.LocationParameter(op, runner.V1) == "" || op.Transport != api.HTTP {
+		return false
+	}
+	// Each such request costs the server as much as ten others. Those that look something up show their folder by finding it.
+	return declares(op, missingLocation) && !looksUp(op) || op.Method == http.MethodGet && callable(op) && len(op.Slots()) == 0
 }
 
 func unknownLocation(p *probe) {
 	if p.t.Attached() && p.t.Runtime() == runner.V1 {
 		p.t.Skipf("1.x would keep an instance for the folder")
 	}
-	d := p.requireValid(p.whole())
-	if !strings.Contains(p.op.Response(http.StatusNotFound).Get("description").Text(), "LocationNotFoundError") {
+	if p.t.Attached() && !callable(p.op) {
+		p.t.Skipf("%s", needsSeal)
+	}
+	d := p.requireValid(p.complete())
+	if !declares(p.op, missingLocation) {
 		p.noServerError(p.send(anyDeclared, d, runner.In(absentFolder)))
 		return
 	}
 	res := p.send(http.StatusNotFound, d, runner.In(absentFolder))
-	p.t.Equal("error", res.Tag(), "LocationNotFoundError")
+	p.t.Equal("error", res.Tag(), missingLocation)
 }
 
 func readsJSON(op *api.Operation) bool {
 	onlySession := len(op.Slots()) == 0 || slices.Equal(op.Slots(), []string{"sessionID"})
-	return op.Method == http.MethodGet && op.Transport == api.HTTP && callable(op) && onlySession &&
-		api.Media(op.Response(http.StatusOK).Get("content"), jsonType) != nil
+	return op.Method == http.MethodGet && op.Transport == api.HTTP && callable(op) && onlySession && answersJSON(op)
+}
+
+func answersJSON(op *api.Operation) bool {
+	return api.Media(op.Response(http.StatusOK).Get("content"), jsonType) != nil
 }
 
 func jsonNotHTML(p *probe) {
 	d := p.inSession(p.requireValid(p.whole()))
+	if p.op.Parameter(inQuery, "search") != nil {
+		d.query.Set("search", p.gen.word()) // so that it makes no difference what other cases have made
+	}
 	// A required parameter names nothing, and a feature may be off, so any
 	// declared answer will do; the media type and body are checked as always.
 	p.noServerError(p.send(anyDeclared, d, runner.Header("Accept", "text/html,application/xhtml+xml,*/*;q=0.8")))

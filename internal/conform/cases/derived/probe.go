@@ -20,13 +20,17 @@ const (
 	jsonType = "application/json"
 	// anyDeclared is expected where the document leaves the status open.
 	anyDeclared = 0
+	// ticketHeader is optional in the document, but no ticket is minted without it.
+	ticketHeader = "x-opencode-ticket"
 )
 
 // probe is one derived case at work.
 type probe struct {
-	t   *runner.T
-	op  *api.Operation
-	gen generator
+	t      *runner.T
+	id     string // of the case
+	op     *api.Operation
+	gen    generator
+	places []place
 }
 
 // draft is a request before it is sent.
@@ -38,7 +42,7 @@ type draft struct {
 
 // newProbe seeds by the case's id too, so that its values do not depend on which other cases run.
 func newProbe(t *runner.T, op *api.Operation, seed uint64, id string) *probe {
-	p := &probe{t: t, op: op}
+	p := &probe{t: t, id: id, op: op}
 	if inert(op) {
 		hash := fnv.New64a()
 		_, _ = hash.Write([]byte(id))
@@ -75,33 +79,36 @@ func (p *probe) whole() draft {
 	return d
 }
 
-// inSession aims a request at a new session, so that it is not refused for the id first.
+// complete is bare with a body, if the operation may be sent one.
+func (p *probe) complete() draft {
+	d := p.bare()
+	switch schema := bodySchema(p.op); {
+	case !p.mayGetBody():
+	case schema != nil:
+		d.body = p.gen.value(schema, 0)
+	case p.op.RequestBody() != nil:
+		d.body = []byte(fixedWord)
+	}
+	return d
+}
+
+// mediaType is that of the operation's body.
+func (p *probe) mediaType() string {
+	if !hasJSONBody(p.op) {
+		for name := range p.op.RequestBody().Get("content").Members() {
+			return name
+		}
+	}
+	return jsonType
+}
+
+// inSession aims a request at a session that exists, so that it is not refused for the id first.
 func (p *probe) inSession(d draft) draft {
 	slot := slices.Index(p.op.Slots(), "sessionID")
 	if slot < 0 {
 		return d
 	}
-	type session struct {
-		ID string `json:"id"`
-	}
-	type location struct {
-		Directory string `json:"directory"`
-	}
-	type create struct {
-		Title    string    `json:"title"`
-		Location *location `json:"location,omitempty"`
-	}
-	d.path = slices.Clone(d.path)
-	p.t.Setup(func() {
-		if p.t.Runtime() == runner.V1 {
-			d.path[slot] = runner.Body[session](p.t, "POST /session", runner.JSON(create{Title: "derived"})).ID
-			p.t.Cleanup(func() { p.t.Raw(http.MethodDelete, "/session/"+d.path[slot], runner.Query("directory", p.t.Dir())) })
-			return
-		}
-		d.path[slot] = runner.Data[session](p.t, "POST /api/session", runner.JSON(create{"derived", &location{p.t.Dir()}})).ID
-		p.t.Cleanup(func() { p.t.Raw(http.MethodDelete, "/api/session/"+d.path[slot]) })
-	})
-	return d
+	return d.with(place{in: inPath, slot: slot}, spareSession(p.t))
 }
 
 func (d draft) withQuery(change func(url.Values)) draft {
@@ -113,8 +120,11 @@ func (d draft) withQuery(change func(url.Values)) draft {
 // valid reports whether the document allows a request, as it would be sent.
 func (p *probe) valid(d draft) bool {
 	req := &traffic.Request{Operation: p.op, Values: d.path, Query: d.query, Header: http.Header{}, Body: d.body}
+	if p.op.Parameter("header", ticketHeader) != nil {
+		req.Header.Set(ticketHeader, "1")
+	}
 	if d.body != nil {
-		req.MediaType = jsonType
+		req.MediaType = p.mediaType()
 	}
 	return len(req.Check(p.t.Spec())) == 0
 }
@@ -133,9 +143,21 @@ func (p *probe) send(status int, d draft, opts ...runner.Option) *runner.Respons
 		opts = append(opts, runner.Query(name, values[0]))
 	}
 	if d.body != nil {
-		opts = append(opts, runner.Bytes(jsonType, d.body))
+		opts = append(opts, runner.Bytes(p.mediaType(), d.body))
+	}
+	if mints(p.op) {
+		opts = append(opts, runner.Header(ticketHeader, "1"))
+	}
+	if p.op.Transport == api.WebSocket && status == anyDeclared {
+		_, res := p.t.TryDial(p.op.String(), opts...)
+		return res
 	}
 	return p.t.Call(status, p.op.String(), opts...)
+}
+
+// mints reports whether an operation gives out tickets. 1.x does not declare the header.
+func mints(op *api.Operation) bool {
+	return op.Parameter("header", ticketHeader) != nil || strings.HasSuffix(op.Path, "/connect-token")
 }
 
 func bodySchema(op *api.Operation) *contract.Node {

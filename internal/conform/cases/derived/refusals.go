@@ -9,6 +9,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
+	"github.com/ocsnap/ocsnap/internal/conform/scene"
 	"github.com/ocsnap/ocsnap/internal/document/api"
 	"github.com/ocsnap/ocsnap/internal/traffic"
 )
@@ -141,4 +142,43 @@ func (p *probe) wrongMembers(d draft) []flaw {
 		}
 	}
 	return flaws
+}
+
+// shapelessID keeps the pattern of no id.
+const shapelessID = "-"
+
+func hasPattern(op *api.Operation, slot string) bool {
+	return keyword(concrete(op.Parameter("path", slot).Get("schema")), "pattern") != nil
+}
+
+func hasPatternedID(op *api.Operation) bool {
+	return op.Transport != api.WebSocket && slices.ContainsFunc(op.Slots(), func(slot string) bool { return hasPattern(op, slot) })
+}
+
+func malformedID(p *probe) {
+	d := p.complete()
+	if len(d.path) > 1 {
+		d = p.inSession(d)
+	}
+	var flaws []flaw
+	for i, slot := range p.op.Slots() {
+		if hasPattern(p.op, slot) {
+			flaws = append(flaws, flaw{"a dash as " + slot, d.with(place{in: inPath, slot: i}, shapelessID)})
+		}
+	}
+	p.refuseAll(flaws)
+}
+
+func hasLocationObject(op *api.Operation) bool {
+	return op.Transport == api.HTTP && traffic.IsObject(op.Parameter("query", "location").Get("schema"))
+}
+
+func malformedLocation(p *probe) {
+	opts := []runner.Option{runner.Invalid(), runner.NoLocation(), runner.Query("location", fixedWord)}
+	if !p.t.Attached() {
+		opts = append(opts, scene.ByHeader(p.t.Dir())) // or the server would first open its own folder
+	} else if !callable(p.op) {
+		p.t.Skipf("%s", needsSeal)
+	}
+	p.send(http.StatusBadRequest, p.complete(), opts...)
 }

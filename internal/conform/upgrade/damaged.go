@@ -1,0 +1,18 @@
+package upgrade
+
+import (
+	"net/http"
+
+	"github.com/ocsnap/ocsnap/internal/conform/runner"
+	"github.com/ocsnap/ocsnap/internal/conform/scene"
+)
+
+func ticketDamaged(t *runner.T, d Door) {
+	m := d.mint(t)
+	for _, ticket := range scene.Damaged(m.Ticket) {
+		t.Secret(ticket.Value)
+		_, res := t.TryDial(d.Connect, d.with(runner.NoAuth(), runner.Query("ticket", ticket.Value))...)
+		t.About(d.Connect).Equal("status with the ticket "+ticket.How, res.Status, http.StatusForbidden)
+	}
+	d.enter(t, runner.NoAuth(), m.query())
+}
