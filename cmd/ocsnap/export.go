@@ -71,8 +71,8 @@ func (a *app) export(ctx context.Context, f exportFlags) error {
 	if err != nil {
 		return err
 	}
-	if made.Baseline != "" {
-		_, _ = fmt.Fprintf(a.stderr, "opencode %s is not recorded, so its corrections are carried from %s; `ocsnap conform` shows whether they hold\n", made.Server, made.Baseline)
+	if made.Warning != "" {
+		_, _ = fmt.Fprintln(a.stderr, made.Warning)
 	}
 	if err := a.writeExport(made, f); err != nil {
 		return err

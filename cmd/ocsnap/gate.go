@@ -29,6 +29,7 @@ func (a *app) gateCommand() *cobra.Command {
   receipt       spec/ matches its receipt
   fingerprints  the pins and rows of curation.json fit the document
   sourcewatch   the watched upstream files are as pinned
+  corrections   yours, if any, have their evidence and targets
   conformance   the real server keeps the document
 
 It exits 1 if any stage has a finding, and otherwise 3 if one could not decide. With a warm cache

@@ -53,6 +53,7 @@ func TestAHugeFileIsRefusedUnread(t *testing.T) {
 		{"mock-model", "--script", huge},
 		{"serve", "--server", "2.1.2", "--config", huge},
 		{"conform", "--spec", huge},
+		{"export", "--spec", huge},
 		{"conform", "--tolerances", huge},
 	} {
 		wantQuickRefusal(t, 64<<20, args, "huge.json", "larger than the limit")
@@ -64,6 +65,7 @@ func TestAHugeFileInAProjectIsRefusedUnread(t *testing.T) {
 		"openapi.json": {"verify", "inventory"}, "receipt.json": {"verify", "conform"}, "SNAPSHOT.md": {"verify"},
 		"recipe.json": {"verify", "patch list"}, "recipe/package-lock.json": {"verify"}, "patches/x.patch": {"verify", "patch list"},
 		"curation.json": {"verify", "inventory"}, "source-watch.json": {"verify", "watch list"}, "tolerances.json": {"verify", "tolerances"},
+		"corrections.json": {"verify", "export"},
 	} {
 		dir := t.TempDir()
 		if err := os.CopyFS(filepath.Join(dir, "spec"), os.DirFS("../../spec")); err != nil {

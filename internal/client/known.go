@@ -42,6 +42,8 @@ func explain(known tolerance.Baseline, op *api.Operation, f traffic.Finding) []E
 		}
 		const anyFile = ", the document declares application/octet-stream"
 		switch t.Mismatch = line; {
+		case f.Rule == traffic.RuleFault:
+			return strings.HasPrefix(line, fmt.Sprintf("status %d ", f.Status)) // an export declares it, and the tolerance says that it is not declared
 		case f.In == traffic.InStatus && f.Rule == traffic.RuleUndeclared && strings.HasPrefix(line, fmt.Sprintf("status %d (not declared", f.Status)):
 			return true // so worded by a case that wanted another status
 		case f.Rule == traffic.RuleMediaType && strings.HasSuffix(message, anyFile):

@@ -1,6 +1,7 @@
 // Package gate runs the whole pipeline over a snapshot, in five stages:
 // reproduce, receipt, fingerprints, sourcewatch and conformance. Each stage
-// runs whatever became of those before it.
+// runs whatever became of those before it. A project with corrections of its own
+// has a stage for them before the last.
 package gate
 
 import (
@@ -78,6 +79,11 @@ func Accepted(ctx context.Context, p snapshot.Project, o Options) (Result, error
 			Rule: "stand-in-unused", Subject: project.Shown(project.StandIn), Place: checks.Place{File: project.Shown(project.StandIn)},
 			Message: fmt.Sprintf("is not used, since %s has a server of its own", accepted.Revision()), Advice: "delete it",
 		})
+	}
+	if err == nil {
+		var from suite.Sources
+		from, err = suite.In(ctx, string(p.Dir))
+		result.Verdict = from.WithCorrections(ctx, result.Verdict, 1)
 	}
 	result.record()
 	return result, err

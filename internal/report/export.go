@@ -27,11 +27,16 @@ func (e Edits) outline() outline {
 		{export.Selection, "Left out", ""},
 		{export.Correction, "Corrections", "correction"},
 		{export.Advice, "Advice in descriptions", "note"},
-		{export.Respelling, "Respellings", "respelling"},
+		{export.Respelling, "", "respelling"},
 		{export.Notice, "Notices", ""},
 	} {
 		edits := where(e.Edits, func(edit export.Edit) bool { return edit.Kind == k.kind })
-		if body = append(body, listed(k.title, each(edits, editItem))); k.noun != "" {
+		if k.kind == export.Respelling {
+			body = append(body, respellings(edits))
+		} else {
+			body = append(body, listed(k.title, each(edits, editItem)))
+		}
+		if k.noun != "" {
 			counts = append(counts, counted(len(edits), k.noun))
 		}
 	}
@@ -42,6 +47,22 @@ func (e Edits) outline() outline {
 		Body:    parts{when(e.Listed, body), listed("Findings", findingItems(e.Findings))},
 		Summary: parts{when(e.File != "", sayf("Wrote %s.", e.File)), sayf("From %s", summary)},
 	}
+}
+
+// respellings has a section for each rule, since there are hundreds.
+func respellings(edits []export.Edit) (sections parts) {
+	var rules []string
+	byRule := map[string]items{}
+	for _, edit := range edits {
+		if byRule[edit.Rule] == nil {
+			rules = append(rules, edit.Rule)
+		}
+		byRule[edit.Rule] = append(byRule[edit.Rule], item{Subject: firstFew(edit.Pointers, 1), Title: edit.Reason})
+	}
+	for _, rule := range rules {
+		sections = append(sections, listed("Respellings by "+rule, byRule[rule]))
+	}
+	return sections
 }
 
 func editItem(edit export.Edit) item {

@@ -32,6 +32,9 @@ func TestWhatEarlierReleasesStoredStillOpens(t *testing.T) {
 			ocsnap("report", "run.json", "--out", "report", "--fixtures", "fixtures")
 			ocsnap("verify", "--reproduce")
 			ocsnap("tolerances")
+			if !strings.Contains(ocsnap("export"), `"scheme": "basic"`) {
+				t.Error("the export lacks the Basic scheme")
+			}
 			// The first has a tolerance that has since been retired.
 			conform := []string{"conform", "--run", "integration/key", "--run", "auth/declared"}
 			before := ocsnap(conform...)

@@ -35,6 +35,7 @@ func TestWholeSuite(t *testing.T) {
 			if s := result.Summary; s.EventTypesValidated < test.eventTypes || test.served && (s.EventTypesValidated > 0 || s.EventTypesUnchecked < 70) {
 				t.Errorf("event types: %d validated and %d unchecked", s.EventTypesValidated, s.EventTypesUnchecked)
 			}
+			requireExportAgrees(t, result)
 			for _, op := range result.Operations {
 				if name := op.Method + " " + op.Path; !op.Succeeded && (name != voiceSession || !strings.Contains(op.Why, "voice")) {
 					t.Errorf("%s did not succeed: %s", name, op.Why)

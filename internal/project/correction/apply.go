@@ -71,17 +71,18 @@ type applier struct {
 	answered map[tolerance.Key]bool
 }
 
-const retire = "delete the correction, or bring it up to date"
-
 func (a *applier) apply(c Correction) error {
 	s := a.behaviour.support(c)
 	targets, lost := a.targets(c)
+	if c.Needs != "" && !slices.ContainsFunc(a.Edits, func(e Edit) bool { return e.Rule == c.Needs }) {
+		targets, lost = nil, append(lost, fmt.Sprintf("it needs the correction %q, which was not applied before it", c.Needs))
+	}
 	if c.own() {
 		for _, lapse := range s.lapses {
-			a.Findings = append(a.Findings, c.finding("evidence-gone", retire, "%s", lapse))
+			a.Findings = append(a.Findings, c.finding("evidence-gone", lapse))
 		}
 		for _, lapse := range lost {
-			a.Findings = append(a.Findings, c.finding("target-gone", retire, "%s", lapse))
+			a.Findings = append(a.Findings, c.finding("target-gone", lapse))
 		}
 	}
 	switch {
@@ -108,7 +109,7 @@ func (a *applier) apply(c Correction) error {
 	if !a.record(Edit{Rule: c.ID, Reason: c.Reason, Advice: !c.edits(), Evidence: s.held, Place: c.Place}) {
 		const needless = "it changes nothing in the document"
 		if a.Lapses = append(a.Lapses, Lapse{c.ID, needless}); c.own() {
-			a.Findings = append(a.Findings, c.finding("not-needed", retire, needless))
+			a.Findings = append(a.Findings, c.finding("not-needed", needless))
 		}
 	}
 	return nil

@@ -11,6 +11,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/project/checks"
 	"github.com/ocsnap/ocsnap/internal/userfile"
@@ -23,6 +24,7 @@ type Correction struct {
 	ID       string     `json:"id"`
 	Reason   string     `json:"reason,omitempty"`
 	Evidence []Evidence `json:"evidence"`
+	Needs    string     `json:"needs,omitempty"`
 
 	Operations []string `json:"operations,omitempty"`
 	Taking     string   `json:"taking,omitempty"`
@@ -109,6 +111,10 @@ func (c Correction) edits() bool {
 	return c.Document != nil || c.Operation != nil || c.Parameter != nil || c.Rewrite != ""
 }
 
-func (c Correction) finding(rule, advice, format string, args ...any) checks.Finding {
-	return checks.Finding{Rule: rule, Subject: "correction " + c.ID, Place: c.Place, Message: fmt.Sprintf(format, args...), Advice: advice}
+func (c Correction) finding(rule, message string) checks.Finding {
+	f := checks.Finding{Rule: rule, Subject: "correction " + c.ID, Place: c.Place, Message: message}
+	if strings.HasSuffix(message, "?") {
+		return f // it suggests a name
+	}
+	return f.Advise("delete the correction, or bring it up to date")
 }

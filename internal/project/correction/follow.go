@@ -16,6 +16,7 @@ var (
 	undeclared     = regexp.MustCompile(`\bstatus (\d{3}) (?:is not declared|\(not declared(?:, ([^),]*))?)`)
 	otherMediaType = regexp.MustCompile(`\bstatus (\d{3}) has media type (\S+/\S+), the document declares`)
 	emptyBody      = regexp.MustCompile(`\bstatus (\d{3}) has an empty body`)
+	gotNull        = regexp.MustCompile(`\bstatus (\d{3}) body (?:(/\S*): )?got null, want `)
 	serverError    = regexp.MustCompile(`\bstatus 5\d\d\b`)
 )
 
@@ -107,6 +108,12 @@ func (a *applier) declare(op *api.Operation, t tolerance.Tolerance) (rule string
 			response.Get("content").Set(anyType, holding(empty))
 		}
 		return "empty-body"
+	}
+	if m := gotNull.FindStringSubmatch(t.Mismatch); m != nil {
+		a.member("components")
+		tokens, _ := jsontree.Tokens(m[2])
+		a.allowNull(a.declared(op, m[1]).At("/content/application~1json/schema"), tokens, map[*jsontree.Value]bool{})
+		return "null"
 	}
 	return ""
 }

@@ -47,7 +47,9 @@ type Export struct {
 	Source string `json:"source"`
 	Server string `json:"server"`
 	// Baseline is the recorded release whose behaviour was carried to a server that has none of its own.
-	Baseline   string             `json:"baseline,omitempty"`
+	Baseline string `json:"baseline,omitempty"`
+	// Warning says why the corrections may not be the server's.
+	Warning    string             `json:"warning,omitempty"`
 	Edits      []Edit             `json:"edits"`
 	NotApplied []correction.Lapse `json:"notApplied"`
 	Findings   []checks.Finding   `json:"findings"`
@@ -97,8 +99,12 @@ func Make(in Input) (*Export, error) {
 		Source: in.Name, Server: in.Behaviour.Version, root: whole,
 		NotApplied: append([]correction.Lapse{}, result.Lapses...), Findings: append([]checks.Finding{}, result.Findings...),
 	}
-	if in.Behaviour.Known.Carried() {
-		e.Baseline = in.Behaviour.Known.Release
+	switch known := in.Behaviour.Known; {
+	case known.Tolerances == nil:
+		e.Warning = fmt.Sprintf("no tolerance is known for opencode %s, so nearly nothing is corrected; `--tolerances builtin` takes ocsnap's own", e.Server)
+	case known.Carried():
+		e.Baseline = known.Release
+		e.Warning = fmt.Sprintf("opencode %s is not recorded, so its corrections are carried from %s; `ocsnap conform` shows whether they hold", e.Server, e.Baseline)
 	}
 	// A selection is corrected apart, so that its account has nothing of other operations.
 	if in.Selected != nil {
@@ -188,7 +194,11 @@ func (e *Export) add(edit Edit, changes []overlay.Change) {
 	}
 	edit.Pointers = slices.Compact(edit.Pointers)
 	e.Edits = append(e.Edits, edit)
-	e.steps = append(e.steps, overlay.Step{Description: fmt.Sprintf("%s %s: %s", edit.Kind, edit.Rule, edit.Reason), Changes: changes})
+	e.steps = append(e.steps, edit.step(changes))
+}
+
+func (edit Edit) step(changes []overlay.Change) overlay.Step {
+	return overlay.Step{Description: fmt.Sprintf("%s (%s %s)", edit.Reason, edit.Kind, edit.Rule), Changes: changes}
 }
 
 // sign gives the document upstream's licence, and says which server it describes.
