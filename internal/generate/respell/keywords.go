@@ -28,3 +28,22 @@ func markDoubles(d *document) {
 		}
 	})
 }
+
+func markOpenObjects(d *document) {
+	var open []*jsontree.Value
+	// Members that additionalProperties allows count as evaluated.
+	counted := false
+	d.eachSchema(func(schema *jsontree.Value) {
+		counted = counted || schema.Get("unevaluatedProperties") != nil
+		if text(schema.Get("type")) == "object" && hasOnly(schema, "type") {
+			open = append(open, schema)
+		}
+	})
+	if counted {
+		return
+	}
+	for _, schema := range open {
+		schema.Set("additionalProperties", object())
+		d.note(schema, "It allows any members, and ogen would drop them all unless it says so.")
+	}
+}

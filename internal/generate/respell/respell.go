@@ -31,6 +31,7 @@ var rules = []rule{
 	{"distinct-parameter", distinguishParameters},
 	{"plain-array", dropIdlePrefixes},
 	{"double", markDoubles},
+	{"open-object", markOpenObjects},
 	{"plain-union", simplifyUnions},
 	{"discriminator", discriminateUnions},
 }

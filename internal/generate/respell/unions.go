@@ -87,6 +87,9 @@ func literals(schema *jsontree.Value) []*jsontree.Value {
 	return values
 }
 
+// maxAlternatives is the most strings that go into a pattern. More are worth a type of their own.
+const maxAlternatives = 8
+
 // joinStrings makes one branch of those that list strings and at most one that does not.
 // Two patterns are not joined, since that would renumber the groups of the second.
 func (d *document) joinStrings(branches []*jsontree.Value) []*jsontree.Value {
@@ -110,7 +113,7 @@ func (d *document) joinStrings(branches []*jsontree.Value) []*jsontree.Value {
 			kept = append(kept, joined)
 		}
 	}
-	if len(kept) == len(branches) || len(open) > 1 {
+	if len(kept) == len(branches) || len(open) > 1 || len(open) == 1 && open[0].Get("pattern") != nil && len(listed) > maxAlternatives {
 		return branches
 	}
 	values := array(dropRepeats(listed)).Clone()
