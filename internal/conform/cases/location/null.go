@@ -14,6 +14,9 @@ var nullCases = []runner.Case{{
 
 func nullDirectory(t *runner.T) {
 	const operation = "GET /api/location"
+	if t.Attached() {
+		t.Skipf("would leave the server a project named null")
+	}
 	// The call comes first, since it skips the case where there is no such operation.
 	res := t.Try(operation, runner.NoLocation(), runner.Query("location[directory]", "null"))
 	schema := t.Spec().Find(operation).Parameter("query", "location").Get("schema")
