@@ -22,6 +22,8 @@ type checker struct {
 	*Case
 	names, sockets map[string]bool
 	holds          map[string]*mockmodel.Hold
+	unsure         map[string]bool // the names that may have no value
+	atOnce         []*step         // the calls that the next may be sent with
 	// awaited is set while nothing has been done since an event was awaited.
 	awaited bool
 }
@@ -41,10 +43,13 @@ func (c *Case) check() error {
 			}
 		}
 	}
-	k := checker{Case: c, names: map[string]bool{dirName: true}, sockets: map[string]bool{}, holds: map[string]*mockmodel.Hold{}}
+	k := checker{
+		Case: c, names: map[string]bool{dirName: true, uniqueName: true}, unsure: map[string]bool{},
+		sockets: map[string]bool{}, holds: map[string]*mockmodel.Hold{},
+	}
 	for i, s := range c.Steps {
 		s.pointer, s.tree = fmt.Sprintf("/steps/%d", i), c.tree.Get("steps").Items[i]
-		for _, check := range []func(*step) error{k.verb, k.keys, k.dollars, k.request, k.model, k.order, k.socket, k.keeps} {
+		for _, check := range []func(*step) error{k.verb, k.keys, k.dollars, k.request, k.together, k.openness, k.model, k.order, k.socket, k.keeps} {
 			if err := check(s); err != nil {
 				return err
 			}
@@ -80,7 +85,7 @@ func (k *checker) verb(s *step) error {
 				return k.errorf(s, m.Key, "%q has no value; check the indentation of what follows it", m.Key)
 			}
 		}
-		if s.is("session", "prompt", "settle") && k.runtime() != runner.V2 {
+		if s.is("session", "prompt", "settle", "quiet") && k.runtime() != runner.V2 {
 			return k.errorf(s, s.verb, `%q is for opencode 2.x; on %s use "call"`, s.verb, k.Runtime)
 		}
 		if s.is("write", "read") {
@@ -160,7 +165,9 @@ func (k *checker) dollars(s *step) (err error) {
 func (k *checker) hint(name string) string {
 	var known []string
 	for _, kept := range slices.Sorted(maps.Keys(k.names)) {
-		known = append(known, "$"+kept)
+		if kept != uniqueName {
+			known = append(known, "$"+kept)
+		}
 	}
 	return cmp.Or(userfile.DidYouMean("$"+name, known), "; known here: "+strings.Join(known, ", ")+"; write $$ for a dollar sign")
 }
@@ -234,7 +241,7 @@ func (k *checker) keeps(s *step) error {
 		return k.errorf(s, "keep/"+dirName, "$%s is the case's folder; choose another name", dirName)
 	}
 	if s.is("session") {
-		k.names[cmp.Or(s.As, sessionName)] = true
+		k.names[s.keptSession()] = true
 	}
 	for _, m := range s.Keep.members() {
 		k.names[m.Key] = true

@@ -135,7 +135,11 @@ func (p *player) inspect(s *step, of subject) {
 		}
 	}
 	for _, m := range s.Keep.members() {
-		p.names[m.Key] = p.take(of, m.Value.Text)
+		if !s.open() {
+			p.names[m.Key] = p.take(of, m.Value.Text)
+		} else if p.names[m.Key] = of.at(p.pointer(m.Value.Text)); p.names[m.Key].Is(jsontree.Null) {
+			p.names[m.Key] = nil
+		}
 	}
 }
 

@@ -2,8 +2,10 @@ package casefile
 
 import (
 	"cmp"
+	"crypto/rand"
 	"encoding/json"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -23,7 +25,9 @@ type player struct {
 	expanded int // the bytes that names have added to this step
 	// sessions has those that the case has named in a path, and is true for those that it made.
 	sessions map[string]bool
+	made     map[string]bool // the ids that its own calls created
 	holds    map[string]*mockmodel.Hold
+	released map[*mockmodel.Hold]bool
 	sockets  map[string]*socket
 	awaited  []runner.Event
 	checked  map[string]int // how often each place has been
@@ -33,7 +37,9 @@ func (c *Case) play(t *runner.T) {
 	p := &player{
 		Case: c, t: t, guarded: !c.builtin && c.reach() == "", names: map[string]*jsontree.Value{}, sessions: map[string]bool{},
 		holds: map[string]*mockmodel.Hold{}, sockets: map[string]*socket{}, checked: map[string]int{},
+		made: map[string]bool{}, released: map[*mockmodel.Hold]bool{},
 	}
+	p.names[uniqueName] = jsontree.NewString(rand.Text())
 	c.tree.Walk(func(v *jsontree.Value) {
 		t.Own(v.Text)
 		for _, m := range v.Members {
@@ -48,29 +54,47 @@ func (c *Case) play(t *runner.T) {
 	if !c.builtin {
 		p.requireNames()
 	}
-	if c.uses("await", "sequence", "prompt", "settle") {
+	if c.uses("await", "sequence", "prompt", "settle", "quiet") {
 		t.Events() // or a server of the case's own would miss the first
 	}
-	for _, s := range c.Steps {
+	// An open call would take a Location that is still loading for one that refuses.
+	open := c.runtime() == runner.V2 && !c.readOnly() && slices.ContainsFunc(c.Steps, (*step).open)
+	if open {
+		t.Events()
+		scene.Activated(t)
+	}
+	for rest := c.Steps; len(rest) > 0; {
+		s, n := rest[0], 1
+		for n < len(rest) && rest[n].Together {
+			n++
+		}
 		p.expanded = 0
 		if !c.builtin {
 			t.Logf("line %d: %s", s.tree.Place.Line, s.verb)
 		}
-		p.step(s)
-		t.Shows(s.operation(), s.Shows...)
+		if s.is("call") {
+			p.callAtOnce(rest[:n])
+		} else if !p.passedOver(s) {
+			p.step(s)
+		}
+		for _, s := range rest[:n] {
+			t.Shows(s.operation(), s.Shows...)
+		}
+		rest = rest[n:]
+	}
+	if open {
+		p.catchUp()
 	}
 }
 
 func (p *player) step(s *step) {
 	switch s.verb {
-	case "call":
-		p.call(s)
 	case "session":
 		// Until the Location's agents are loaded, a session is denied everything.
 		if p.furnished() || s.Session.Get("permissions") != nil || s.Session.Get("agent") != nil {
 			scene.Activated(p.t)
 		}
-		p.names[cmp.Or(s.As, sessionName)] = p.take(answerOf(scene.CreateSession, p.call(s)), "/data/id")
+		p.names[s.keptSession()] = p.take(answerOf(scene.CreateSession, p.call(s)), "/data/id")
 	case "prompt":
 		p.script(s)
 		if p.call(s); s.has("settle") {
@@ -79,7 +103,12 @@ func (p *player) step(s *step) {
 	case "replies":
 		p.script(s)
 	case "release":
-		p.holds[s.Release].Release()
+		if hold := p.holds[s.Release]; hold != nil { // or its reply was passed over
+			p.released[hold] = true
+			hold.Release()
+		}
+	case "quiet":
+		p.quiet()
 	case "settle":
 		p.inspect(s, p.eventSubject(p.settle(s)))
 	case "asked":
@@ -108,17 +137,32 @@ func (p *player) step(s *step) {
 }
 
 func (p *player) call(s *step) *runner.Response {
-	operation := s.operation()
-	res := p.t.Call(cmp.Or(s.Status, p.success(operation)), operation, p.request(s)...)
-	answer := answerOf(operation, res)
-	if makesSession.MatchString(operation) && res.Status == http.StatusOK {
-		if id := cmp.Or(answer.at("/data/id"), answer.at("/id")); id != nil {
+	res := p.send(s, p.request(s))
+	p.answered(s, res)
+	return res
+}
+
+// send changes nothing of the player, so that several may run at once.
+func (p *player) send(s *step, request []runner.Option) *runner.Response {
+	if s.open() {
+		return p.sendOpen(s.operation(), request)
+	}
+	return p.t.Call(cmp.Or(int(s.Status), p.success(s.operation())), s.operation(), request...)
+}
+
+func (p *player) answered(s *step, res *runner.Response) {
+	if s.open() && res.Status/100 != 2 {
+		p.keepNothing(s)
+		return
+	}
+	answer := answerOf(s.operation(), res)
+	if id := cmp.Or(answer.at("/data/id"), answer.at("/id")); id != nil && s.writes() && res.Status == http.StatusOK {
+		if p.made[id.Text] = true; makesSession.MatchString(s.operation()) {
 			p.sessions[id.Text] = true
 		}
 	}
 	p.inspectHeaders(s, answer, res.Header)
 	p.inspect(s, answer)
-	return res
 }
 
 // success returns the first status of success that the document declares.

@@ -107,6 +107,7 @@ var differences = map[string][]string{
 		get + `/data/time/updated: is present`,
 		get + `/data/lost: is missing, and later steps need it`,
 	},
+	"differs/open":    {get + `/data/title: got "old", want "new"`},
 	"differs/status":  {get + "status 404 (SessionNotFoundError), want 200"},
 	"differs/request": {"POST /api/session: the document does not allow the case's request: body /title: got number, want string or null"},
 	"differs/events": {

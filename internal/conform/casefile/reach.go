@@ -28,6 +28,9 @@ var (
 	makesSession = regexp.MustCompile(`^POST (/api)?/session(/\{sessionID\}/fork)?$`)
 )
 
+// Plain reports whether a plain case may call an operation.
+func Plain(operation string) bool { return plainOperation.MatchString(operation) }
+
 // reach says how the case could get at files or programs, or returns "" for a plain one.
 // It goes by what is written, since a $name could stand for anything.
 func (c *Case) reach() string {

@@ -20,7 +20,7 @@ type socket struct {
 
 func (p *player) connect(s *step) {
 	var res *runner.Response
-	if status := cmp.Or(s.Status, http.StatusSwitchingProtocols); status != http.StatusSwitchingProtocols {
+	if status := cmp.Or(int(s.Status), http.StatusSwitchingProtocols); status != http.StatusSwitchingProtocols {
 		res = p.t.Refused(status, s.Connect, p.request(s)...)
 	} else {
 		var opened *runner.Socket

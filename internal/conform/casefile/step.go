@@ -1,6 +1,7 @@
 package casefile
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -20,7 +21,8 @@ type step struct {
 	NoAuth        bool   `json:"noAuth"`
 	NoLocation    bool   `json:"noLocation"`
 	Invalid       bool   `json:"invalid"`
-	Status        int    `json:"status"`
+	Status        status `json:"status"`
+	Together      bool   `json:"together"`
 	ExpectHeaders data   `json:"expectHeaders"`
 
 	Shows []string `json:"shows"`
@@ -75,13 +77,14 @@ const (
 // verbs has the keys that go with each. Of two verbs in a step, the first here
 // counts, so that prompt can take replies and settle.
 var verbs = []struct{ name, keys string }{
-	{"call", requestKeys + "body raw" + checkKeys},
+	{"call", requestKeys + "body raw together" + checkKeys},
 	{"connect", requestKeys + "as" + checkKeys},
 	{"session", "as shows" + checkKeys},
 	{"prompt", "of body replies settle shows" + checkKeys},
 	{"replies", "of when"},
 	{"release", ""},
 	{"settle", "of" + checkKeys},
+	{"quiet", ""},
 	{"asked", "of" + checkKeys},
 	{"await", "of where" + checkKeys},
 	{"absent", "of where"},
@@ -94,6 +97,7 @@ var verbs = []struct{ name, keys string }{
 const (
 	// The names that no step has to keep.
 	dirName     = "dir"
+	uniqueName  = "unique"
 	sessionName = "sessionID"
 
 	awaitIdle = "POST /api/experimental/session/{sessionID}/wait"
@@ -106,6 +110,8 @@ func (s *step) has(key string) bool {
 
 func (s *step) is(verbs ...string) bool { return slices.Contains(verbs, s.verb) }
 
+func (s *step) keptSession() string { return cmp.Or(s.As, sessionName) }
+
 func (c *Case) uses(verbs ...string) bool {
 	return slices.ContainsFunc(c.Steps, func(s *step) bool { return s.is(verbs...) })
 }
@@ -113,7 +119,7 @@ func (c *Case) uses(verbs ...string) bool {
 // operation returns the one that the step calls, or "".
 func (s *step) operation() string {
 	return map[string]string{
-		"call": s.Call, "connect": s.Connect, "session": scene.CreateSession, "prompt": scene.SendPrompt, "settle": awaitIdle,
+		"call": s.Call, "connect": s.Connect, "session": scene.CreateSession, "prompt": scene.SendPrompt, "settle": awaitIdle, "quiet": listActive,
 	}[s.verb]
 }
 

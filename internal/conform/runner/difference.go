@@ -6,6 +6,9 @@ import "github.com/ocsnap/ocsnap/internal/traffic"
 // case relies on. No server has a part in that.
 const RuleRelied traffic.Rule = "relied-on"
 
+// RuleStatus is broken by another status than a case wants.
+const RuleStatus = ruleStatus
+
 // A Difference is a mismatch whose place the case knows.
 type Difference struct {
 	// Message is the key, and Detail is for what may vary between runs.

@@ -78,3 +78,25 @@ steps:
   - binary: "\0{\"cursor\":0}"
   - send: a
   - receive: b
+---
+id: differs/open
+claim: An open call is checked on a success only, and a step that needs what it did not keep is passed over.
+steps:
+  - call: GET /api/session/{sessionID}
+    path: ["ses_${unique}"]
+    status: any
+    expect: { /data/title: refused }
+    keep: { absent: /data/id }
+  - call: POST /api/session
+    body: { id: "ses_${unique}", title: old }
+    status: any
+    keep: { made: /data/id }
+  - call: GET /api/session/{sessionID}
+    path: [$absent]
+    status: any
+    expect: { /data/title: passed over }
+  - call: GET /api/session/{sessionID}
+    path: [$made]
+    together: true
+    status: any
+    expect: { /data/title: new }

@@ -45,3 +45,28 @@ steps:
   - { send: "é\n", on: terminal }
   - { skipTo: "got ", on: terminal }
   - { receive: "é\r\n", on: terminal }
+---
+id: holds/quiet
+claim: Calls that are sent together are both open at once, and quiet waits for a turn to end or stall.
+steps:
+  - session: {}
+  - prompt: Ask me.
+    replies:
+      - { text: held, hold: first, calls: [{ name: question, arguments: { questions: [{ question: Which, header: Pick, options: [{ label: a, description: a }] }] } }] }
+  - quiet: true
+  - asked: chat
+    expect: { /count: 1 }
+  - release: first
+  - quiet: true
+  - call: GET /api/session/{sessionID}/form
+    keep: { formID: /data/0/id }
+  # The first of these is answered only after the second.
+  - call: POST /api/experimental/session/{sessionID}/wait
+  - call: POST /api/session/{sessionID}/form/{formID}/reply
+    together: true
+    body: { answer: { q0: a } }
+  - prompt: Again.
+  - quiet: true
+  - call: GET /api/session/{sessionID}/message
+    query: { type: assistant }
+    count: { /data: 3 }
