@@ -35,6 +35,7 @@ func (a *app) commands() []*cobra.Command {
 		a.crosscheckCommand(),
 		a.diffCommand(),
 		a.doctorCommand(),
+		a.exploreCommand(),
 		a.exportCommand(),
 		a.gateCommand(),
 		a.initCommand(),

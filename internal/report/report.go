@@ -35,7 +35,7 @@ type Result interface {
 	*runfile.Run | gate.Result | checks.Verdict | gate.Proposal | gate.Review | snapshot.Change | *receipt.Receipt | doctor.Report |
 		*curation.Report | curation.Edited | curation.PinReport | curation.Repinning | *curation.Refresh |
 		*client.Result | *scenario.Score | ClientMatrix | watchlist.Report | watchlist.Removal | watchlist.Listing | *watchlist.List | WatchesAdded |
-		Selection | Diff | Rules | Matrix | Unions | Events | Duplicates | PatchList | PatchChange | Tolerances | ToleranceChange | Cases | Bisection | Cache | Exported | Edits
+		Selection | Diff | Rules | Matrix | Unions | Events | Duplicates | PatchList | PatchChange | Tolerances | ToleranceChange | Cases | Bisection | Exploration | Cache | Exported | Edits
 }
 
 // Of returns the report of a result.

@@ -99,6 +99,8 @@ type run struct {
 	patience time.Duration
 	redactor *traffic.Redactor
 
+	firstProfile *Profile // nil but for a Series
+
 	program launcher.Program
 	version string
 	runtime Runtime

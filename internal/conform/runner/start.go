@@ -48,7 +48,7 @@ func (r *run) launchFirst() (*site, error) {
 	r.program = program
 	r.identify(launcher.Identity{Runtime: program.Runtime(), Version: program.Version})
 	defer progress.Step(r.ctx, "starting opencode %s", r.version)()
-	return r.openSite(r.ctx, nil, SharedServer)
+	return r.openSite(r.ctx, r.firstProfile, SharedServer)
 }
 
 func (r *run) identify(id launcher.Identity) {
