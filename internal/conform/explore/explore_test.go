@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ocsnap/ocsnap/internal/conform/casefile"
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
 	"github.com/ocsnap/ocsnap/internal/project/tolerance"
@@ -84,6 +85,24 @@ steps:
 	}
 	if !f.Shrunk || f.Recurred != replays || f.Sequences < 2 || !slices.Equal(f.Also, []string{"second"}) || r.Sequences != 12 {
 		t.Errorf("got %+v after %d sequences", f, r.Sequences)
+	}
+}
+
+func TestAllThatTheShrinkerTriesIsACaseFile(t *testing.T) {
+	for n := range 40 {
+		q := builtin().sequence(3, n)
+		if !slices.ContainsFunc(q, func(s step) bool { return s.Get("together") != nil && s.keeps() != nil }) {
+			continue
+		}
+		tries := 0
+		k := shrinker{catalog: builtin(), spent: func() bool { return tries > 25 }, fails: func(small sequence) bool {
+			if _, err := casefile.Parse("c.yaml", small.file(head("a/b", "c"))); err != nil {
+				t.Fatalf("%v\n%s", err, small.file(object()))
+			}
+			tries++
+			return tries%4 == 0
+		}}
+		k.shrink(q)
 	}
 }
 

@@ -132,7 +132,7 @@ func (g *generator) move() {
 	if len(g.holds) > 0 && g.chance(0.2) {
 		release := object()
 		release.Set("release", jsontree.NewString(g.holds[0]))
-		g.steps, g.holds = append(g.steps, step{release, g.chance(g.patient)}), g.holds[1:]
+		g.steps, g.holds = append(g.steps, step{Value: release, quiet: g.chance(g.patient)}), g.holds[1:]
 		return
 	}
 	session, atOnce := g.recent(g.sessions()), 1
@@ -157,8 +157,9 @@ var wakesTurn = regexp.MustCompile(`^(prompt|synthetic|compact|move|interrupt|ba
 
 // add sends calls at once, and keeps the ids of their answers.
 func (g *generator) add(calls ...call) {
+	burst := len(g.steps) + 1
 	for i, c := range calls {
-		s := step{c.Clone(), c.Method != "GET" && wakesTurn.MatchString(c.topic) && g.chance(g.patient)}
+		s := step{c.Clone(), c.Method != "GET" && wakesTurn.MatchString(c.topic) && g.chance(g.patient), burst}
 		if i > 0 {
 			s.Set("together", literal("true"))
 		}

@@ -19,6 +19,8 @@ type step struct {
 	// quiet has the step "quiet" follow. It goes only with this step, since a
 	// sequence that has lost it may still fail, but by a race.
 	quiet bool
+	// burst is the same for calls that were drawn to be sent at once, and for no others.
+	burst int
 }
 
 type sequence []step
@@ -82,7 +84,7 @@ func (q sequence) mended() (whole sequence) {
 		if slices.ContainsFunc(s.needs(), func(name string) bool { return !slices.Contains(kept, name) }) {
 			continue
 		}
-		if s.Get("together") != nil && (len(whole) == 0 || whole[len(whole)-1].call() == "") {
+		if s.Get("together") != nil && (len(whole) == 0 || whole[len(whole)-1].burst != s.burst) {
 			s = s.without("together")
 		}
 		whole, kept = append(whole, s), append(kept, s.keeps()...)

@@ -106,7 +106,7 @@ func simplerSteps(s step) iter.Seq[step] {
 		}
 		for _, key := range []string{"query", "body", "replies"} {
 			for _, value := range simpler(s.Get(key)) {
-				next := step{s.Clone(), s.quiet}
+				next := step{s.Clone(), s.quiet, s.burst}
 				if next.Set(key, value); (key != "replies" || len(value.Items) > 0) && !yield(next) {
 					return
 				}
