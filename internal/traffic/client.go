@@ -26,6 +26,8 @@ type Client struct {
 	ReadOnly bool
 	// OnFailure, if set, is told of each request that gets a 5xx, or no whole answer.
 	OnFailure func(*Record)
+	// Observer, if set, is told of everything.
+	Observer Observer
 }
 
 // Response is an answer, with how it differs from the document.
@@ -98,6 +100,9 @@ func (c *Client) prepare(req *Request) (sent Sent, trace *Trace, err error) {
 	trace = c.Checker.trace(req.Operation, sent, !req.Invalid)
 	trace.Record.caseID, trace.Record.credential = req.Case, cred
 	trace.onFailure = c.OnFailure
+	if c.Observer != nil {
+		trace.follower = c.Observer.Sending(req, trace.Record)
+	}
 	if !req.Invalid {
 		c.Checker.Redactor.learn(sent.URI, trace.Record.body.head)
 	}
@@ -127,6 +132,7 @@ func finish(ctx context.Context, trace *Trace, res *http.Response) (*Response, e
 func respond(trace *Trace, res *http.Response, body []byte) *Response {
 	answer := Answer{res.StatusCode, res.Header, body}
 	found := trace.Answered(answer)
+	trace.follower.Answered(answer)
 	if answer.Status >= http.StatusInternalServerError && trace.onFailure != nil {
 		trace.onFailure(trace.Record)
 	}
@@ -138,6 +144,7 @@ func noAnswer(ctx context.Context, trace *Trace, summary string, err error) *NoA
 		summary, err = summary+" in time", context.Cause(ctx)
 	}
 	trace.Failed(fmt.Errorf("%s: %w", summary, err))
+	trace.follower.Answered(Answer{})
 	if trace.onFailure != nil {
 		trace.onFailure(trace.Record)
 	}

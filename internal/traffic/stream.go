@@ -56,6 +56,7 @@ func (c *Client) Subscribe(ctx context.Context, req *Request) (*Stream, *Respons
 		} else if !errors.Is(end, io.EOF) {
 			trace.Failed(end)
 		}
+		trace.follower.Ended()
 		s.finish(end)
 	}()
 	return s, answer, nil
@@ -67,6 +68,7 @@ func (s *Stream) read() error {
 		if err != nil {
 			return err
 		}
+		s.events.trace.follower.Received(e)
 		s.add(e, len(e.Raw)+len(e.Data)+len(e.Frame.Event)+len(e.Frame.ID))
 	}
 }

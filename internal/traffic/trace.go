@@ -52,6 +52,7 @@ type Trace struct {
 	checker   *Checker
 	valid     bool // the request keeps the document
 	onFailure func(*Record)
+	follower  Follower
 }
 
 // Trace starts on an exchange, and says how its request breaks the document.
@@ -78,7 +79,7 @@ func (c *Checker) trace(op *api.Operation, sent Sent, valid bool) *Trace {
 	if op != nil {
 		record.operation = op.String()
 	}
-	return &Trace{Operation: op, Record: record, checker: c, valid: valid}
+	return &Trace{Operation: op, Record: record, checker: c, valid: valid, follower: unfollowed{}}
 }
 
 // Answered says how the answer differs from the document.
