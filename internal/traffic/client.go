@@ -131,8 +131,7 @@ func finish(ctx context.Context, trace *Trace, res *http.Response) (*Response, e
 
 func respond(trace *Trace, res *http.Response, body []byte) *Response {
 	answer := Answer{res.StatusCode, res.Header, body}
-	found := trace.Answered(answer)
-	trace.follower.Answered(answer)
+	found := append(trace.Answered(answer), trace.follower.Answered(answer)...)
 	if answer.Status >= http.StatusInternalServerError && trace.onFailure != nil {
 		trace.onFailure(trace.Record)
 	}

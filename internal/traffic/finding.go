@@ -30,6 +30,12 @@ const (
 	RuleFault      Rule = "fault"
 	RuleOrder      Rule = "order"
 	RuleFraming    Rule = "framing"
+	// These five are those of package invariant.
+	RuleAgreement   Rule = "agreement"
+	RuleReference   Rule = "reference"
+	RuleLifecycle   Rule = "lifecycle"
+	RuleReadBack    Rule = "read-back"
+	RuleUnannounced Rule = "unannounced"
 	// RuleUnchecked marks where judging had to stop. Nothing may excuse it.
 	RuleUnchecked Rule = "unchecked"
 )

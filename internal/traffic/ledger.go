@@ -95,7 +95,7 @@ func (l *ledger) frameFindings(found []Finding, stream *Record, e *Event) {
 				about(RuleUnchecked, "frames differ in more than %d ways, and the rest are unchecked", maxFrameFindings)
 		}
 		if l.frames[f] == nil {
-			l.frames[f] = stream.withOnly(e.Frame, e.Raw)
+			l.frames[f] = stream.WithOnly(e.Frame, e.Raw)
 		}
 	}
 }

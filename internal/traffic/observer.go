@@ -9,8 +9,8 @@ type Observer interface {
 
 // A Follower is told how one exchange goes on, before the sender is.
 type Follower interface {
-	// Answered is called once. The answer is zero if no whole one came.
-	Answered(Answer)
+	// Answered is called once, and returns what else is wrong with the answer. That is zero if no whole one came.
+	Answered(Answer) []Finding
 	// Received is called for each event of a stream, and Ended after the last.
 	Received(*Event)
 	Ended()
@@ -18,6 +18,6 @@ type Follower interface {
 
 type unfollowed struct{}
 
-func (unfollowed) Answered(Answer) {}
-func (unfollowed) Received(*Event) {}
-func (unfollowed) Ended()          {}
+func (unfollowed) Answered(Answer) []Finding { return nil }
+func (unfollowed) Received(*Event)           {}
+func (unfollowed) Ended()                    {}

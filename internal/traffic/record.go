@@ -84,8 +84,8 @@ func (r *Record) addFrame(frame recorded.Frame, data []byte) {
 	r.frames = append(r.frames, keptFrame{frame, excerptOf(data, shownFrame)})
 }
 
-// withOnly returns the record of a stream as if it had carried just one event.
-func (r *Record) withOnly(frame Frame, data []byte) *Record {
+// WithOnly returns the record of a stream as if it had carried just one event.
+func (r *Record) WithOnly(frame Frame, data []byte) *Record {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	only := &Record{

@@ -8,9 +8,9 @@ import (
 	"github.com/ocsnap/ocsnap/internal/traffic/withhold"
 )
 
-// Source holds the phrases of this package's findings, for a withhold.Vocabulary.
+// Source holds the phrases of this package's findings and of the invariants', for a withhold.Vocabulary.
 //
-//go:embed *.go
+//go:embed *.go invariant/*.go
 var Source embed.FS
 
 // withheld copies the shape of an exchange. A field that is not named here is left out.

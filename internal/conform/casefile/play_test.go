@@ -37,7 +37,7 @@ func play(t *testing.T, o runner.Options, text string) (*runfile.Run, map[string
 	for _, c := range parse(t, text) {
 		cases = append(cases, c.Runnable())
 	}
-	o.Cases, o.Skip = func(*api.Model, uint64) []runner.Case { return cases }, []string{runner.FramesCase}
+	o.Cases, o.Skip = func(*api.Model, uint64) []runner.Case { return cases }, []string{runner.FramesCase, runner.InvariantsCase}
 	o, err := suite.Complete(o, suite.Sources{})
 	if err != nil {
 		t.Fatal(err)

@@ -27,14 +27,18 @@ func (s *site) subscribe(ctx context.Context) (fresh bool) {
 	s.subscribing.Do(func() {
 		fresh = true
 		from := originAt(s.run.liveOperation(), nil)
-		op := s.run.spec.Find(from.operation)
+		op, client := s.run.spec.Find(from.operation), *s.client
 		if op == nil {
 			s.liveProblems = []mismatch{from.mismatch(traffic.RuleUndeclared, traffic.InRoute, "not in the document", "")}
 			return
 		}
+		if !s.byCase {
+			s.memory = s.remember(op.Events())
+			client.Observer = s.memory.Live()
+		}
 		ctx, cancel := context.WithTimeoutCause(ctx, s.run.patience, fmt.Errorf("waited %s", s.run.patience))
 		defer cancel()
-		stream, res, err := s.client.Subscribe(ctx, &traffic.Request{Operation: op, Case: FramesCase})
+		stream, res, err := client.Subscribe(ctx, &traffic.Request{Operation: op, Case: FramesCase})
 		if err != nil {
 			s.liveProblems = []mismatch{from.mismatch(ruleAbsent, traffic.InContent, "the live stream did not open", err.Error())}
 			return
@@ -54,8 +58,9 @@ func (s *site) subscribe(ctx context.Context) (fresh bool) {
 	return fresh
 }
 
-// judgeLive notes a shared server's live stream that did not open well, or did not last.
+// judgeLive notes a shared server's live stream that did not open well, or did not last, and settles it.
 func (r *run) judgeLive(s *site) {
+	r.settle(s)
 	problems := s.liveProblems
 	if s.live != nil {
 		from := originAt(r.liveOperation(), s.live.Record())
@@ -79,7 +84,6 @@ func (r *run) judgeLive(s *site) {
 
 // judgeFrames returns the attempt that stands for FramesCase, or nil if there is nothing to report.
 func (r *run) judgeFrames(events []recorded.Event) *attempt {
-	t := &T{attempt: &attempt{run: r, c: &framesCase}}
 	var found []mismatch
 	for f, record := range r.checker.FrameFindings() {
 		from := originAt(f.Operation, record)
@@ -91,22 +95,9 @@ func (r *run) judgeFrames(events []recorded.Event) *attempt {
 	slices.SortFunc(found, func(a, b mismatch) int {
 		return cmp.Or(cmp.Compare(a.message, b.message), cmp.Compare(a.operation, b.operation))
 	})
-	for _, m := range append(found, r.liveProblems...) {
-		t.mismatch(m)
+	a := r.runWide(&framesCase, append(found, r.liveProblems...))
+	if a != nil && len(a.mismatches) == 0 && !slices.ContainsFunc(events, func(e recorded.Event) bool { return e.Validated > 0 }) {
+		a.skipped = fmt.Sprintf("the document has no payload schema for %s, so events are unchecked", r.liveOperation())
 	}
-	for _, m := range t.mismatches {
-		if m.record != nil {
-			t.addStep(step{record: m.record})
-		}
-	}
-	if len(t.mismatches) > 0 {
-		return t.attempt
-	}
-	if !slices.ContainsFunc(r.selected, func(c Case) bool { return c.ID == FramesCase }) {
-		return nil
-	}
-	if !slices.ContainsFunc(events, func(e recorded.Event) bool { return e.Validated > 0 }) {
-		t.skipped = fmt.Sprintf("the document has no payload schema for %s, so events are unchecked", r.liveOperation())
-	}
-	return t.attempt
+	return a
 }

@@ -18,6 +18,9 @@ import (
 	"github.com/ocsnap/ocsnap/internal/sandbox/seal"
 )
 
+// locationPrefix starts the name of each Location's folder.
+const locationPrefix = "location-"
+
 var sharedLocation = &Location{Name: "shared", Git: true, Files: Files{"README.md": "# Fixture\n"}}
 
 // Dir returns the case's Location, and makes it on first use.
@@ -101,7 +104,7 @@ func (t *T) NeedProjectConfig() {
 }
 
 func (g *grounds) makeLocation(ctx context.Context, l Location, places map[string]string) (string, error) {
-	dir, err := os.MkdirTemp(g.root, "location-")
+	dir, err := os.MkdirTemp(g.root, locationPrefix)
 	if err != nil {
 		return "", err
 	}

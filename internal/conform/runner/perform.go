@@ -23,6 +23,10 @@ func (r *run) perform(a *attempt) {
 		}
 	} else if s, err = r.openSite(r.ctx, a.c.Profile, a.c.Server); err == nil {
 		defer s.close()
+		if s.client != nil {
+			s.subscribe(r.ctx)
+			defer r.settle(s)
+		}
 	}
 	if err = cmp.Or(context.Cause(r.ctx), err); err != nil {
 		r.lose(a, err)

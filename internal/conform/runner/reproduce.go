@@ -92,7 +92,7 @@ func (r *run) addReproductions(result *runfile.Run, attempts []*attempt) {
 // need says what must run for a mismatch, or that no command can run that.
 func (r *run) need(a *attempt, m mismatch) (reproduce.Need, bool) {
 	need := reproduce.Need{Case: a.c.ID, Seeded: strings.HasPrefix(a.c.ID, derivedFamily), Slow: a.c.Slow}
-	need.Company = a.c.ID == FramesCase || r.inAnothersItem(a, m)
+	need.Company = IsRunWide(a.c.ID) || r.inAnothersItem(a, m)
 	cases := []Case{*a.c}
 	if need.Company {
 		cases = r.selected
@@ -115,7 +115,7 @@ func (r *run) need(a *attempt, m mismatch) (reproduce.Need, bool) {
 
 // inAnothersItem reports whether a mismatch may be in what another case added to a list.
 func (r *run) inAnothersItem(a *attempt, m mismatch) bool {
-	if r.attached() || a.pool == nil || m.record == nil || m.rule != traffic.RuleSchema || !strings.Contains(m.pointer, "/*") {
+	if r.attached() || a.pool == nil || m.record == nil || m.rule != traffic.RuleSchema && m.rule != traffic.RuleAgreement || !strings.Contains(m.pointer, "/*") {
 		return false
 	}
 	res := m.record.Verbatim().Response
@@ -130,7 +130,7 @@ func (r *run) script(result *runfile.Run, a *attempt, m mismatch, saved runfile.
 		return "", errors.New("a script is made from values, which a run with --url withholds; a run with --server gives one")
 	case runtime.GOOS == "windows":
 		return "", errors.New("the run was on Windows, whose paths a POSIX shell would not find")
-	case a.c.ID == FramesCase, r.inAnothersItem(a, m):
+	case IsRunWide(a.c.ID), r.inAnothersItem(a, m):
 		return "", errors.New("it is in what the run's other cases left or raised")
 	case m.rule == RuleRelied:
 		return "", errors.New("it is in the document, and nothing was sent")

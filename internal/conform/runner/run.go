@@ -22,6 +22,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/sandbox/seal"
 	"github.com/ocsnap/ocsnap/internal/terminal/progress"
 	"github.com/ocsnap/ocsnap/internal/traffic"
+	"github.com/ocsnap/ocsnap/internal/traffic/invariant"
 )
 
 // defaultPatience exists to end hangs. The slowest real answer seen, a Location
@@ -129,6 +130,7 @@ type run struct {
 	leftBehind []runfile.Leftover
 	// liveProblems is what went wrong with the live streams of shared servers.
 	liveProblems []mismatch
+	breaches     []invariant.Breach
 }
 
 // Run runs the cases. Findings are in the result; an error means that there is
@@ -146,6 +148,9 @@ func Run(ctx context.Context, o Options) (*runfile.Run, error) {
 			progress.Printf(ctx, "left behind: %s", left)
 		}
 		return nil, context.Cause(ctx)
+	}
+	if invariants := r.judgeInvariants(); invariants != nil {
+		attempts = append(attempts, invariants)
 	}
 	return r.result(started, attempts), nil
 }
@@ -180,7 +185,7 @@ func newRun(ctx context.Context, o Options) *run {
 func (r *run) plan(doc *Document) (err error) {
 	r.document, r.spec = doc.Identity, api.Of(doc.Document)
 	r.checker = traffic.NewChecker(r.spec, r.redactor)
-	r.all = append(r.options.Cases(r.spec, r.options.Seed), framesCase)
+	r.all = append(r.options.Cases(r.spec, r.options.Seed), framesCase, invariantsCase)
 	confine(r.all)
 	if vet := r.options.Vet; vet != nil {
 		if err := vet(r.spec); err != nil {

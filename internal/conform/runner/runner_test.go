@@ -56,7 +56,7 @@ func fake(t *testing.T, cases ...runner.Case) runner.Options {
 	}))
 	t.Cleanup(server.Close)
 	return runner.Options{
-		URL: server.URL, Password: password, Disposable: true, Skip: []string{runner.FramesCase},
+		URL: server.URL, Password: password, Disposable: true, Skip: []string{runner.FramesCase, runner.InvariantsCase},
 		Cases: func(*api.Model, uint64) []runner.Case { return cases },
 	}
 }

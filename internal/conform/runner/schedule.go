@@ -43,7 +43,7 @@ func (r *run) schedule(first *site) []*attempt {
 	pools := map[string]*pool{}
 	for i := range r.selected {
 		c := &r.selected[i]
-		if c.ID == FramesCase {
+		if IsRunWide(c.ID) {
 			continue
 		}
 		a := &attempt{run: r, c: c, skipped: r.whyNot(c)}

@@ -23,7 +23,7 @@ type Series struct {
 
 // Played is what one case of a Series met.
 type Played struct {
-	// Mismatches has those of the frames that came meanwhile, too.
+	// Mismatches has those of the frames that came meanwhile, and of the invariants, too.
 	Mismatches []runfile.Mismatch
 	// Error says why the case could not be judged, and Lost why its server is of no more use.
 	Error, Lost string
@@ -94,7 +94,7 @@ func (s *Series) Play(c Case) Played {
 		r.judgeLive(s.site)
 	}
 	var played Played
-	for _, a := range []*attempt{a, r.judgeFrames(nil)} {
+	for _, a := range []*attempt{a, r.judgeFrames(nil), r.judgeInvariants()} {
 		if a != nil {
 			played.add(a)
 		}

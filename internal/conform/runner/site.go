@@ -15,6 +15,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/sandbox/mockmodel"
 	"github.com/ocsnap/ocsnap/internal/sandbox/seal"
 	"github.com/ocsnap/ocsnap/internal/traffic"
+	"github.com/ocsnap/ocsnap/internal/traffic/invariant"
 )
 
 // site is one server as cases see it. It has no server and no client in a
@@ -24,6 +25,11 @@ type site struct {
 	server *launcher.Server
 	client *traffic.Client
 	guest  *guest // nil if ocsnap launched the server
+
+	// byCase marks a server that a case started or found, and so may have a past.
+	byCase bool
+	// memory is that of a server whose live stream was open before its first case.
+	memory *invariant.Memory
 
 	subscribing sync.Once
 	live        *traffic.Stream

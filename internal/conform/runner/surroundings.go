@@ -113,6 +113,8 @@ func (t *T) At(url, password string) *T {
 }
 
 func (t *T) aimedAt(s *site) *T {
+	s.byCase = true
+	s.remember(nil)
 	view := *t
 	view.site, view.client = s, s.client
 	return &view

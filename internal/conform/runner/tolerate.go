@@ -95,7 +95,7 @@ func (r *run) conclusive(a *attempt) bool {
 	switch {
 	case a.errored != "", a.skipped != "" && r.attached():
 		return false
-	case a.c.ID == FramesCase:
+	case IsRunWide(a.c.ID):
 		// Which events arrive depends on which other cases run.
 		return len(r.selected) == len(r.all) && !r.attached() && r.aborted == ""
 	}

@@ -175,7 +175,7 @@ func (own Own) vet(documents []*api.Model, tolerances tolerance.Set) error {
 
 // checkIDs refuses the id of a built-in case, and the families whose ids come and go.
 func (own Own) checkIDs(documents []*api.Model) error {
-	taken := map[string]bool{runner.FramesCase: true}
+	taken := map[string]bool{runner.FramesCase: true, runner.InvariantsCase: true}
 	for _, doc := range documents {
 		for _, c := range Cases(doc, DefaultSeed) {
 			taken[c.ID] = true
