@@ -107,28 +107,17 @@ func statusMarks(op recorded.Operation) []mark {
 	var marks []mark
 	for _, declared := range op.Declared {
 		m := mark{declared, untested}
-		if slices.ContainsFunc(op.Statuses, func(status int) bool { return declaration(op, status) == declared }) {
+		if !slices.Contains(op.Unseen(), declared) {
 			m.state = seen
 		}
 		marks = append(marks, m)
 	}
 	for _, status := range op.Statuses {
-		if declaration(op, status) == "" {
+		if op.Declaration(status) == "" {
 			marks = append(marks, mark{strconv.Itoa(status), undeclared})
 		}
 	}
 	return marks
-}
-
-// declaration returns the declared status that covers one seen, or "".
-func declaration(op recorded.Operation, status int) string {
-	code := strconv.Itoa(status)
-	for _, candidate := range []string{code, code[:1] + "XX", "default"} {
-		if slices.Contains(op.Declared, candidate) {
-			return candidate
-		}
-	}
-	return ""
 }
 
 // A share is the part of a whole that is in one state.

@@ -110,6 +110,7 @@ func (p proof) outline() outline {
 		when(len(v.Refused) > 0, section{ID: "refused", Title: "Outbound requests that the seal refused", Body: parts{lines(v.Refused...)}}),
 		in(markdown, v.lackingOperations()),
 		in(^html, v.inputSection()),
+		in(longText|markdown, v.missSection()),
 		in(html, v.coverageSections()),
 	}
 	return o
@@ -234,6 +235,7 @@ func (op operationRow) item() item {
 		when(op.Why != "", prose{op.Why, op.Tone}),
 		facts{words("transport", strings.TrimPrefix(op.Transport, "http"))},
 		badges{Marks: op.StatusMarks},
+		missFacts(op.Operation),
 		inputTable(op.Inputs),
 		items(each(op.Differences, func(d *difference) item { return item{Link: anchor("difference", d.ID), Title: d.Title} })),
 	}}

@@ -170,6 +170,7 @@ func (t *T) settle(req *request, want int, res *traffic.Response, err error) *Re
 	from := t.originOf(req, res.Record)
 	t.addStep(step{record: res.Record})
 	t.noteInputs(req, res.Status)
+	t.noteRead(req, res.Answer)
 	if want != anyStatus && res.Status != want {
 		all := unexpected(from, res, strconv.Itoa(want))
 		t.stop(all[0], all[1:]...)

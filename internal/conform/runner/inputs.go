@@ -12,12 +12,18 @@ import (
 	"github.com/ocsnap/ocsnap/internal/traffic"
 )
 
-// Untested states why no case can show the effect of some inputs of an operation.
+// Untested states why no case can show the effect of some inputs of an Operation.
+// Or it states why none can reach a Status of some Operations, or see their answers change.
 type Untested struct {
 	Operation string `json:"operation"`
 	// Inputs are named as for Shows.
 	Inputs []string `json:"inputs"`
-	Reason string   `json:"reason"`
+
+	Operations []string `json:"operations"`
+	Status     string   `json:"status"`
+	Reread     bool     `json:"reread"`
+
+	Reason string `json:"reason"`
 }
 
 // Shows says that the case would fail if the server ignored these inputs of an

@@ -33,6 +33,7 @@ func (r *run) result(started time.Time, attempts []*attempt) *runfile.Run {
 	}
 	result.Cases = r.judge(attempts)
 	result.Inputs = r.inputRows(attempts, result.Cases)
+	r.noteCoverage(result.Operations, attempts, result.Cases)
 	r.noteBaseline(result)
 	slices.SortFunc(result.Cases, func(a, b runfile.Case) int { return cmp.Compare(a.ID, b.ID) })
 	for i, op := range result.Operations {

@@ -44,6 +44,7 @@ type attempt struct {
 	cited      string // the operation of last, if the case chose it
 	operations []string
 	variations map[*api.Operation]*variation
+	readings   readings
 	cleanups   []func()
 	dirs       map[*grounds]string
 	events     map[*site]*Stream

@@ -63,7 +63,7 @@ var ours = map[string]bool{
 	"Server.Version": true, "Server.Runtime": true, "Server.URL": true,
 	"Case.ID": true, "Case.Claim": true, "Case.Advice": true, "Case.Outcome": true, "Case.Operations": true,
 	"Operation.ID": true, "Operation.Method": true, "Operation.Path": true, "Operation.Summary": true,
-	"Operation.Transport": true, "Operation.Declared": true,
+	"Operation.Transport": true, "Operation.Declared": true, "Operation.Untested": true, "Operation.Reread": true,
 	"Mismatch.Rule": true, "Mismatch.Operation": true, "Mismatch.In": true, "Mismatch.Message": true, "Run.Events": true,
 	// Whole types: an exchange is withheld as it leaves its record, and a tolerance is the user's own.
 	"Exchange": true, "Tolerance": true,

@@ -15,10 +15,10 @@ var personaPlugin string
 // Workshop is a second Project, with a skill, a command, the model variant
 // "hot" and four agents: "brief" has a budget of one step, "aliased" has a model
 // of its own, "wary" denies the action "probe", and "plugged" comes from a
-// plugin. Cases must not change its files.
+// plugin. It has the providers of fixture.Outage. Cases must not change its files.
 var Workshop = &runner.Location{
 	Name: "workshop",
-	Files: fixture.Join(fixture.Skill, fixture.Command, map[string]string{
+	Files: fixture.Join(fixture.Skill, fixture.Command, fixture.Outage, map[string]string{
 		".opencode/plugins/persona.js": personaPlugin,
 		"opencode.json": `{
 			"agents": {

@@ -28,7 +28,9 @@ import (
 	"github.com/ocsnap/ocsnap/internal/conform/cases/plugin"
 	"github.com/ocsnap/ocsnap/internal/conform/cases/protocol"
 	"github.com/ocsnap/ocsnap/internal/conform/cases/pty"
+	"github.com/ocsnap/ocsnap/internal/conform/cases/refusal"
 	"github.com/ocsnap/ocsnap/internal/conform/cases/regression"
+	"github.com/ocsnap/ocsnap/internal/conform/cases/reread"
 	"github.com/ocsnap/ocsnap/internal/conform/cases/runtimes"
 	"github.com/ocsnap/ocsnap/internal/conform/cases/schedule"
 	"github.com/ocsnap/ocsnap/internal/conform/cases/server"
@@ -60,6 +62,8 @@ func Cases(spec *api.Model, seed uint64) []runner.Case {
 		service.Cases(),
 		protocol.Cases(),
 		regression.Cases(),
+		refusal.Cases(),
+		reread.Cases(),
 		artifact.Cases(),
 		compaction.Cases(),
 		event.Cases(),

@@ -36,6 +36,9 @@ func TestWholeSuite(t *testing.T) {
 				t.Errorf("event types: %d validated and %d unchecked", s.EventTypesValidated, s.EventTypesUnchecked)
 			}
 			requireExportAgrees(t, result)
+			if !test.served {
+				requireReasons(t, result)
+			}
 			for _, op := range result.Operations {
 				if name := op.Method + " " + op.Path; !op.Succeeded && (name != voiceSession || !strings.Contains(op.Why, "voice")) {
 					t.Errorf("%s did not succeed: %s", name, op.Why)

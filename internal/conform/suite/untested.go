@@ -8,14 +8,22 @@ import (
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
 )
 
-//go:embed untested.json
-var untestedFile []byte
+var (
+	//go:embed untested.json
+	untestedInputs []byte
+	//go:embed untested-answers.json
+	untestedAnswers []byte
+)
 
-// untested says why no case shows some inputs. The test of the whole suite fails
-// on any other that is not shown, and on an entry that is not needed.
+// untested says why no case shows some inputs, statuses and changes. The test of the
+// whole suite fails on any other that is not shown, and on an entry that is not needed.
 var untested = sync.OnceValue(func() (all []runner.Untested) {
-	if err := json.Unmarshal(untestedFile, &all); err != nil {
-		panic(err)
+	for _, file := range [][]byte{untestedInputs, untestedAnswers} {
+		var reasons []runner.Untested
+		if err := json.Unmarshal(file, &reasons); err != nil {
+			panic(err)
+		}
+		all = append(all, reasons...)
 	}
 	return all
 })

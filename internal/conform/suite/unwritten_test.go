@@ -1,9 +1,11 @@
 package suite_test
 
 import (
+	"bytes"
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/ocsnap/ocsnap/internal/conform/proxytest"
@@ -29,6 +31,11 @@ var unwrittenFaults = []fault{
 	{"a bad cursor starts over", "GET /api/session", retryWithout("cursor"), "derived/damaged-cursor/session.list", `^the cursor cut short: status 200`, false},
 	{"a malformed id is unknown", "GET /api/session/*/context", proxytest.ChangeStatus(400, 404), "derived/malformed-id/session.context", `^a dash as sessionID: status 404`, false},
 	{"a malformed location is none", "GET /api/skill", proxytest.WithoutQuery("location"), "derived/malformed-location/skill.list", `^status 200, want 400`, false},
+	{"a file keeps its old content", "GET /api/fs/read/*", freeze(), "reread/file", `^GET /api/fs/read/\*: does not show a write on disk`, false},
+	{"an export keeps its old title", "GET /api/experimental/session/*/export", freeze(), "reread/session/title", `export: does not show a new title`, false},
+	{"any pairing code", "GET /auth/connect/*", proxytest.Answer(200, jsonType, `{"token":"anything"}`),
+		"refusal/damaged-pairing", `^status for the code cut short: got 200`, false},
+	{"too large is only bad", "PUT /api/experimental/session/*/instructions/entries/*", proxytest.ChangeStatus(413, 400), "refusal/large-entry", `want 413`, false},
 }
 
 // The faults do not meet, so one server has them all.
@@ -89,6 +96,17 @@ func cutID(segment int) proxytest.Sabotage {
 		segments[segment] = id[:min(len(id), strings.Index(id, "_")+1+afterPrefix)]
 		r.URL.Path = strings.Join(segments, "/")
 	})
+}
+
+// freeze goes on giving the first answer for each URL.
+func freeze() proxytest.Sabotage {
+	var first sync.Map
+	return func(w http.ResponseWriter, r *http.Request, real *proxytest.Upstream) {
+		proxytest.Tamper(func(res *httptest.ResponseRecorder) {
+			body, _ := first.LoadOrStore(r.URL.String(), res.Body.String())
+			res.Body = bytes.NewBufferString(body.(string))
+		})(w, r, real)
+	}
 }
 
 func retryWithout(parameter string) proxytest.Sabotage {
