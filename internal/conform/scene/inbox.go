@@ -40,7 +40,8 @@ type Item struct {
 	Type     string `json:"type"`
 	Delivery string `json:"delivery"`
 	Payload  struct {
-		Text string `json:"text"`
+		Text     string `json:"text"`
+		Location Place  `json:"location"`
 	} `json:"payload"`
 }
 

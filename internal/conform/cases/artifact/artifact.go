@@ -12,6 +12,9 @@ import (
 const (
 	listProviders  = "GET /api/experimental/artifacts/providers"
 	createArtifact = "POST /api/experimental/artifacts"
+	listArtifacts  = "GET /api/experimental/artifacts"
+	updateArtifact = "PATCH /api/experimental/artifacts/{artifactID}"
+	removeArtifact = "DELETE /api/experimental/artifacts/{artifactID}"
 	getArtifact    = "GET /api/experimental/artifacts/{artifactID}"
 	viewArtifact   = "GET /api/experimental/artifacts/{artifactID}/view/*"
 )
@@ -21,6 +24,8 @@ func Cases() []runner.Case {
 	cases := []runner.Case{
 		{ID: "artifact/providers", Claim: "The local provider is the default one.", Location: scene.Experiments, Run: providers},
 		{ID: "artifact/life", Claim: "A published artifact can be listed, read, replaced at the same address and removed.", Location: scene.Experiments, Run: life},
+		{ID: "artifact/fields", Claim: "An artifact has the title, entry, provider and session that it was last given, and is listed by those two.", Location: scene.Experiments, Run: fields},
+		{ID: "artifact/location", Claim: "Sent as location[directory], the location decides whose artifacts an operation is about.", Location: scene.Experiments, Run: ofLocation},
 		{ID: "artifact/view/bytes", Claim: "Each file of an artifact is served under its path.", Location: scene.Experiments, Run: viewBytes},
 		{ID: "artifact/view/page", Claim: "An artifact's page is served in a sandbox, with the media type that the document declares.", Location: scene.Experiments, Run: viewPage},
 		{ID: "artifact/view/path-declared", Claim: "The document declares a parameter for the file's path, which the route needs.", Run: pathDeclared},
@@ -39,6 +44,8 @@ type draft struct {
 	Title     string `json:"title"`
 	Files     files  `json:"files"`
 	SessionID string `json:"sessionID,omitempty"`
+	Entry     string `json:"entry,omitempty"`
+	Provider  string `json:"provider,omitempty"`
 }
 
 type artifact struct {
@@ -74,7 +81,7 @@ func providers(t *runner.T) {
 func life(t *runner.T) {
 	s := scene.New(t)
 	listed := func() []artifact {
-		return runner.Data[[]artifact](t, "GET /api/experimental/artifacts", here(t), runner.Query("sessionID", s.ID))
+		return runner.Data[[]artifact](t, listArtifacts, here(t), runner.Query("sessionID", s.ID))
 	}
 	made := publish(t, s.ID)
 	id := runner.Path(made.ID)
@@ -84,10 +91,10 @@ func life(t *runner.T) {
 
 	revised := draft{Title: "Revised", Files: files{"index.html": "<p>new</p>"}}
 	made.Title = revised.Title
-	t.Equal("the replaced artifact", runner.Data[artifact](t, "PATCH /api/experimental/artifacts/{artifactID}", here(t), id, runner.JSON(revised)), made)
+	t.Equal("the replaced artifact", runner.Data[artifact](t, updateArtifact, here(t), id, runner.JSON(revised)), made)
 	t.Equal("files after the replacement", runner.Data[content](t, getArtifact, here(t), id).Files, revised.Files)
 
-	t.Call(http.StatusNoContent, "DELETE /api/experimental/artifacts/{artifactID}", here(t), id)
+	t.Call(http.StatusNoContent, removeArtifact, here(t), id)
 	t.Call(http.StatusNotFound, getArtifact, here(t), id)
 	t.Equal("artifacts after the removal", listed(), []artifact{})
 }

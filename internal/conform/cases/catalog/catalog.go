@@ -113,4 +113,8 @@ func webSearch(t *runner.T) {
 	got := runner.Data[answer](t, "POST /api/websearch", runner.JSON(query{"owls", "shelf"}))
 	t.Equal("answer", got, answer{"shelf", []result{{"https://example.com/", "About owls"}}})
 	t.Call(http.StatusBadRequest, "POST /api/websearch", runner.JSON(query{"owls", "absent"}))
+	got = runner.Data[answer](t, "POST /api/websearch", runner.JSON(query{"bats", "shelf"}))
+	t.Equal("answer to another query", got.Results, []result{{"https://example.com/", "About bats"}})
+	t.Call(http.StatusBadRequest, "POST /api/websearch", runner.JSON(query{"owls", "shelf"}), scene.Elsewhere(t))
+	t.Shows("POST /api/websearch", "query", "providerID", "location")
 }

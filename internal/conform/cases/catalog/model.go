@@ -36,6 +36,10 @@ var modelCases = []runner.Case{{
 	Claim: "The default Model is the configured one.",
 	Run:   defaultModel,
 }, {
+	ID:    "catalog/model/types",
+	Claim: "Where the document declares the types parameter, it selects Models by type, and chat is the default.",
+	Run:   modelTypes,
+}, {
 	ID:      "catalog/bundled",
 	Claim:   "With no network, a release knows the hosted providers' Integrations, and offers no Model of theirs until one is connected.",
 	Profile: scene.NewMachine,
@@ -91,6 +95,10 @@ func modelEntry(t *runner.T) {
 	t.True(slices.Contains(got.Variants, variant{"terse"}), "the variant is not listed")
 	t.Equal("cost", got.Cost, []cost{{1.5, 6}})
 	t.Equal("limit", got.Limit, limit{9000, 900})
+	const get = "GET /api/provider/{providerID}"
+	t.Call(http.StatusOK, get, runner.Path("priced"))
+	t.Call(http.StatusNotFound, get, runner.Path("priced"), scene.Elsewhere(t))
+	t.Shows(get, "location")
 }
 
 func defaultModel(t *runner.T) {
@@ -100,4 +108,20 @@ func defaultModel(t *runner.T) {
 	}
 	scene.Activated(t)
 	t.Equal("default", runner.Data[reference](t, "GET /api/model/default"), reference{mockmodel.ProviderID, mockmodel.ModelID})
+}
+
+func modelTypes(t *runner.T) {
+	const op = "GET /api/model"
+	if !scene.Takes(t, op, "types") || t.Attached() {
+		t.Skipf("needs a types parameter in the document, and the mock's Models")
+	}
+	type entry struct{ ProviderID string }
+	providers := func(opts ...runner.Option) []string {
+		return slices.Compact(scene.Sorted(scene.Each(runner.Data[[]entry](t, op, opts...), func(e entry) string { return e.ProviderID })...))
+	}
+	scene.Activated(t)
+	t.Equal("Providers by default", providers(), []string{mockmodel.ProviderID})
+	t.Equal("Providers of two types", providers(runner.Query("types", "image"), runner.Query("types", "decision")),
+		[]string{mockmodel.DecisionProviderID, mockmodel.ImageProviderID})
+	t.Shows(op, "types")
 }

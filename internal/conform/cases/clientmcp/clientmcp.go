@@ -16,7 +16,10 @@ import (
 	"github.com/ocsnap/ocsnap/internal/sandbox/mockmodel"
 )
 
-const connectOp = "GET /api/experimental/client-mcp"
+const (
+	connectOp = "GET /api/experimental/client-mcp"
+	mintOp    = "POST /api/experimental/client-mcp/token"
+)
 
 // location keeps these tools from the sessions of other cases.
 var location = &runner.Location{Name: "client-mcp"}
@@ -31,6 +34,7 @@ func Cases() []runner.Case {
 		{ID: "client-mcp/tool-call", Claim: "A model reaches the client's tool through execute; the call names its session, and the result goes back to the model.", Run: toolCall},
 		{ID: "client-mcp/name", Claim: "An upgrade without a name is refused with 400, and a client's server is not among the configured ones.", Run: naming},
 		{ID: "client-mcp/location", Claim: "The document says to send the location as the server reads it, as location[directory].", Run: locationStyle},
+		{ID: "client-mcp/ticket-binding", Claim: "A ticket opens the name and the Location that it was minted for.", Run: ticketBinding},
 		{ID: "client-mcp/failed-initialize", Claim: "An error in answer to initialize closes the socket with 1011.", Run: failedInitialize},
 		{ID: "client-mcp/silence", Claim: "A client that does not answer initialize is closed with 1011 after 30 s.", Slow: true, Run: silence},
 	}, upgrade.Cases(runner.Case{ID: "client-mcp"}, door)...)
@@ -45,7 +49,7 @@ func newName() string { return "client" + strings.ToLower(rand.Text()[:8]) }
 func door(t *runner.T) upgrade.Door {
 	return upgrade.Door{
 		Connect: connectOp,
-		Mint:    "POST /api/experimental/client-mcp/token",
+		Mint:    mintOp,
 		Target:  runner.Query("name", newName()),
 		Options: []runner.Option{undeclaredLocation},
 		Greeted: func(socket *runner.Socket) { (&host{Socket: socket, t: t}).expect("initialize") },
@@ -77,6 +81,17 @@ func locationStyle(t *runner.T) {
 	op := t.Spec().Find(connectOp)
 	declared := op.Parameter("query", "location[directory]") != nil || op.Parameter("query", "location").Get("style").Text() == "deepObject"
 	t.About(connectOp).True(declared, "the parameter location lacks style: deepObject")
+}
+
+func ticketBinding(t *runner.T) {
+	for _, in := range []runner.Option{runner.In(t.Dir()), scene.Elsewhere(t)} {
+		target := runner.All(runner.Query("name", newName()), in)
+		ticket := runner.Data[struct{ Ticket string }](t, mintOp, target, runner.Header("x-opencode-ticket", "1")).Ticket
+		t.Secret(ticket)
+		t.Dial(connectOp, target, undeclaredLocation, runner.NoAuth(), runner.Query("ticket", ticket)).Close(1000)
+	}
+	t.Shows(mintOp, "name", "location")
+	t.Shows(connectOp, "name", "location")
 }
 
 func failedInitialize(t *runner.T) {

@@ -78,6 +78,7 @@ func followMarkerAlone(t *runner.T) {
 	t.Equal("sequence in a later marker", markerOf(t, log[len(log)-1]).Seq, last)
 	t.Equal("the followed log", runner.Types(stream.Seen()), []string{synced})
 	t.True(!stream.Ended(), "the followed log ended")
+	t.Shows(sessionLog, "follow")
 }
 
 func badCursor(t *runner.T) {
@@ -114,6 +115,7 @@ func replay(t *runner.T) {
 		t.Equal("title in the replayed event", runner.EventData[scene.Info](t, rest[0]).Title, "second")
 	}
 	t.Equal("the log after the marker's sequence", runner.Types(readLog(t, s, after(second))), []string{synced})
+	t.Shows(sessionLog, "after")
 }
 
 func follow(t *runner.T) {

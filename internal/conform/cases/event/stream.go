@@ -97,7 +97,7 @@ func noFilter(t *runner.T) {
 }
 
 func filterByTypes(t *runner.T) {
-	if !declaresTypes(t) {
+	if !scene.Takes(t, scene.LiveStream, "types") {
 		t.Skipf("the document gives the live stream no types parameter")
 	}
 	stream := subscribe(t, runner.Query("types", "session.created"), runner.Query("types", "session.deleted"))
@@ -105,11 +105,8 @@ func filterByTypes(t *runner.T) {
 	for _, notAName := range []string{"session.*", "session.created,session.deleted"} {
 		t.NoStream(http.StatusBadRequest, scene.LiveStream, runner.Query("types", notAName), runner.Invalid())
 	}
-}
-
-func declaresTypes(t *runner.T) bool {
-	op := t.Spec().Find(scene.LiveStream)
-	return op != nil && op.Parameter("query", "types") != nil
+	t.Equal("events with another filter", lifeOn(t, subscribe(t, runner.Query("types", "session.deleted"))), []string{"session.deleted"})
+	t.Shows(scene.LiveStream, "types")
 }
 
 func keepAlive(t *runner.T) {

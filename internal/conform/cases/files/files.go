@@ -27,6 +27,7 @@ var tree = &runner.Location{Name: "tree", Git: true, Files: runner.Files{
 	"docs/deep/ü ber.bin":  binary,
 	"docs/deep/needle.txt": "A needle.\n",
 	"out/watched.txt":      "Before.\n",
+	"out/witness.txt":      "Before.\n",
 }}
 
 // Cases returns the family's cases.
@@ -92,6 +93,7 @@ func list(t *runner.T) {
 	t.Equal("children of docs", got, []entry{{"docs/deep/", "directory"}, {"docs/guide.md", "file"}})
 	t.True(slices.Contains(entries(t, op), entry{"note.txt", "file"}), "without a path, the Location's own files are not listed")
 	t.Call(http.StatusNotFound, op, runner.Query("path", "absent"))
+	t.Shows(op, "path")
 }
 
 // best waits for the first match, since the server indexes a Location in the background.
@@ -108,6 +110,16 @@ func best(t *runner.T, query string, opts ...runner.Option) []entry {
 func findInRepository(t *runner.T) {
 	t.Equal("best file", best(t, "needle.txt", runner.Query("type", "file")), []entry{{"docs/deep/needle.txt", "file"}})
 	t.Equal("best directory", best(t, "deep", runner.Query("type", "directory")), []entry{{"docs/deep/", "directory"}})
+	matches := func(opts ...runner.Option) []entry {
+		return entries(t, find, append(opts, runner.Query("query", "deep"))...)
+	}
+	t.Equal("matches up to a limit", len(matches(runner.Query("limit", "2"))), 2)
+	for _, kind := range []string{"file", "directory"} {
+		kinds := scene.Each(matches(runner.Query("type", kind)), func(e entry) string { return e.Type })
+		t.Equal("types of the matches for a "+kind, slices.Compact(kinds), []string{kind})
+	}
+	t.Equal("best file of another Location", best(t, "mcp-server.mjs", runner.In(scene.OtherRepository(t))), []entry{{"mcp-server.mjs", "file"}})
+	t.Shows(find, "query", "type", "limit", "location")
 }
 
 func findInPlainFolder(t *runner.T) {
@@ -119,18 +131,48 @@ func writeBytes(t *runner.T) {
 	written := runner.Data[struct{ Path string }](t, write, runner.Query("path", name), runner.Bytes(octets, []byte(binary)))
 	t.Equal("path", written.Path, filepath.Join(t.Dir(), name))
 	t.Equal("content on disk", t.ReadFile(name), binary)
+	other := t.NewDir(*plainFolder)
+	t.Call(http.StatusOK, write, runner.In(other), runner.Query("path", "out/other.bin"), runner.Bytes(octets, []byte("other")))
+	t.Equal("content in another Location", t.ReadFile(filepath.Join(other, "out", "other.bin")), "other")
+	t.True(!t.Exists("out/other.bin"), "the file of another Location was written to the case's")
+	t.Shows(write, "path", "body", "location")
 }
 
 func watch(t *runner.T) {
-	type target struct {
-		Path string `json:"path"`
+	const (
+		start, end    = "POST /api/experimental/fs/watch", "DELETE /api/experimental/fs/watch"
+		name, witness = "out/watched.txt", "out/witness.txt"
+	)
+	target := func(path string) runner.Option {
+		return runner.JSON(struct {
+			Path string `json:"path"`
+		}{path})
 	}
-	const name = "out/watched.txt"
+	change := func(path, content string) runner.Event {
+		t.WriteFile(path, content)
+		return t.Events().Await("filesystem.changed", runner.InDir(t.Dir()), runner.Containing(filepath.Base(path)))
+	}
+	changes := func() int {
+		return len(t.Events().Seen(runner.OfType("filesystem.changed"), runner.Containing("watched.txt")))
+	}
 	scene.Activated(t)
-	t.Call(http.StatusNotFound, "POST /api/experimental/fs/watch", runner.JSON(target{"../absent/outside.txt"}))
-	t.Call(http.StatusNoContent, "POST /api/experimental/fs/watch", runner.JSON(target{name}))
-	t.WriteFile(name, "After.\n")
-	event := t.Events().Await("filesystem.changed", runner.InDir(t.Dir()), runner.Containing("watched.txt"))
-	t.Equal("changed file", runner.EventData[struct{ File string }](t, event).File, filepath.Join(t.Dir(), name))
-	t.Call(http.StatusNoContent, "DELETE /api/experimental/fs/watch", runner.JSON(target{name}))
+	t.Call(http.StatusNotFound, start, target("../absent/outside.txt"))
+	t.Call(http.StatusNotFound, start, target(name), scene.Elsewhere(t))
+	t.Call(http.StatusNoContent, start, target(name))
+	t.Call(http.StatusNoContent, start, target(witness))
+	t.Call(http.StatusNoContent, end, target(name), scene.Elsewhere(t))
+	t.Equal("changed file", runner.EventData[struct{ File string }](t, change(name, "After.\n")).File, filepath.Join(t.Dir(), name))
+
+	// A change to the witness shows that the events of all before it have come.
+	t.Call(http.StatusNoContent, end, target(name))
+	change(witness, "After.\n")
+	before := changes()
+	t.WriteFile(name, "Unseen.\n")
+	for range len(t.Events().Seen(runner.OfType("filesystem.changed"), runner.Containing("witness.txt"))) {
+		change(witness, "Last.\n")
+	}
+	t.Equal("changes seen once the watch has ended", changes()-before, 0)
+	t.Call(http.StatusNoContent, end, target(witness))
+	t.Shows(start, "path", "location")
+	t.Shows(end, "path", "location")
 }

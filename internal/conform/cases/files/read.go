@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
+	"github.com/ocsnap/ocsnap/internal/conform/scene"
 )
 
 var readCases = []runner.Case{{
@@ -41,6 +42,8 @@ func readBytes(t *runner.T) {
 		t.Equal("content of "+name, string(t.Call(http.StatusOK, read, runner.Path(name)).Body), binary)
 	}
 	t.Call(http.StatusNotFound, read, runner.Path("absent.bin"))
+	t.Call(http.StatusNotFound, read, runner.Path("data.bin"), scene.Elsewhere(t))
+	t.Shows(read, "*", "location")
 }
 
 func readRange(t *runner.T) {

@@ -28,6 +28,46 @@ steps:
   - { call: "GET /api/session/{sessionID}/form", expect: { /data: [] } }
   - { call: "POST /api/session/{sessionID}/form/{formID}/reply", body: { answer: { name: late } }, status: 409 }
   - { call: "GET /api/session/{sessionID}/form/{formID}", expect: { /data/state: { status: cancelled, message: not now } } }
+  - { call: "POST /api/session/{sessionID}/form", body: { title: Questions, fields: [{ key: name, type: string }] }, keep: { formID: /data/id } }
+  - { call: "DELETE /api/session/{sessionID}/form/{formID}", shows: [message] }
+  - { call: "GET /api/session/{sessionID}/form/{formID}", expect: { /data/state: { status: cancelled } } }
+---
+id: form/fields/kept
+claim: A form keeps its id, its metadata and all that its fields say, and holds an answer to their bounds.
+steps:
+  - session: {}
+  - call: &raise POST /api/session/{sessionID}/form
+    body: &bare { title: Bare, fields: [{ key: name, type: string }] }
+    contains: { /data: *bare }
+    missing: [/data/metadata]
+  - call: *raise
+    shows: [id, title, metadata, fields]
+    keep: { formID: /data/id }
+    body:
+      id: frm_$sessionID
+      title: Furnished
+      metadata: { from: host }
+      fields: &fields
+        - { key: code, type: string, title: Code, description: Two or three letters, required: true, minLength: 2, maxLength: 3, pattern: "^[a-z]+", placeholder: abc }
+        - { key: mail, type: string, format: email, hidden: true, default: a@example.invalid }
+        - { key: count, type: integer, minimum: 1, maximum: 9, default: 5, when: [{ key: code, op: neq, value: none }] }
+        - { key: tags, type: multiselect, minItems: 1, maxItems: 2, custom: true, options: [{ value: a, label: A, description: The first }] }
+        - { key: site, type: external, url: "http://127.0.0.1/sign" }
+  - call: GET /api/session/{sessionID}/form/{formID}
+    expect: { /data/id: frm_$sessionID, /data/title: Furnished, /data/metadata: { from: host }, /data/fields: *fields }
+  - &refused
+    call: &reply POST /api/session/{sessionID}/form/{formID}/reply
+    body: { answer: { <<: &fit { code: abc, mail: b@example.invalid, count: 1, tags: [a, own], site: true }, code: a } }
+    status: 400
+    expect: { /_tag: FormInvalidAnswerError }
+  - { <<: *refused, body: { answer: { <<: *fit, code: abcd } } }
+  - { <<: *refused, body: { answer: { <<: *fit, code: "12" } } }
+  - { <<: *refused, body: { answer: { <<: *fit, mail: nobody } } }
+  - { <<: *refused, body: { answer: { <<: *fit, count: 0 } } }
+  - { <<: *refused, body: { answer: { <<: *fit, tags: [] } } }
+  - { <<: *refused, body: { answer: { <<: *fit, tags: [a, b, c] } } }
+  - { call: *reply, body: { answer: *fit }, shows: [answer] }
+  - { call: "GET /api/session/{sessionID}/form/{formID}", expect: { /data/state/answer: *fit } }
 ---
 id: form/fields/typed
 claim: "Fields are typed: an answer that does not fit them is refused, and the form stays pending."

@@ -18,7 +18,8 @@ func Cases() []runner.Case {
 		{ID: "generate/text", Claim: "Stateless generation shows the chosen model the prompt alone, and returns its text.", Run: stateless("POST /api/experimental/generate/text")},
 		{ID: "generate/text-first-route", Claim: "Stateless generation works under its first route too.", Run: stateless("POST /api/experimental/generate")},
 		{ID: "generate/provider-failure", Claim: "A provider's refusal of a stateless generation is a declared error.", Run: providerFailure},
-		{ID: "generate/image", Claim: "An image model's pictures are returned in base64.", Run: image},
+		{ID: "generate/image", Claim: "An image model's pictures are returned in base64, as many and as large as were asked for.", Run: image},
+		{ID: "generate/image-edit", Claim: "The pictures to edit reach the image model.", Needs: []string{generateImage}, Server: runner.NoServer, Run: editImage},
 		{ID: "generate/decisions", Claim: "A decision model answers predicate, choice and score questions, in their order.", Run: decisions},
 	}
 }
@@ -26,7 +27,6 @@ func Cases() []runner.Case {
 type request struct {
 	Prompt string          `json:"prompt"`
 	Model  *scene.ModelRef `json:"model,omitempty"`
-	N      int             `json:"n,omitempty"`
 }
 
 type generated struct {
@@ -41,27 +41,50 @@ func inSession(t *runner.T) {
 	s.Turn("remember the walrus")
 	before := s.Messages()
 
-	s.Script(mockmodel.Say("a walrus"))
-	got := runner.Data[generated](t, "POST /api/session/{sessionID}/generate", s.Path(), runner.JSON(request{Prompt: "what was it?"}))
-	t.Equal("text", got.Text, "a walrus")
-	t.Equal("user messages shown to the model", s.LastRequest().Texts("user"), []string{"remember the walrus", "what was it?"})
+	const op = "POST /api/session/{sessionID}/generate"
+	for _, prompt := range []string{"what was it?", "say it again"} {
+		s.Script(mockmodel.Say("a walrus"))
+		t.Equal("text", runner.Data[generated](t, op, s.Path(), runner.JSON(request{Prompt: prompt})).Text, "a walrus")
+		t.Equal("user messages shown to the model", s.LastRequest().Texts("user"), []string{"remember the walrus", prompt})
+	}
+	t.Shows(op, "prompt")
 	t.Equal("history", s.Messages(), before)
 }
 
 func stateless(op string) func(*runner.T) {
 	return func(t *runner.T) {
 		match := mockmodel.Match{Prompt: unique()}
-		t.Model().Queue(match, mockmodel.Say("by default"), mockmodel.Say("by choice"))
+		t.Model().Queue(match, mockmodel.Say("by default"))
 
 		t.Equal("text", runner.Data[generated](t, op, runner.JSON(request{Prompt: match.Prompt})).Text, "by default")
 		asked := scene.Asked(t, match)
 		t.Equal("model asked by default", asked.Model, mockmodel.ModelID)
 		t.Equal("messages shown to the model", len(asked.Messages), 1)
 
+		match = mockmodel.Match{Prompt: unique()}
+		t.Model().Queue(match, mockmodel.Say("by choice"))
 		chosen := request{Prompt: match.Prompt, Model: new(scene.Mock(mockmodel.AliasID))}
 		t.Equal("text of the chosen model", runner.Data[generated](t, op, runner.JSON(chosen)).Text, "by choice")
 		t.Equal("model asked by choice", scene.Asked(t, match).Model, mockmodel.AliasWireID)
+
+		refusesOtherModels(t, op, *chosen.Model, func(model scene.ModelRef) runner.Option {
+			return runner.JSON(request{Prompt: unique(), Model: &model})
+		})
+		t.Shows(op, "prompt")
 	}
+}
+
+// refusesOtherModels changes each part of a reference that works to one that names nothing.
+func refusesOtherModels(t *runner.T, op string, model scene.ModelRef, body func(scene.ModelRef) runner.Option) {
+	for part, unknown := range map[string]scene.ModelRef{
+		"Provider": {ID: model.ID, ProviderID: "absent"},
+		"id":       {ID: "absent", ProviderID: model.ProviderID},
+		"variant":  {ID: model.ID, ProviderID: model.ProviderID, Variant: "absent"},
+	} {
+		status := t.Try(op, body(unknown)).Status
+		t.About(op).True(status == http.StatusBadRequest || status == http.StatusNotFound, "a model with an unknown %s: status %d, want 400 or 404", part, status)
+	}
+	t.Shows(op, "model")
 }
 
 func providerFailure(t *runner.T) {
@@ -69,20 +92,4 @@ func providerFailure(t *runner.T) {
 	t.Model().Queue(match, mockmodel.Reply{Status: http.StatusUnauthorized, Text: "key revoked"})
 	res := t.Call(http.StatusBadGateway, "POST /api/experimental/generate/text", runner.JSON(request{Prompt: match.Prompt}))
 	t.Contains("the error", string(res.Body), "key revoked")
-}
-
-func image(t *runner.T) {
-	type picture struct {
-		Data string `json:"data"`
-		Mime string `json:"mime"`
-	}
-	type result struct {
-		Images []picture `json:"images"`
-	}
-	match := mockmodel.Match{Kind: mockmodel.Image, Prompt: unique()}
-	model := scene.ModelRef{ID: mockmodel.ImageModelID, ProviderID: mockmodel.ImageProviderID}
-	got := runner.Data[result](t, "POST /api/experimental/generate/image", runner.JSON(request{Prompt: match.Prompt, Model: &model, N: 2}))
-	dot := picture{Data: mockmodel.Picture, Mime: "image/png"}
-	t.Equal("images", got.Images, []picture{dot, dot})
-	t.Equal("model asked", scene.Asked(t, match).Model, model.ID)
 }

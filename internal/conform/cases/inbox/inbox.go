@@ -45,16 +45,31 @@ func busyBeforeTool(t *runner.T, s *scene.Session) *mockmodel.Hold {
 }
 
 func kinds(t *runner.T) {
-	s := scene.New(t)
-	s.Busy("work")
-	s.Send(scene.Prompt{Text: "prompt", Delivery: scene.Steer})
-	s.Synthetic(scene.Prompt{Text: "synthetic", Delivery: scene.Queue})
-	s.Compact(scene.Steer)
-	s.Move(t.NewDir(*scene.Workshop), scene.Queue)
-	t.Equal("inbox", pending(s), []string{"steer user", "queue synthetic", "steer compaction", "queue move"})
-	t.Equal("history while the items are pending", scene.Kinds(s.Messages()), []string{"user", "assistant"})
-	s.Interrupt()
-	s.Settle(scene.Interrupted)
+	const compact = "POST /api/session/{sessionID}/compact"
+	workshop := t.NewDir(*scene.Workshop)
+	for _, test := range []struct{ from, to, one, other string }{
+		{t.Dir(), workshop, scene.Steer, scene.Queue},
+		{workshop, t.Dir(), scene.Queue, scene.Steer},
+	} {
+		s := scene.Create(t, scene.Options{Location: &scene.Place{Directory: test.from}})
+		s.Busy("work")
+		s.Send(scene.Prompt{Text: "prompt", Delivery: test.one})
+		s.Synthetic(scene.Prompt{Text: "synthetic", Delivery: test.other})
+		compaction := struct {
+			ID       string `json:"id"`
+			Delivery string `json:"delivery"`
+		}{"msg_" + s.ID, test.one}
+		t.Equal("id of the compaction", runner.Data[scene.Item](t, compact, s.Path(), runner.JSON(compaction)).ID, compaction.ID)
+		s.Move(test.to, test.other)
+		t.Equal("inbox", pending(s), []string{test.one + " user", test.other + " synthetic", test.one + " compaction", test.other + " move"})
+		items := s.Inbox()
+		t.Equal("destination of the move", items[len(items)-1].Payload.Location.Directory, test.to)
+		t.Equal("history while the items are pending", scene.Kinds(s.Messages()), []string{"user", "assistant"})
+		s.Interrupt()
+		s.Settle(scene.Interrupted)
+	}
+	t.Shows(compact, "id", "delivery")
+	t.Shows("POST /api/session/{sessionID}/move", "directory", "delivery")
 }
 
 func steer(t *runner.T) {

@@ -2,7 +2,9 @@ id: inbox/change-delivery
 claim: A pending item's delivery can be changed, and steering it wakes the session.
 steps:
   - session: {}
-  - { prompt: parked, body: { delivery: queue, resume: false }, keep: { inboxID: /data/id } }
+  - { prompt: parked, body: { delivery: steer, resume: false }, keep: { inboxID: /data/id } }
+  - { call: "PATCH /api/session/{sessionID}/inbox/{inboxID}", body: { delivery: queue }, shows: [delivery] }
+  - { await: session.inbox.delivery.changed, expect: { /data/inboxID: $inboxID, /data/delivery: queue } }
   - { call: "GET /api/session/{sessionID}/inbox", expect: { /data/*/delivery: [queue], /data/*/type: [user] } }
   - &steer { call: "PATCH /api/session/{sessionID}/inbox/{inboxID}", body: { delivery: steer } }
   - { await: session.inbox.delivery.changed, expect: { /data/inboxID: $inboxID, /data/delivery: steer } }

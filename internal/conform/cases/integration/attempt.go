@@ -2,6 +2,7 @@ package integration
 
 import (
 	"net/http"
+	"path/filepath"
 
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
 	"github.com/ocsnap/ocsnap/internal/conform/scene"
@@ -17,6 +18,9 @@ var attemptCases = []runner.Case{{
 	Run: func(t *runner.T) {
 		t.Equal("status", begin(t, "oauth", "auto", "automatic").outcome(t), "complete")
 		checkConnected(t, "automatic", "oauth", secret{Type: "oauth", Access: "from-auto"})
+		t.Equal("status with an answer", beginWith(t, "oauth", methodInput{"regional", "regional", region{"east"}}).outcome(t), "complete")
+		checkConnected(t, "regional", "oauth", secret{Type: "oauth", Access: "from-east"})
+		t.Shows("POST "+connectPath+"oauth", "methodID", "label", "answer")
 	},
 }, {
 	ID:    "integration/oauth/wrong-code",
@@ -36,6 +40,9 @@ var attemptCases = []runner.Case{{
 	Run: func(t *runner.T) {
 		t.Equal("status", begin(t, "command", "print", "printed").outcome(t), "complete")
 		checkConnected(t, "printed", "key", secret{Type: "key", Key: "from-command"})
+		t.Equal("status of another method", begin(t, "command", "reprint", "reprinted").outcome(t), "complete")
+		checkConnected(t, "reprinted", "key", secret{Type: "key", Key: "from-another-command"})
+		t.Shows("POST "+connectPath+"command", "methodID", "label")
 	},
 }, {
 	ID:    "integration/command/failure",
@@ -63,9 +70,10 @@ type (
 	methodInput struct {
 		MethodID string `json:"methodID"`
 		Label    string `json:"label"`
+		Answer   region `json:"answer,omitzero"`
 	}
 	codeInput struct {
-		Code string `json:"code"`
+		Code string `json:"code,omitempty"`
 	}
 )
 
@@ -76,8 +84,12 @@ type attempt struct {
 }
 
 func begin(t *runner.T, kind, methodID, label string) attempt {
+	return beginWith(t, kind, methodInput{MethodID: methodID, Label: label})
+}
+
+func beginWith(t *runner.T, kind string, input methodInput) attempt {
 	scene.Activated(t)
-	body := runner.JSON(methodInput{methodID, label})
+	body := runner.JSON(input)
 	id := runner.Data[struct{ AttemptID string }](t, "POST "+connectPath+kind, runner.Path("vault"), body).AttemptID
 	return attempt{connectPath + kind + "/{attemptID}", runner.Path("vault", id)}
 }
@@ -96,9 +108,12 @@ func oauthWithCode(t *runner.T) {
 	a := begin(t, "oauth", "code", "coded")
 	t.Equal("status at first", a.status(t), "pending")
 	checkNotConnected(t, "coded")
+	t.Call(http.StatusBadRequest, complete, a.ids, runner.JSON(codeInput{}))
+	t.Call(http.StatusNotFound, complete, a.ids, runner.JSON(codeInput{"right"}), elsewhere)
 	t.Call(http.StatusNoContent, complete, a.ids, runner.JSON(codeInput{"right"}))
 	t.Equal("status", a.status(t), "complete")
 	checkConnected(t, "coded", "oauth", secret{Type: "oauth", Access: "from-code"})
+	t.Shows(complete, "code", "location")
 }
 
 func oauthWithWrongCode(t *runner.T) {
@@ -112,13 +127,21 @@ func oauthWithWrongCode(t *runner.T) {
 func cancel(t *runner.T, kind, methodID string) {
 	label := "cancelled " + kind
 	a := begin(t, kind, methodID, label)
+	t.Call(http.StatusNotFound, "GET "+a.route, a.ids, elsewhere)
+	t.Try("DELETE "+a.route, a.ids, elsewhere)
 	t.Equal("status", a.status(t), "pending")
 	t.Call(http.StatusNoContent, "DELETE "+a.route, a.ids)
 	t.Equal("error", t.Call(http.StatusNotFound, "GET "+a.route, a.ids).Tag(), "IntegrationAttemptNotFoundError")
 	checkNotConnected(t, label)
+	// A Location that lacks the method would do too, but for integration/oauth/unknown-method.
+	nowhere := runner.In(filepath.Join(t.Dir(), "absent"))
+	t.Call(http.StatusNotFound, "POST "+connectPath+kind, runner.Path("vault"), runner.JSON(methodInput{MethodID: methodID, Label: label}), nowhere)
+	for _, op := range []string{"POST " + connectPath + kind, "GET " + a.route, "DELETE " + a.route} {
+		t.Shows(op, "location")
+	}
 }
 
 func unknownMethod(t *runner.T, kind string) {
 	scene.Activated(t)
-	t.Call(http.StatusNotFound, "POST "+connectPath+kind, runner.Path("vault"), runner.JSON(methodInput{"absent", "absent"}))
+	t.Call(http.StatusNotFound, "POST "+connectPath+kind, runner.Path("vault"), runner.JSON(methodInput{MethodID: "absent", Label: "absent"}))
 }

@@ -1,11 +1,14 @@
 package integration
 
 import (
+	"encoding/json"
 	"net/http"
 	"slices"
 	"strings"
 
+	"github.com/ocsnap/ocsnap/internal/conform/fixture"
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
+	"github.com/ocsnap/ocsnap/internal/conform/scene"
 )
 
 var credentialCases = []runner.Case{{
@@ -16,6 +19,10 @@ var credentialCases = []runner.Case{{
 	ID:    "integration/credential/conflict",
 	Claim: "A credential id cannot be used twice.",
 	Run:   credentialConflict,
+}, {
+	ID:    "integration/credential/kinds",
+	Claim: "A credential of any kind is stored as it was given, and one that is not to be activated leaves the active one so.",
+	Run:   credentialKinds,
 }}
 
 type newCredential struct {
@@ -48,7 +55,7 @@ func credentialLifecycle(t *runner.T) {
 		return runner.Data[credential](t, "POST /api/credential", runner.JSON(body)).ID
 	}
 	first := create("first")
-	create("second")
+	second := create("second")
 	t.Events().Await("credential.switched", runner.Containing(first))
 	t.Equal("after creation", labels(t, service), "first second*")
 
@@ -59,6 +66,9 @@ func credentialLifecycle(t *runner.T) {
 
 	t.Call(http.StatusNoContent, "DELETE /api/credential/{credentialID}", runner.Path(first))
 	t.Equal("after removal", labels(t, service), "second*")
+	t.Call(http.StatusNoContent, "PATCH /api/credential/{credentialID}", runner.Path(second), runner.JSON(relabel{"left"}))
+	t.Equal("after another renaming", labels(t, service), "left*")
+	t.Shows("PATCH /api/credential/{credentialID}", "label")
 }
 
 func credentialConflict(t *runner.T) {
@@ -67,4 +77,34 @@ func credentialConflict(t *runner.T) {
 	body.Label = "second"
 	t.Call(http.StatusConflict, "POST /api/credential", runner.JSON(body))
 	t.Equal("credentials", labels(t, "contested"), "first*")
+}
+
+func credentialKinds(t *runner.T) {
+	const op = "POST /api/credential"
+	type stored struct {
+		ID            string          `json:"id"`
+		IntegrationID string          `json:"integrationID"`
+		Label         string          `json:"label"`
+		Value         json.RawMessage `json:"value"`
+	}
+	type creation struct {
+		stored
+		Activate *bool `json:"activate,omitempty"`
+	}
+	sent := []creation{
+		{stored{"cred_of_a_key", "assorted", "key", []byte(`{"type": "key", "key": "assorted-key", "metadata": {"region": "west"}}`)}, nil},
+		{stored{"cred_of_oauth", "assorted", "oauth", []byte(
+			`{"type": "oauth", "methodID": "code", "access": "assorted-access", "refresh": "assorted-refresh", "expires": 4102444800000}`)}, new(false)},
+		{stored{"cred_external", "solitary", "external", []byte(`{"type": "external", "methodID": "keychain"}`)}, new(true)},
+	}
+	for _, c := range sent {
+		t.Call(http.StatusOK, op, runner.JSON(c))
+	}
+	t.Equal("credentials", labels(t, "assorted"), "key* oauth")
+	t.Equal("credentials of another Integration", labels(t, "solitary"), "external*")
+	all := runner.Data[[]stored](t, "GET /api/credential")
+	for _, c := range sent {
+		scene.SameJSON(t, "value of "+c.Label, fixture.Find(t, c.ID, all, func(s stored) bool { return s.ID == c.ID }).Value, string(c.Value))
+	}
+	t.Shows(op, "id", "integrationID", "label", "value", "activate")
 }

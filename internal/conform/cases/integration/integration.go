@@ -36,9 +36,14 @@ type (
 		Connections []connection
 	}
 	secret struct {
-		Type   string `json:"type"`
-		Key    string `json:"key,omitempty"`
-		Access string `json:"access,omitempty"`
+		Type     string `json:"type"`
+		Key      string `json:"key,omitempty"`
+		Access   string `json:"access,omitempty"`
+		Metadata region `json:"metadata,omitzero"`
+	}
+	// region answers the form that some of vault's methods have.
+	region struct {
+		Region string `json:"region"`
 	}
 	credential struct {
 		ID, IntegrationID, Label string
@@ -46,6 +51,9 @@ type (
 		Value                    secret
 	}
 )
+
+// elsewhere aims a request at the server's own folder, which has no Integration vault.
+var elsewhere = runner.NoLocation()
 
 func get(t *runner.T, id string) info {
 	scene.Activated(t)

@@ -3,6 +3,7 @@ package integration
 import (
 	"fmt"
 	"net/http"
+	"path/filepath"
 	"slices"
 
 	"github.com/ocsnap/ocsnap/internal/conform/fixture"
@@ -36,8 +37,9 @@ var methodCases = []runner.Case{{
 }}
 
 type keyInput struct {
-	Key   string `json:"key"`
-	Label string `json:"label"`
+	Key    string `json:"key"`
+	Label  string `json:"label"`
+	Answer region `json:"answer,omitzero"`
 }
 
 func methodKinds(t *runner.T) {
@@ -56,20 +58,33 @@ func methodKinds(t *runner.T) {
 func environment(t *runner.T) {
 	connected := slices.Contains(get(t, "vault").Connections, connection{Type: "env", Name: "VAULT_KEY"})
 	t.True(connected, "the variable is not among the connections")
+	t.Call(http.StatusNotFound, "GET /api/integration/{integrationID}", runner.Path("vault"), elsewhere)
+	t.Shows("GET /api/integration/{integrationID}", "location")
 }
 
 func key(t *runner.T) {
 	scene.Activated(t)
-	t.Call(http.StatusNoContent, connectKey, runner.Path("vault"), runner.JSON(keyInput{"typed-in-key", "key"}))
+	t.Call(http.StatusNoContent, connectKey, runner.Path("vault"), runner.JSON(keyInput{Key: "typed-in-key", Label: "key"}))
 	checkConnected(t, "key", "key", secret{Type: "key", Key: "typed-in-key"})
 	t.Events().Await("credential.updated")
+	second := runner.JSON(keyInput{"regional-key", "key with an answer", region{"north"}})
+	t.Call(http.StatusNotFound, connectKey, runner.Path("vault"), second, elsewhere)
+	t.Call(http.StatusNoContent, connectKey, runner.Path("vault"), second)
+	checkConnected(t, "key with an answer", "key", secret{Type: "key", Key: "regional-key", Metadata: region{"north"}})
+	t.Shows(connectKey, "key", "label", "answer", "location")
 }
 
 func external(t *runner.T) {
 	const op = "POST /api/integration/{integrationID}/connect/external"
 	scene.Activated(t)
-	t.Call(http.StatusNoContent, op, runner.Path("vault"), runner.JSON(methodInput{"keychain", "external"}))
+	t.Call(http.StatusNoContent, op, runner.Path("vault"), runner.JSON(methodInput{MethodID: "keychain", Label: "external"}))
 	checkConnected(t, "external", "external", secret{Type: "external"})
+	// Only this method has a form, so the other would refuse the answer.
+	second := runner.JSON(methodInput{"agent", "external with an answer", region{"south"}})
+	t.Call(http.StatusNotFound, op, runner.Path("vault"), second, elsewhere)
+	t.Call(http.StatusNoContent, op, runner.Path("vault"), second)
+	checkConnected(t, "external with an answer", "external", secret{Type: "external", Metadata: region{"south"}})
+	t.Shows(op, "methodID", "label", "answer", "location")
 }
 
 func wellKnown(t *runner.T) {
@@ -84,8 +99,12 @@ func wellKnown(t *runner.T) {
 	url := fixture.Serve(t, host)
 
 	scene.Activated(t)
-	t.Call(http.StatusNoContent, "POST /api/experimental/integration/wellknown", runner.JSON(source{url}))
+	const op = "POST /api/experimental/integration/wellknown"
+	t.Call(http.StatusBadRequest, op, runner.JSON(source{fixture.Serve(t, http.NotFoundHandler())}))
+	t.Call(http.StatusNotFound, op, runner.JSON(source{url}), runner.In(filepath.Join(t.Dir(), "absent")))
+	t.Call(http.StatusNoContent, op, runner.JSON(source{url}))
 	all := runner.Data[[]info](t, "GET /api/integration")
 	found := fixture.Find(t, "the host", all, func(i info) bool { return i.ID == url })
 	fixture.Find(t, "its command method", found.Methods, func(m method) bool { return m.Type == "command" })
+	t.Shows(op, "url", "location")
 }

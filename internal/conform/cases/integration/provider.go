@@ -28,7 +28,7 @@ func activatedByConnection(t *runner.T) {
 	}
 	scene.Activated(t)
 	t.True(!active(), "the Provider is active without a connection")
-	t.Call(http.StatusNoContent, connectKey, runner.Path("locker"), runner.JSON(keyInput{"key-to-the-locker", "locker"}))
+	t.Call(http.StatusNoContent, connectKey, runner.Path("locker"), runner.JSON(keyInput{Key: "key-to-the-locker", Label: "locker"}))
 	t.Eventually("the Provider is active", active)
 }
 
@@ -36,7 +36,7 @@ func fromConfiguration(t *runner.T) {
 	const key = "key-for-the-mock"
 	scene.Activated(t)
 	configured := runner.Data[provider](t, "GET /api/provider/{providerID}", runner.Path(mockmodel.ProviderID))
-	t.Call(http.StatusNoContent, connectKey, runner.Path(cmp.Or(configured.IntegrationID, configured.ID)), runner.JSON(keyInput{key, "mock"}))
+	t.Call(http.StatusNoContent, connectKey, runner.Path(cmp.Or(configured.IntegrationID, configured.ID)), runner.JSON(keyInput{Key: key, Label: "mock"}))
 	s := scene.New(t)
 	s.Turn("Who am I?")
 	t.True(s.LastRequest().Header.Get("Authorization") == "Bearer "+key, "the model is not sent the connected key")

@@ -35,6 +35,7 @@ func ownConfiguration(t *runner.T) {
 	t.Call(http.StatusOK, op, runner.Path("critic"))
 	t.Call(http.StatusNotFound, op, runner.Path("critic"), elsewhere)
 	t.True(loaded(t, t.Dir()) && loaded(t, t.Server().Dir), "the two Instances are not both loaded")
+	t.Shows(op, "location")
 }
 
 func loaded(t *runner.T, dir string) bool {
@@ -43,6 +44,7 @@ func loaded(t *runner.T, dir string) bool {
 
 func evict(t *runner.T) {
 	scene.Activated(t)
+	t.Call(http.StatusNoContent, "DELETE /api/debug/location", runner.In(t.NewDir(runner.Location{})))
 	t.True(loaded(t, t.Dir()), "a Location in use is not listed as loaded")
 
 	t.Call(http.StatusNoContent, "DELETE /api/debug/location")
@@ -52,6 +54,7 @@ func evict(t *runner.T) {
 
 	scene.Activated(t)
 	t.Equal("the plugin's journal after the next use", t.ReadFile("journal"), "setup\ncleanup\nsetup\n")
+	t.Shows("DELETE /api/debug/location", "location")
 }
 
 func reload(t *runner.T) {

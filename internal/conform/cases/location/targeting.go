@@ -55,6 +55,7 @@ func precedence(t *runner.T) {
 	empty := runner.Query("location[directory]", "")
 	t.Equal("directory with an empty query", resolve(t, runner.NoLocation(), empty, header(t.Dir())).Directory, t.Dir())
 	t.Equal("directory with neither", resolve(t, runner.NoLocation()).Directory, t.Server().Dir)
+	t.Shows("GET /api/location", "location")
 }
 
 func escapedHeader(t *runner.T) {

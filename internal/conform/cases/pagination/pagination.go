@@ -72,7 +72,10 @@ func (l list) walk(first ...runner.Option) []page {
 func (l list) check(oldestFirst []string, first ...runner.Option) {
 	newestFirst := slices.Clone(oldestFirst)
 	slices.Reverse(newestFirst)
+	l.t.Shows(l.op, "limit", "order", "cursor")
 	l.t.Equal("pages in ascending order", scene.Each(l.walk(append(first, runner.Query("order", "asc"))...), ids), slices.Collect(slices.Chunk(oldestFirst, 2)))
+
+	l.t.Equal("first page in descending order", ids(l.page(append(first, runner.Query("order", "desc"))...)), newestFirst[:2])
 
 	pages := l.walk(first...)
 	if !l.t.Equal("pages in the default order", scene.Each(pages, ids), slices.Collect(slices.Chunk(newestFirst, 2))) {
@@ -146,6 +149,8 @@ func walkByType(t *runner.T) {
 	s, all := switched(t)
 	pages := messages(t, s, runner.Query("type", "agent-switched")).walk()
 	t.Equal("pages", scene.Each(pages, ids), [][]string{{all[4], all[2]}, {all[0]}})
+	t.Equal("page of another type", ids(messages(t, s, runner.Query("type", "model-switched")).page()), []string{all[3], all[1]})
+	t.Shows(scene.ListMessages, "type")
 }
 
 func end(t *runner.T) {

@@ -11,7 +11,7 @@ import (
 var grantCases = []runner.Case{
 	{ID: "permission/grant/project-scoped", Claim: "An answer of always is kept as a grant for every session of the Project, and for no other Project.", Run: projectScoped},
 	{ID: "permission/grant/never-beats-deny", Claim: "A grant answers an ask; it does not override a deny.", Run: neverBeatsDeny},
-	{ID: "permission/grant/update", Claim: "A grant can be pointed at another resource.", Run: updateGrant},
+	{ID: "permission/grant/update", Claim: "A grant can be pointed at another resource, or another action.", Run: updateGrant},
 	{ID: "permission/grant/remove", Claim: "Once a grant is removed, the server asks again.", Run: removeGrant},
 }
 
@@ -58,6 +58,7 @@ func projectScoped(t *runner.T) {
 	stranger := scene.Create(t, scene.Options{Location: &scene.Place{Directory: elsewhere}, Permissions: []scene.Rule{rule("*", "*", ask)}})
 	t.Equal("effect in another Project", g.effect(t, stranger, "docs/b"), ask)
 	t.Equal("grants of another Project", grants(t, stranger.Info().ProjectID, g.Action), []grant{})
+	t.Shows("GET /api/permission/saved", "projectID")
 }
 
 func neverBeatsDeny(t *runner.T) {
@@ -65,16 +66,26 @@ func neverBeatsDeny(t *runner.T) {
 }
 
 func updateGrant(t *runner.T) {
+	const op = "PATCH /api/permission/saved/{id}"
 	g := granted(t)
 	g.Resource = "src/*"
 	change := runner.JSON(struct {
 		Resource string `json:"resource"`
 	}{g.Resource})
-	t.Equal("the updated grant", runner.Data[grant](t, "PATCH /api/permission/saved/{id}", runner.Path(g.ID), change), g)
+	t.Equal("the updated grant", runner.Data[grant](t, op, runner.Path(g.ID), change), g)
 
 	s := ruled(t, rule("*", "*", ask))
 	t.Equal("effect on the new resource", g.effect(t, s, "src/b"), allow)
 	t.Equal("effect on the old resource", g.effect(t, s, "docs/b"), ask)
+	former := g
+	g.Action += "-other"
+	change = runner.JSON(struct {
+		Action string `json:"action"`
+	}{g.Action})
+	t.Equal("the grant with another action", runner.Data[grant](t, op, runner.Path(g.ID), change), g)
+	t.Equal("effect of the new action", g.effect(t, s, "src/b"), allow)
+	t.Equal("effect of the old action", former.effect(t, s, "src/b"), ask)
+	t.Shows(op, "action", "resource")
 }
 
 func removeGrant(t *runner.T) {

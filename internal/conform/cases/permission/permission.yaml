@@ -28,7 +28,31 @@ steps:
   - { call: &pending "GET /api/session/{sessionID}/permission", count: { /data: 2 } }
   - { call: "POST /api/session/{sessionID}/permission/{requestID}/reply", body: { decision: reject } }
   - { call: *pending, count: { /data: 0 } }
-  - { call: *pending, count: { /data: 1 }, path: [$bystander] }
+  - { call: *pending, count: { /data: 1 }, path: [$bystander], keep: { requestID: /data/0/id } }
+  - { call: *ask, body: { action: probe, resources: [d] }, path: [$bystander] }
+  - { call: "POST /api/session/{sessionID}/permission/{requestID}/reply", path: [$bystander, $requestID], body: { decision: once }, shows: [decision] }
+  - { call: *pending, expect: { /data/*/resources: [[d]] }, path: [$bystander] }
+---
+id: permission/request/fields
+claim: A request keeps its id, source, metadata and what an answer would save, and is judged for the agent that it names.
+steps:
+  - session: { permissions: [{ action: probe, resource: asked/*, effect: ask }] }
+  - call: &ask POST /api/session/{sessionID}/permission
+    body: &sent
+      id: per_$sessionID
+      action: probe
+      resources: [asked/a, asked/b]
+      save: [asked/*]
+      metadata: { from: host }
+      source: { type: tool, messageID: msg_$sessionID, id: call-1 }
+    expect: { /data: { id: per_$sessionID, effect: ask } }
+  - { call: "GET /api/session/{sessionID}/permission/{requestID}", path: [$sessionID, per_$sessionID], contains: { /data: *sent } }
+  # The agent plan may not edit.
+  - { call: *ask, body: { action: edit, resources: [README.md] }, expect: { /data/effect: allow } }
+  - call: *ask
+    body: { action: edit, resources: [README.md], agent: plan }
+    expect: { /data/effect: deny }
+    shows: [id, action, resources, save, metadata, source, agent]
 ---
 id: permission/rules/event
 claim: Each replacement of a session's ruleset raises the durable session.permissions event.

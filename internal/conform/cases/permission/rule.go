@@ -47,6 +47,11 @@ func replaced(t *runner.T) {
 	t.Equal("effect on a once its rule is replaced", effect(t, s, "a"), allow)
 	t.Equal("effect on b", effect(t, s, "b"), deny)
 
+	two := []scene.Rule{rule("other", "b", ask), second}
+	s.Update(scene.Update{Permissions: two})
+	t.Equal("ruleset of two", s.Info().Permissions, two)
+
 	s.Update(scene.Update{Permissions: []scene.Rule{}})
 	t.Equal("effect on b once the ruleset is empty", effect(t, s, "b"), allow)
+	t.Shows(scene.UpdateSession, "permissions")
 }

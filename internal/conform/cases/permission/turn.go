@@ -21,10 +21,15 @@ func asking(t *runner.T) (*scene.Session, request) {
 
 func rejectedWithMessage(t *runner.T) {
 	s, asked := asking(t)
+	s.Script(scene.Read("README.md"))
 	reply(t, s, asked.ID, answer{Decision: "reject", Message: "that file is private"})
+	asked = scene.Await[request](s, "permission.asked")
+	t.Contains("what the model was told", s.LastRequest().Last("tool"), "that file is private")
+	reply(t, s, asked.ID, answer{Decision: "reject", Message: "it still is"})
 	s.Settle(scene.Succeeded)
 	t.Equal("error of the call", s.LastTool().State.Error.Type, "permission.rejected")
-	t.Contains("what the model was told", s.LastRequest().Last("tool"), "that file is private")
+	t.Contains("what the model was told next", s.LastRequest().Last("tool"), "it still is")
+	t.Shows(replyRequest, "message")
 }
 
 func rejected(t *runner.T) {

@@ -29,7 +29,7 @@ var profile = &runner.Profile{Name: family}
 func Cases() []runner.Case {
 	cases := []runner.Case{
 		{ID: "lifecycle", Claim: "A terminal can be created, read, listed by its session and removed, and each change raises its event.", Server: runner.OwnServer, Run: lifecycle},
-		{ID: "environment", Claim: "A terminal's process gets the arguments, folder and variables asked for, and not the server's password.", Run: environment},
+		{ID: "environment", Claim: "A terminal's process gets the command, arguments, folder, variables and size asked for, and not the server's password.", Run: environment},
 		{ID: "missing-folder", Claim: "A terminal in a folder that does not exist is refused with 400.", Run: missingFolder},
 		{ID: "rename", Claim: "A terminal can be given a title of the user's, and have it cleared.", Run: rename},
 		{ID: "session/unknown", Claim: "A session id only groups terminals: the session need not exist.", Run: unknownSession},
@@ -103,6 +103,14 @@ func environment(t *runner.T) {
 	body.Args = append(body.Args, "name", "one")
 	body.Cwd, body.Env = t.Dir(), map[string]string{"GIVEN": "a value"}
 	attach(t, create(t, newSession(t), body)).expect("one\r\n" + t.Dir() + "\r\na value\r\n[]\r\n")
+	folder := t.NewDir(runner.Location{})
+	other := create(t, newSession(t), createBody{
+		Command: "/usr/bin/env", Args: []string{"sh", "-c", `echo "$(pwd) [$GIVEN] $(stty size)"; exec cat`},
+		Cwd: folder, Title: "other", Env: map[string]string{}, Size: &size{Cols: 91, Rows: 31},
+	})
+	t.Equal("the title", other.Title, "other")
+	attach(t, other, asObserver).expect(folder + " [] 31 91\r\n")
+	t.Shows(createOp, "command", "args", "cwd", "title", "env", "size")
 }
 
 func missingFolder(t *runner.T) {
@@ -125,6 +133,7 @@ func rename(t *runner.T) {
 		t.Equal("userTitle", renamed.UserTitle, title)
 		events.Await("persistent-pty.updated", runner.Containing(term.ID))
 	}
+	t.Shows(updateOp, "title")
 }
 
 func unknownSession(t *runner.T) {

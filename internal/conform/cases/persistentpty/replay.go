@@ -20,6 +20,9 @@ func attachSequence(t *runner.T) {
 	a.expect("hello\r\n")
 	a.SendText("live\n")
 	a.expect("live \xff\x00")
+	other := awaitReplay(t, dial(t, term, asObserver, runner.Query("attachment_id", "yours")))
+	t.Equal("another attachment's id", other.attached.AttachmentID, "yours")
+	t.Shows(connectOp, "attachment_id")
 }
 
 func replayCursor(t *runner.T) {
@@ -35,6 +38,7 @@ func replayCursor(t *runner.T) {
 		t.Refused(http.StatusBadRequest, connectOp, runner.Path(term.ID), runner.Query("cursor", cursor))
 	}
 	expectUnavailable(t, "an attachment past the end", dial(t, term, asObserver, from(999)))
+	t.Shows(connectOp, "cursor")
 }
 
 func replayAnchors(t *runner.T) {

@@ -43,6 +43,8 @@ func framedInput(t *runner.T) {
 	a.SendBinary(frame(inputFrame, large, "two\n"))
 	a.expect("two 50 300\r\n")
 	t.Equal("the size afterwards", get(t, term).Size, large)
+	t.Equal("inputProtocol by default", watching.attached.InputProtocol, 0)
+	t.Shows(connectOp, "input_protocol")
 }
 
 type resizeBody struct {
@@ -66,6 +68,9 @@ func resize(t *runner.T) {
 	t.Equal("resized", a.resize(wanted).size, wanted)
 	a.SendBinary(frame(inputFrame, wanted, "now\n"))
 	a.expect(">now 20 73\r\n")
+	wanted = size{Cols: 74, Rows: 21}
+	t.Equal("resized again", a.resize(wanted).size, wanted)
+	t.Shows(updateOp, "attachmentID", "size")
 }
 
 func generation(t *runner.T) {
@@ -87,6 +92,7 @@ func observer(t *runner.T) {
 	controller.SendText("typed\n")
 	controller.expect("ready\r\ntyped\r\n")
 	watching.expect("ready\r\ntyped\r\n")
+	t.Shows(connectOp, "role")
 }
 
 func observerInput(t *runner.T) {
@@ -121,6 +127,7 @@ func takeover(t *runner.T) {
 	second.Close(1000)
 	first.awaitController(first)
 	first.resize(deposed.Size)
+	t.Shows(connectOp, "takeover")
 }
 
 func sameID(t *runner.T) {

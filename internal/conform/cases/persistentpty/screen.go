@@ -95,4 +95,5 @@ func read(t *runner.T) {
 	for _, lines := range []string{"0", "65536"} {
 		t.Call(http.StatusBadRequest, readOp, runner.Path(session), runner.Query("lines", lines), runner.Invalid())
 	}
+	t.Shows(readOp, "lines")
 }

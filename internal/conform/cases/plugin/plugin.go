@@ -85,16 +85,25 @@ func failures(t *runner.T) {
 }
 
 func updates(t *runner.T) {
+	const check, upgrade = "POST /api/plugin/check", "POST /api/plugin/update"
 	type update struct {
 		Targets []string `json:"targets"`
 	}
 	before := settled(t)
-	checked := runner.Data[[]info](t, "POST /api/plugin/check", runner.JSON(struct{}{}))
+	checked := runner.Data[[]info](t, check, runner.JSON(struct{}{}))
 	t.True(!inFile(t, checked, "plugins/probe.js").Source.Outdated, "a local plugin is outdated")
 
-	t.Call(http.StatusBadRequest, "POST /api/plugin/update", runner.JSON(update{[]string{"probe"}}))
-	t.Call(http.StatusNoContent, "POST /api/plugin/update", runner.JSON(update{[]string{}}))
+	t.Call(http.StatusBadRequest, upgrade, runner.JSON(update{[]string{"probe"}}))
+	t.Call(http.StatusNoContent, upgrade, runner.JSON(update{[]string{}}))
 	t.True(slices.Equal(settled(t), before), "updating nothing changed the plugins")
+	t.Call(http.StatusBadRequest, check, runner.JSON(struct {
+		Target string `json:"target"`
+	}{"probe"}))
+	elsewhere := runner.Data[[]info](t, check, runner.JSON(struct{}{}), scene.Elsewhere(t))
+	t.True(!slices.ContainsFunc(elsewhere, func(p info) bool { return p.ID == "probe" }), "the check of another Location has this one's plugin")
+	t.Call(http.StatusNotFound, upgrade, runner.JSON(update{[]string{}}), runner.In(filepath.Join(t.Dir(), "absent")))
+	t.Shows(check, "target", "location")
+	t.Shows(upgrade, "targets", "location")
 }
 
 func gui(t *runner.T) {
@@ -103,4 +112,6 @@ func gui(t *runner.T) {
 	bundle := runner.Data[struct{ Code string }](t, op, runner.Query("id", "folder"))
 	t.Equal("code", bundle.Code, t.ReadFile(".opencode/plugins/folder/gui-experimental.js"))
 	t.Call(http.StatusNotFound, op, runner.Query("id", "singular"))
+	t.Call(http.StatusNotFound, op, runner.Query("id", "folder"), scene.Elsewhere(t))
+	t.Shows(op, "id", "location")
 }

@@ -54,6 +54,7 @@ func untyped(t *runner.T) {
 	for _, value := range []string{`1.5`, `"é€😀"`, `false`, `null`, `[1,[2]]`, `{"a":{"b":null}}`} {
 		t.Equal("output", echo(t, value), value)
 	}
+	t.Shows(rpcCall, "input")
 }
 
 func notification(t *runner.T) {
@@ -71,6 +72,7 @@ func atLocation(t *runner.T) {
 	scene.Activated(t, elsewhere)
 	t.Equal("the plugin's Location", runner.Body[struct{ Output string }](t, rpcCall, where, input("0")).Output, t.Dir())
 	t.Equal("error elsewhere", errorType(t.Call(http.StatusBadRequest, rpcCall, where, input("0"), elsewhere)), "rpc.unavailable")
+	t.Shows(rpcCall, "location")
 }
 
 func rpcErrors(t *runner.T) {
@@ -89,4 +91,5 @@ func rpcErrors(t *runner.T) {
 		res := t.Call(want.status, rpcCall, runner.Path("probe", want.method), input("0"))
 		t.Equal("error of "+want.method, errorType(res), want.errorType)
 	}
+	t.Shows(rpcCall, "method")
 }

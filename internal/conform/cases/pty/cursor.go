@@ -29,6 +29,7 @@ func cursorResume(t *runner.T) {
 	connect(t, p, from(3)).expectReplay("from 3", "lo\r\n", 7)
 	connect(t, p, from(7)).expectReplay("from the end", "", 7)
 	connect(t, p, from(999)).expectReplay("from past the end", "", 7)
+	t.Shows(connectOp, "cursor")
 }
 
 // The line has 9 bytes, 3 characters and 4 code units.

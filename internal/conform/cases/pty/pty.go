@@ -14,6 +14,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/conform/casefile"
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
+	"github.com/ocsnap/ocsnap/internal/conform/scene"
 	"github.com/ocsnap/ocsnap/internal/conform/upgrade"
 )
 
@@ -28,6 +29,7 @@ func Cases() []runner.Case {
 		{ID: "pty/round-trip", Claim: "What is typed on a PTY's WebSocket reaches its process, whose output comes back on every connection.", Run: roundTrip},
 		{ID: "pty/environment", Claim: "A PTY's process gets the folder and variables asked for, and not the server's password.", Run: environment},
 		{ID: "pty/arguments", Claim: "A PTY's command gets the arguments that were given, and a shell gets -l after them, to be a login shell.", Run: arguments},
+		{ID: "pty/location", Claim: "A PTY starts in its Location with what it was given and no more, and no other Location knows it.", Run: ofLocation},
 		{ID: "pty/missing-command", Claim: "A command that does not exist is refused with a declared error.", Run: missingCommand},
 		{ID: "pty/missing-folder", Claim: "A PTY's process runs in the folder that the PTY reports.", Run: missingFolder},
 		{ID: "pty/resize", Claim: "A PTY starts at 24 rows by 80 columns, and its process sees a new size.", Run: resize},
@@ -86,6 +88,42 @@ func arguments(t *runner.T) {
 	t.Equal("the arguments of sh", connect(t, shell).line(), "one -l")
 	other := create(t, createBody{Command: "/usr/bin/env", Args: append([]string{"sh"}, args...)})
 	t.Equal("the arguments of a command that is no shell", connect(t, other).line(), "one")
+	t.Shows(createOp, "command", "args")
+}
+
+func ofLocation(t *runner.T) {
+	const mintOp = "POST /api/pty/{ptyID}/connect-token"
+	here, elsewhere, folder := runner.In(t.Dir()), scene.Elsewhere(t), t.NewDir(runner.Location{})
+	for _, test := range []struct {
+		in, notIn runner.Option
+		createBody
+		line string
+	}{
+		{here, elsewhere, createBody{Title: "near", Cwd: folder, Env: map[string]string{"GIVEN": "a value"}}, folder + " [a value]"},
+		{elsewhere, here, createBody{Title: "far"}, scene.OtherDir(t) + " []"},
+	} {
+		test.Command, test.Args = "/usr/bin/env", []string{"sh", "-c", `echo "$(pwd) [$GIVEN]"; exec cat`}
+		p := runner.Data[info](t, createOp, test.in, runner.JSON(test.createBody))
+		id := runner.Path(p.ID)
+		t.Cleanup(func() { t.Try(removeOp, id, test.in) })
+		for _, call := range []struct {
+			op   string
+			with runner.Option
+		}{{getOp, runner.All()}, {updateOp, runner.JSON(updateBody{})}, {mintOp, runner.Header("x-opencode-ticket", "1")}} {
+			t.Call(http.StatusNotFound, call.op, id, call.with, test.notIn)
+			t.Call(http.StatusOK, call.op, id, call.with, test.in)
+		}
+		t.Refused(http.StatusNotFound, connectOp, id, test.notIn)
+		t.Call(http.StatusNotFound, removeOp, id, test.notIn)
+		t.Equal("the title", runner.Data[info](t, getOp, id, test.in).Title, test.Title)
+		t.Equal("the folder and the variable", connect(t, p, test.in).line(), test.line)
+		t.Call(http.StatusNoContent, removeOp, id, test.in)
+	}
+	t.Shows(createOp, "title", "cwd", "env")
+	t.Shows(connectOp, "location[directory]")
+	for _, op := range []string{createOp, getOp, updateOp, mintOp, removeOp} {
+		t.Shows(op, "location")
+	}
 }
 
 func missingCommand(t *runner.T) {
@@ -115,6 +153,10 @@ func resize(t *runner.T) {
 	t.Call(http.StatusOK, updateOp, runner.Path(p.ID), runner.JSON(updateBody{Size: &size{Rows: 31, Cols: 101}}))
 	c.SendText("\n")
 	c.expect("31 101\r\n")
+	t.Equal("the new title", runner.Data[info](t, updateOp, runner.Path(p.ID), runner.JSON(updateBody{Title: "renamed"})).Title, "renamed")
+	c.SendText("\n")
+	c.expect("31 101\r\n")
+	t.Shows(updateOp, "size", "title")
 }
 
 func input(t *runner.T) {

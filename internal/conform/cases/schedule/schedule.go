@@ -3,9 +3,11 @@
 package schedule
 
 import (
+	_ "embed"
 	"net/http"
 	"time"
 
+	"github.com/ocsnap/ocsnap/internal/conform/casefile"
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
 	"github.com/ocsnap/ocsnap/internal/conform/scene"
 )
@@ -15,6 +17,11 @@ const (
 	getSchedule    = "GET /api/experimental/schedule/{scheduleID}"
 )
 
+//go:embed schedule.yaml
+var file string
+
+var written = casefile.Builtin(file)
+
 // Cases returns the family.
 func Cases() []runner.Case {
 	cases := []runner.Case{
@@ -23,6 +30,7 @@ func Cases() []runner.Case {
 		{ID: "schedule/fires", Claim: "A schedule that falls due starts a turn with its prompt, once.", Location: scene.Experiments, Slow: true, Run: fires},
 		{ID: "schedule/switched-off", Claim: "Schedules are refused unless the session's configuration switches them on.", Run: switchedOff},
 	}
+	cases = append(cases, scene.Placed(scene.Experiments, written())...)
 	for i := range cases {
 		cases[i].Needs = []string{createSchedule}
 	}

@@ -39,6 +39,9 @@ func configSources(t *runner.T) {
 	}
 	t.Equal("username in the project's document", entries[project].Info.Username, "stocked")
 	t.True(global < project && project < position(""), "the sources are not in order of priority")
+	entries = runner.Body[[]configEntry](t, "GET /api/config", scene.Elsewhere(t))
+	t.True(position(filepath.Join(t.Dir(), "opencode.json")) < 0, "the project's opencode.json is listed in another Location")
+	t.Shows("GET /api/config", "location")
 }
 
 func configUpdate(t *runner.T) {
@@ -47,16 +50,21 @@ func configUpdate(t *runner.T) {
 		Acceptable bool
 	}
 	type patch struct {
-		Shell string `json:"shell"`
+		Shell *string `json:"shell"`
 	}
 	events := t.Events()
 	scene.Activated(t)
 	options := runner.Body[[]option](t, "GET /api/config/shell")
 	shell := fixture.Find(t, "an acceptable shell", options, func(o option) bool { return o.Acceptable }).Path
 
-	t.Call(http.StatusNoContent, "PATCH /api/experimental/config", runner.JSON(patch{shell}))
+	t.Call(http.StatusNoContent, "PATCH /api/experimental/config", runner.JSON(patch{&shell}))
 	events.Await("config.updated", runner.InDir(t.Dir()))
 	entries := runner.Body[[]configEntry](t, "GET /api/config")
 	written := fixture.Find(t, "a document with the new shell", entries, func(e configEntry) bool { return e.Info.Shell == shell })
 	t.Equal("folder of that document", filepath.Dir(written.Path), filepath.Join(t.Home(), ".config", "opencode"))
+	t.Call(http.StatusNoContent, "PATCH /api/experimental/config", runner.JSON(patch{}))
+	t.Eventually("the shell to be unset", func() bool {
+		return !slices.ContainsFunc(runner.Body[[]configEntry](t, "GET /api/config"), func(e configEntry) bool { return e.Info.Shell != "" })
+	})
+	t.Shows("PATCH /api/experimental/config", "shell")
 }

@@ -36,6 +36,7 @@ func pairForToken(t *runner.T) {
 	t.True(session.Token != t.Password(), "the token is the server's password")
 	t.Call(http.StatusOK, "GET /api/info", runner.Auth("opencode", session.Token))
 	t.Call(http.StatusUnauthorized, redeem, code, asJSON, runner.NoAuth())
+	t.Shows(redeem, "code")
 }
 
 func pairBrowser(t *runner.T) {

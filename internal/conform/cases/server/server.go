@@ -5,7 +5,9 @@ package server
 import (
 	"errors"
 	"io"
+	"net/http"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -66,12 +68,16 @@ func usageLimits(t *runner.T) {
 }
 
 func heapDump(t *runner.T) {
+	const op = "POST /api/debug/heap-dump"
+	dir := filepath.Join(t.Home(), "dumps")
+	t.Call(http.StatusBadRequest, op, runner.Query("directory", "relative"))
 	dump := runner.Body[struct {
 		Path string
 		PID  int
-	}](t, "POST /api/debug/heap-dump", runner.NoLocation())
+	}](t, op, runner.Query("directory", dir))
 	t.True(dump.PID == t.Server().Process.PID, "the pid is not that of the server")
-	t.True(strings.HasPrefix(dump.Path, t.Home()), "the dump is outside the server's home folder")
+	t.Equal("folder of the dump", filepath.Dir(dump.Path), dir)
+	t.Shows(op, "directory")
 
 	// The file has tens of megabytes, so only its end is read.
 	file, err := os.Open(dump.Path)

@@ -67,4 +67,5 @@ func voiceRefusals(t *runner.T) {
 	t.Equal("error for an unknown model", unknown.Tag(), "InvalidRequestError")
 	keyless := t.Call(http.StatusServiceUnavailable, voiceSession, runner.JSON(request{"gpt-realtime", websocket}))
 	t.Equal("error without a key", keyless.Tag(), "ServiceUnavailableError")
+	t.Shows(voiceSession, "model")
 }

@@ -31,6 +31,7 @@ func forkCopies(t *runner.T) {
 	s.Remove()
 	t.Equal("history of a fork before the second prompt, once its origin is removed",
 		scene.Outline(early.Messages()), []string{"user one", "assistant ok", "idle"})
+	t.Shows(scene.ForkSession, "before")
 }
 
 func forkEmpty(t *runner.T) {

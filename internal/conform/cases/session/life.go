@@ -62,6 +62,9 @@ func list(t *runner.T) {
 	t.Equal("sessions by Project", found(runner.Query("project", there.Info().ProjectID)), scene.Sorted(there.ID, child.ID))
 	t.Equal("sessions by parent", found(runner.Query("parentID", there.ID)), []string{child.ID})
 	t.Equal("sessions with no parent", found(runner.Query("parentID", "null")), scene.Sorted(here.ID, there.ID))
+	t.Equal("sessions by another title", scene.IDs(runner.Data[[]scene.Info](t, scene.ListSessions, runner.Query("search", "child "+word))), []string{child.ID})
+	t.Shows(scene.ListSessions, "search", "directory", "project", "parentID")
+	t.Shows(scene.CreateSession, "location", "parentID")
 }
 
 func move(t *runner.T) {

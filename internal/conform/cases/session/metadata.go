@@ -48,6 +48,9 @@ func metadataReplaced(t *runner.T) {
 	scene.SameJSON(t, "metadata", s.Info().Metadata, ownMetadata)
 	scene.SameJSON(t, "metadata in the event", scene.Await[scene.Info](s, "session.metadata.updated").Metadata, ownMetadata)
 	scene.SameJSON(t, "metadata of an earlier child", child.Info().Metadata, parentMetadata)
+	s.Update(scene.Update{Title: "an update that leaves the metadata out"})
+	scene.SameJSON(t, "metadata after another update", s.Info().Metadata, ownMetadata)
+	t.Shows(scene.UpdateSession, "metadata")
 }
 
 func childInherits(t *runner.T) {

@@ -36,21 +36,26 @@ type boundary struct {
 func diff(t *runner.T) {
 	const op = "GET /api/session/{sessionID}/diff"
 	s := scene.New(t)
-	first := s.Turn("edit", scene.Write("notes.txt", "after\n"))
+	t.WriteFile("notes.txt", scene.Surrounded("before"))
+	first := s.Turn("edit", scene.Write("notes.txt", scene.Surrounded("after")))
 	edited := fileDiff{File: "notes.txt", Status: "modified", Additions: 1, Deletions: 1}
 	res := t.Call(http.StatusOK, op, s.Path())
 	t.Contains("the patch", string(res.Body), `-before\n+after\n`)
+	t.Equal("context by default", scene.Unchanged(t, op, s.Path()), "1 2 3 4 5 6 7 8 9 10")
+	t.Equal("context of no line", scene.Unchanged(t, op, s.Path(), runner.Query("context", "0")), "")
+	t.Equal("context of two lines", scene.Unchanged(t, op, s.Path(), runner.Query("context", "2")), "4 5 6 7")
 
 	second := s.Turn("add", scene.Write("other.txt", "a\nb\n"))
 	added := fileDiff{File: "other.txt", Status: "added", Additions: 2}
 	t.Equal("diff of the last turn", runner.Data[[]fileDiff](t, op, s.Path()), []fileDiff{added})
 	t.Equal("diff of the first turn", runner.Data[[]fileDiff](t, op, s.Path(), runner.Query("from", first)), []fileDiff{edited})
 	t.Equal("diff of both turns", runner.Data[[]fileDiff](t, op, s.Path(), runner.Query("from", first), runner.Query("to", second)), []fileDiff{edited, added})
+	t.Shows(op, "from", "to", "context")
 }
 
 func revert(t *runner.T) {
 	s := scene.New(t)
-	s.Turn("keep")
+	kept := s.Turn("keep")
 	undone := s.Turn("undo", scene.Write("new.txt", "written\n"))
 	written := func() bool { return t.Exists("new.txt") }
 	stage := func() {
@@ -61,6 +66,14 @@ func revert(t *runner.T) {
 		t.True(!written(), "staging left the turn's file in place")
 	}
 	t.True(written(), "the turn wrote no file")
+
+	t.Call(http.StatusOK, stageRevert, s.Path(), runner.JSON(struct {
+		boundary
+		Files bool `json:"files"`
+	}{boundary{kept}, false}))
+	s.Await("session.revert.staged")
+	t.Equal("earlier boundary on the session", s.Info().Revert.MessageID, kept)
+	t.True(written(), "staging without files undid the turn's file")
 
 	stage()
 	s.Do(clearRevert)
@@ -74,6 +87,7 @@ func revert(t *runner.T) {
 	s.Await("session.revert.committed")
 	t.Equal("history after committing", scene.Outline(s.Messages()), []string{"user keep", "assistant ok", "idle"})
 	t.True(!written(), "committing brought the turn's file back")
+	t.Shows(stageRevert, "messageID", "files")
 }
 
 func revertBusy(t *runner.T) {

@@ -18,5 +18,5 @@ var written = casefile.Builtin(file)
 
 // Cases returns the family.
 func Cases() []runner.Case {
-	return slices.Concat(written(), lifeCases, restartCases, metadataCases, forkCases, agentCases, modelCases, inputCases, revertCases, transferCases)
+	return slices.Concat(written(), attachmentCases(), lifeCases, restartCases, metadataCases, forkCases, agentCases, modelCases, inputCases, revertCases, transferCases)
 }

@@ -22,7 +22,7 @@ var transferCases = []runner.Case{
 	{ID: "session/transfer/message-ids-taken", Claim: "Importing messages whose ids another session has is a conflict.", Run: importCopy},
 	{
 		ID:       "session/stats",
-		Claim:    "The statistics of a Project count its sessions, prompts, steps, tokens and tool calls.",
+		Claim:    "The statistics of a Project count its sessions, prompts, steps, tokens and tool calls, in a range of time and by the days of a time zone.",
 		Location: &runner.Location{Files: runner.Files{"counted.txt": "x\n"}}, // a Project that no other case counts towards
 		Run:      stats,
 	},
@@ -54,6 +54,15 @@ func roundTrip(t *runner.T) {
 	t.Equal("id", imported.ID, s.ID)
 	scene.SameJSON(t, "metadata", imported.Metadata, parentMetadata)
 	t.Equal("history", s.Messages(), history)
+	s.Remove()
+	exported.Info = bytes.Replace(exported.Info, []byte(`"conformance"`), []byte(`"abridged"`), 1)
+	exported.Messages, exported.Location.Directory = exported.Messages[:1], scene.OtherDir(t)
+	t.Equal("directory", imported.Location.Directory, t.Dir())
+	imported = runner.Data[scene.Info](t, importSession, runner.JSON(exported))
+	t.Equal("title of another import", imported.Title, "abridged")
+	t.Equal("its directory", imported.Location.Directory, exported.Location.Directory)
+	t.Equal("its history", scene.Outline(s.Messages()), []string{"user look"})
+	t.Shows(importSession, "info", "messages", "location")
 }
 
 func sanitized(t *runner.T) {
@@ -69,6 +78,10 @@ func sanitized(t *runner.T) {
 	t.Equal("kinds of the exported messages", scene.Kinds(body.Data.Messages), []string{"user", "assistant", "idle"})
 	t.True(!strings.Contains(string(res.Body), "confidential"), "the sanitized export has the conversation's text")
 	t.True(!strings.Contains(string(res.Body), t.Dir()), "the sanitized export has the session's directory")
+	for _, plain := range []runner.Option{runner.All(), runner.Query("sanitize", "false")} {
+		t.Contains("an export that is not sanitized", string(t.Call(http.StatusOK, exportSession, s.Path(), plain).Body), "confidential answer")
+	}
+	t.Shows(exportSession, "sanitize")
 }
 
 func importCopy(t *runner.T) {
@@ -79,30 +92,4 @@ func importCopy(t *runner.T) {
 	spare.Remove()
 	exported.Info = bytes.ReplaceAll(exported.Info, []byte(s.ID), []byte(spare.ID))
 	t.Call(http.StatusConflict, importSession, runner.JSON(exported))
-}
-
-func stats(t *runner.T) {
-	type totals struct {
-		Calls     int `json:"calls"`
-		Succeeded int `json:"succeeded"`
-		Failed    int `json:"failed"`
-	}
-	type statistics struct {
-		Sessions int          `json:"sessions"`
-		Prompts  int          `json:"prompts"`
-		Steps    int          `json:"steps"`
-		Tokens   scene.Tokens `json:"tokens"`
-		Tools    struct {
-			Totals totals `json:"totals"`
-		} `json:"tools"`
-	}
-	s := scene.New(t)
-	s.Turn("count", scene.Read("counted.txt"), scene.Read("missing.txt"))
-	info := s.Info()
-	got := runner.Data[statistics](t, "GET /api/experimental/session/stats", runner.Query("project", info.ProjectID), runner.Query("tools", "summary"))
-	t.Equal("sessions", got.Sessions, 1)
-	t.Equal("prompts", got.Prompts, 1)
-	t.Equal("steps", got.Steps, 3)
-	t.Equal("tokens", got.Tokens, info.Tokens)
-	t.Equal("tool calls", got.Tools.Totals, totals{Calls: 2, Succeeded: 1, Failed: 1})
 }

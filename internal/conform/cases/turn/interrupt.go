@@ -51,4 +51,9 @@ func interruptResumes(t *runner.T) {
 	s.Settle(scene.Succeeded)
 	t.Equal("what the model was asked last", s.LastRequest().Last("user"), "steered")
 	t.Equal("inbox", pending(s), []string{"queued"})
+	s = busyWithPending(t)
+	s.Interrupt(runner.Query("resume", "false"))
+	s.Settle(scene.Interrupted)
+	t.Equal("inbox after an interrupt that does not resume", pending(s), []string{"queued", "steered"})
+	t.Shows("POST /api/session/{sessionID}/interrupt", "resume")
 }

@@ -29,6 +29,11 @@ func Cases() []runner.Case {
 		Location: repository,
 		Run:      explicitProject,
 	}, {
+		ID:       "worktree/source",
+		Claim:    "A Worktree starts from the checkout or the branch that is asked for, in the Project that is named.",
+		Location: repository,
+		Run:      source,
+	}, {
 		ID:       "worktree/dirty",
 		Claim:    "A Worktree with changes is removed only by force.",
 		Location: repository,
@@ -54,6 +59,8 @@ type (
 		ProjectID string `json:"projectID"`
 		Directory string `json:"directory,omitempty"`
 		Name      string `json:"name,omitempty"`
+		From      string `json:"from,omitempty"`
+		Branch    string `json:"branch,omitempty"`
 	}
 	removal struct {
 		ProjectID string `json:"projectID"`
@@ -76,17 +83,39 @@ func holds(t *runner.T, project string, want entry) bool {
 
 func lifecycle(t *runner.T) {
 	project, parent := projectOf(t, t.Dir()), t.NewDir(runner.Location{})
-	dir := create(t, creation{project, parent, "feature"})
+	dir := create(t, creation{ProjectID: project, Directory: parent, Name: "feature"})
 	t.Equal("directory", dir, filepath.Join(parent, "feature"))
 	t.Events().Await("worktree.updated", runner.Containing(project))
 	t.True(t.Exists(filepath.Join(dir, "note.txt")), "the Worktree is not checked out")
 	t.True(holds(t, project, entry{dir, "git"}), "the Worktree is not listed with the strategy git")
 	t.True(projectOf(t, dir) == project, "the Worktree resolves to another Project")
-	t.Equal("directory for a name that is taken", create(t, creation{project, parent, "feature"}), dir+"-2")
+	t.Equal("directory for a name that is taken", create(t, creation{ProjectID: project, Directory: parent, Name: "feature"}), dir+"-2")
 
 	t.Call(http.StatusNoContent, removeOp, runner.JSON(removal{project, dir, false}))
 	t.True(!t.Exists(dir), "the removed Worktree is still on disk")
 	t.True(!holds(t, project, entry{dir, "git"}), "the removed Worktree is still listed")
+}
+
+func source(t *runner.T) {
+	project, parent := projectOf(t, t.Dir()), t.NewDir(runner.Location{})
+	ahead := create(t, creation{ProjectID: project, Directory: parent, Name: "ahead"})
+	t.Git(ahead, "commit", "--allow-empty", "--message", "First")
+	t.Git(ahead, "branch", "first")
+	t.Git(ahead, "commit", "--allow-empty", "--message", "Second")
+
+	parent = filepath.Join(parent, "further")
+	for commit, body := range map[string]creation{"First": {Branch: "first"}, "Second": {From: ahead}} {
+		body.ProjectID, body.Directory, body.Name = project, parent, commit
+		dir := create(t, body)
+		t.Equal("directory", dir, filepath.Join(parent, commit))
+		t.Equal("commit that is checked out", t.Git(dir, "log", "-1", "--format=%s"), commit)
+		t.Call(http.StatusNotFound, removeOp, runner.JSON(removal{"absent", dir, false}))
+		t.Call(http.StatusNoContent, removeOp, runner.JSON(removal{project, dir, false}))
+		t.True(!t.Exists(dir) && t.Exists(ahead), "the removal did not take the Worktree that it named, and that alone")
+	}
+	t.Call(http.StatusNotFound, "POST /api/worktree", runner.JSON(creation{ProjectID: "absent", Directory: parent}))
+	t.Shows("POST /api/worktree", "projectID", "directory", "name", "from", "branch")
+	t.Shows(removeOp, "projectID", "directory")
 }
 
 func explicitProject(t *runner.T) {
@@ -94,6 +123,7 @@ func explicitProject(t *runner.T) {
 	ambient := runner.Header("x-opencode-directory", t.Dir())
 	t.Call(http.StatusBadRequest, "GET /api/worktree", ambient, runner.Invalid())
 	t.Call(http.StatusNotFound, "GET /api/worktree", ambient, runner.Query("projectID", "absent"))
+	t.Shows("GET /api/worktree", "projectID")
 }
 
 func dirty(t *runner.T) {
@@ -109,6 +139,7 @@ func dirty(t *runner.T) {
 	t.True(t.Exists(work), "the refused removal lost a file")
 	t.Call(http.StatusNoContent, removeOp, runner.JSON(removal{project, dir, true}))
 	t.True(!t.Exists(dir), "the Worktree is still on disk after a forced removal")
+	t.Shows(removeOp, "force")
 }
 
 func refresh(t *runner.T) {
@@ -116,14 +147,16 @@ func refresh(t *runner.T) {
 	scene.Activated(t)
 	dir := filepath.Join(t.NewDir(runner.Location{}), "by-git")
 	t.Git(t.Dir(), "worktree", "add", "--detach", dir)
+	t.Call(http.StatusNotFound, "POST /api/worktree/refresh", runner.JSON(creation{ProjectID: "absent"}))
 	t.Call(http.StatusNoContent, "POST /api/worktree/refresh", runner.JSON(creation{ProjectID: project}))
 	t.True(holds(t, project, entry{dir, "git"}), "git's worktree is not listed after a refresh")
+	t.Shows("POST /api/worktree/refresh", "projectID")
 }
 
 func strategy(t *runner.T) {
 	project := projectOf(t, t.Dir())
 	scene.Activated(t)
-	dir := create(t, creation{project, t.NewDir(runner.Location{}), "plain"})
+	dir := create(t, creation{ProjectID: project, Directory: t.NewDir(runner.Location{}), Name: "plain"})
 	t.True(t.Exists(filepath.Join(dir, "made-by")), "the plugin's strategy did not make the Worktree")
 	t.True(holds(t, project, entry{dir, "folders"}), "the Worktree is not listed with the plugin's strategy")
 	t.Call(http.StatusNoContent, removeOp, runner.JSON(removal{project, dir, false}))
