@@ -53,6 +53,11 @@ func RunDefault(t *testing.T, version string, served bool, skip ...string) *runf
 	RequireSchema(t, result)
 	requireConcerns(t, result)
 	requireLogs(t, result)
+	if result.Server.Runtime == runner.V2.String() {
+		for _, problem := range inputProblems(result.Inputs, o.Untested, served) {
+			t.Error(problem)
+		}
+	}
 	// A run passes without rg, by skipping the cases that search files.
 	t.Run("with rg", func(t *testing.T) { testenv.Program(t, "rg") })
 	return result

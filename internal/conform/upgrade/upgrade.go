@@ -100,6 +100,7 @@ func ticket(t *runner.T, d Door) {
 	d.refuse(t, http.StatusForbidden, runner.NoAuth(), first.query())
 	d.refuse(t, http.StatusForbidden, first.query())
 	d.enter(t, runner.Auth(launcher.User, "wrong"), d.mint(t).query())
+	t.Shows(d.Connect, "ticket")
 }
 
 func ticketRace(t *runner.T, d Door) {
@@ -136,6 +137,8 @@ func mint(t *runner.T, d Door) {
 		t.Equal("the refusal", res.Tag(), "ForbiddenError")
 	}
 	t.Call(http.StatusUnauthorized, d.Mint, d.Target, runner.NoAuth(), runner.Header(ticketHeader, "1"))
+	d.mint(t)
+	t.Shows(d.Mint, ticketHeader)
 }
 
 // origins uses tickets, as a browser does. The origins are only ever headers.

@@ -33,6 +33,7 @@ var kinds = []kind{
 	{"wrong-type", "%s answers 400 to a value of the wrong type.", hasTypedInput, wrongType},
 	{"unknown-id", "%s answers as it declares for an id that names nothing.", takesUnknownID, unknownID},
 	{"unknown-location", "%s answers as it declares for a folder that does not exist.", takesLocation, unknownLocation},
+	{"location", "%s answers for the Location that it is asked about.", namesItsLocation, twoLocations},
 	{"malformed-id", "%s answers 400 to an id that breaks its pattern.", hasPatternedID, malformedID},
 	{"malformed-location", "%s answers 400 to a location that is no object.", hasLocationObject, malformedLocation},
 	{"json-not-html", "%s answers JSON, even to a client that prefers HTML.", readsJSON, jsonNotHTML},

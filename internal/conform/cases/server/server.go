@@ -63,8 +63,12 @@ func migration(t *runner.T) {
 
 func usageLimits(t *runner.T) {
 	scene.Activated(t)
-	limits := runner.Data[*struct{}](t, "GET /api/experimental/usage/limits")
+	const op = "GET /api/experimental/usage/limits"
+	limits := runner.Data[*struct{}](t, op)
 	t.True(limits == nil, "there are usage limits without an account")
+	other := runner.Body[struct{ Location scene.Place }](t, op, scene.Elsewhere(t)).Location
+	t.Equal("Location of another answer", other.Directory, scene.OtherDir(t))
+	t.Shows(op, "location")
 }
 
 func heapDump(t *runner.T) {
