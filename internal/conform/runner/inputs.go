@@ -81,7 +81,7 @@ func (a *attempt) variationOf(op *api.Operation) *variation {
 // since the server need not have looked at its values.
 func (t *T) noteInputs(req *request, status int) {
 	succeeded := status < http.StatusBadRequest
-	if req.Operation == nil || status == http.StatusUnauthorized || req.Invalid && !succeeded {
+	if req.Operation == nil || status == http.StatusUnauthorized || req.Invalid && status == http.StatusBadRequest {
 		return
 	}
 	t.mu.Lock()

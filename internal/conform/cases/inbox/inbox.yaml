@@ -3,7 +3,8 @@ claim: A pending item's delivery can be changed, and steering it wakes the sessi
 steps:
   - session: {}
   - { prompt: parked, body: { delivery: steer, resume: false }, keep: { inboxID: /data/id } }
-  - { call: "PATCH /api/session/{sessionID}/inbox/{inboxID}", body: { delivery: queue }, shows: [delivery] }
+  - { call: "PATCH /api/session/{sessionID}/inbox/{inboxID}", path: [$sessionID, msg_absent], body: { delivery: queue }, status: 409 }
+  - { call: "PATCH /api/session/{sessionID}/inbox/{inboxID}", body: { delivery: queue }, shows: [inboxID, delivery] }
   - { await: session.inbox.delivery.changed, expect: { /data/inboxID: $inboxID, /data/delivery: queue } }
   - { call: "GET /api/session/{sessionID}/inbox", expect: { /data/*/delivery: [queue], /data/*/type: [user] } }
   - &steer { call: "PATCH /api/session/{sessionID}/inbox/{inboxID}", body: { delivery: steer } }
@@ -17,6 +18,10 @@ claim: A cancelled item never reaches the model.
 steps:
   - session: {}
   - { prompt: regretted, body: { delivery: queue, resume: false }, keep: { inboxID: /data/id } }
+  - { prompt: regretted too, body: { delivery: queue, resume: false }, keep: { second: /data/id } }
+  - { call: "DELETE /api/session/{sessionID}/inbox/{inboxID}", path: [$sessionID, $second], shows: [inboxID] }
+  - { await: session.inbox.cancelled, expect: { /data/inboxID: $second } }
+  - { call: "GET /api/session/{sessionID}/inbox", expect: { /data/*/id: [$inboxID] } }
   - call: DELETE /api/session/{sessionID}/inbox/{inboxID}
   - { await: session.inbox.cancelled, expect: { /data/inboxID: $inboxID } }
   - { call: "GET /api/session/{sessionID}/inbox", expect: { /data: [] } }

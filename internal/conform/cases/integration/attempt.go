@@ -20,7 +20,9 @@ var attemptCases = []runner.Case{{
 		checkConnected(t, "automatic", "oauth", secret{Type: "oauth", Access: "from-auto"})
 		t.Equal("status with an answer", beginWith(t, "oauth", methodInput{"regional", "regional", region{"east"}}).outcome(t), "complete")
 		checkConnected(t, "regional", "oauth", secret{Type: "oauth", Access: "from-east"})
-		t.Shows("POST "+connectPath+"oauth", "methodID", "label", "answer")
+		other := runner.Data[struct{ Instructions string }](t, "POST "+connectPath+"oauth", runner.Path("locker"), runner.JSON(methodInput{MethodID: "auto", Label: "locker"}))
+		t.Equal("instructions of another Integration's method of that name", other.Instructions, "Ask for the locker")
+		t.Shows("POST "+connectPath+"oauth", "integrationID", "methodID", "label", "answer")
 	},
 }, {
 	ID:    "integration/oauth/wrong-code",
@@ -79,8 +81,8 @@ type (
 
 // attempt is one run of an OAuth or command method of vault. The two kinds have routes of the same shape.
 type attempt struct {
-	route string
-	ids   runner.Option
+	route, id string
+	ids       runner.Option
 }
 
 func begin(t *runner.T, kind, methodID, label string) attempt {
@@ -91,7 +93,7 @@ func beginWith(t *runner.T, kind string, input methodInput) attempt {
 	scene.Activated(t)
 	body := runner.JSON(input)
 	id := runner.Data[struct{ AttemptID string }](t, "POST "+connectPath+kind, runner.Path("vault"), body).AttemptID
-	return attempt{connectPath + kind + "/{attemptID}", runner.Path("vault", id)}
+	return attempt{connectPath + kind + "/{attemptID}", id, runner.Path("vault", id)}
 }
 
 func (a attempt) status(t *runner.T) string {
@@ -129,6 +131,9 @@ func cancel(t *runner.T, kind, methodID string) {
 	a := begin(t, kind, methodID, label)
 	t.Call(http.StatusNotFound, "GET "+a.route, a.ids, elsewhere)
 	t.Try("DELETE "+a.route, a.ids, elsewhere)
+	t.Try("DELETE "+a.route, runner.Path("locker", a.id))
+	t.Try("DELETE "+a.route, runner.Path("vault", a.id+"0"))
+	t.Shows("DELETE "+a.route, "integrationID", "attemptID")
 	t.Equal("status", a.status(t), "pending")
 	t.Call(http.StatusNoContent, "DELETE "+a.route, a.ids)
 	t.Equal("error", t.Call(http.StatusNotFound, "GET "+a.route, a.ids).Tag(), "IntegrationAttemptNotFoundError")

@@ -59,6 +59,12 @@ func credentialLifecycle(t *runner.T) {
 	t.Events().Await("credential.switched", runner.Containing(first))
 	t.Equal("after creation", labels(t, service), "first second*")
 
+	for _, op := range []string{"POST /api/credential/{credentialID}/activate", "DELETE /api/credential/{credentialID}"} {
+		t.Try(op, runner.Path("cred_absent"))
+		t.Shows(op, "credentialID")
+	}
+	t.Equal("after calls about a credential that does not exist", labels(t, service), "first second*")
+
 	t.Call(http.StatusNoContent, "POST /api/credential/{credentialID}/activate", runner.Path(first))
 	t.Events().Await("credential.switched", runner.Containing(first))
 	t.Call(http.StatusNoContent, "PATCH /api/credential/{credentialID}", runner.Path(first), runner.JSON(relabel{"renamed"}))
@@ -68,7 +74,7 @@ func credentialLifecycle(t *runner.T) {
 	t.Equal("after removal", labels(t, service), "second*")
 	t.Call(http.StatusNoContent, "PATCH /api/credential/{credentialID}", runner.Path(second), runner.JSON(relabel{"left"}))
 	t.Equal("after another renaming", labels(t, service), "left*")
-	t.Shows("PATCH /api/credential/{credentialID}", "label")
+	t.Shows("PATCH /api/credential/{credentialID}", "credentialID", "label")
 }
 
 func credentialConflict(t *runner.T) {

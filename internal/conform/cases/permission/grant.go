@@ -90,7 +90,11 @@ func updateGrant(t *runner.T) {
 
 func removeGrant(t *runner.T) {
 	g := granted(t)
-	t.Call(http.StatusNoContent, "DELETE /api/permission/saved/{id}", runner.Path(g.ID))
+	const op = "DELETE /api/permission/saved/{id}"
+	t.Try(op, runner.Path(g.ID+"0"))
+	t.Equal("grants after the removal of another id", grants(t, g.ProjectID, g.Action), []grant{g})
+	t.Call(http.StatusNoContent, op, runner.Path(g.ID))
 	t.Equal("grants", grants(t, g.ProjectID, g.Action), []grant{})
 	t.Equal("effect", g.effect(t, ruled(t, rule("*", "*", ask)), "docs/b"), ask)
+	t.Shows(op, "id")
 }

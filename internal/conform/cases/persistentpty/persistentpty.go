@@ -110,6 +110,7 @@ func environment(t *runner.T) {
 	})
 	t.Equal("the title", other.Title, "other")
 	attach(t, other, asObserver).expect(folder + " [] 31 91\r\n")
+	t.Shows(connectOp, "ptyID")
 	t.Shows(createOp, "command", "args", "cwd", "title", "env", "size")
 }
 
@@ -140,6 +141,10 @@ func unknownSession(t *runner.T) {
 	const session = "ses_neverCreated"
 	term := create(t, session, script("exec cat"))
 	t.Equal("the terminals under that id", list(t, session), []string{term.ID})
+	known := start(t, "exec cat")
+	t.Equal("the terminals under another", list(t, known.SessionID), []string{known.ID})
+	t.Shows(createOp, "sessionID")
+	t.Shows("GET "+sessionPath, "sessionID")
 }
 
 func removedSession(t *runner.T) {

@@ -95,5 +95,6 @@ func read(t *runner.T) {
 	for _, lines := range []string{"0", "65536"} {
 		t.Call(http.StatusBadRequest, readOp, runner.Path(session), runner.Query("lines", lines), runner.Invalid())
 	}
-	t.Shows(readOp, "lines")
+	t.True(runner.Data[*reading](t, readOp, runner.Path(newSession(t))) == nil, "another session has this one's current terminal")
+	t.Shows(readOp, "sessionID", "lines")
 }

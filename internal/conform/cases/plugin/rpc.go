@@ -91,5 +91,6 @@ func rpcErrors(t *runner.T) {
 		res := t.Call(want.status, rpcCall, runner.Path("probe", want.method), input("0"))
 		t.Equal("error of "+want.method, errorType(res), want.errorType)
 	}
-	t.Shows(rpcCall, "method")
+	t.Equal("error of an unknown RPC", errorType(t.Call(http.StatusBadRequest, rpcCall, runner.Path("absent", "echo"), input("0"))), "rpc.unavailable")
+	t.Shows(rpcCall, "rpcID", "method")
 }

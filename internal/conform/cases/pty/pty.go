@@ -120,7 +120,7 @@ func ofLocation(t *runner.T) {
 		t.Call(http.StatusNoContent, removeOp, id, test.in)
 	}
 	t.Shows(createOp, "title", "cwd", "env")
-	t.Shows(connectOp, "location[directory]")
+	t.Shows(connectOp, "ptyID", "location[directory]")
 	for _, op := range []string{createOp, getOp, updateOp, mintOp, removeOp} {
 		t.Shows(op, "location")
 	}

@@ -147,7 +147,10 @@ func instructions(t *runner.T) {
 	t.Contains("the system message", s.Last("system").Text, "be florid")
 	t.True(s.LastRequest().Mentions("be florid"), "the model was not given the changed entry")
 
-	t.Call(http.StatusNoContent, "DELETE /api/experimental/session/{sessionID}/instructions/entries/{key}", s.Path("tone"))
+	const remove = "DELETE /api/experimental/session/{sessionID}/instructions/entries/{key}"
+	t.Call(http.StatusNoContent, remove, s.Path("length"))
+	t.Equal("entries after the removal of another key", entries(), []entry{{"tone", "be florid"}})
+	t.Call(http.StatusNoContent, remove, s.Path("tone"))
 	t.Equal("entries after the removal", entries(), []entry{})
 	s.Turn("three")
 	notices := slices.DeleteFunc(s.Messages(), func(m scene.Message) bool { return m.Type != "system" || !strings.Contains(m.Text, "tone") })
@@ -155,4 +158,5 @@ func instructions(t *runner.T) {
 	s.Instruct("length", "be brief")
 	t.Equal("entries with another key", entries(), []entry{{"length", "be brief"}})
 	t.Shows("PUT /api/experimental/session/{sessionID}/instructions/entries/{key}", "key", "value")
+	t.Shows(remove, "key")
 }

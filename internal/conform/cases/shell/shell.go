@@ -106,8 +106,11 @@ func timeout(t *runner.T) {
 	id := start(t, command{Command: "exec sleep 600", Timeout: 50})
 	t.Events().Await("shell.exited", runner.Containing(id))
 	t.Equal("status", runner.Data[shell](t, get, runner.Path(id)).Status, "timeout")
+	t.Call(http.StatusNoContent, "DELETE /api/shell/{id}", runner.Path(id))
 	t.Equal("status within a longer timeout", runner.Data[shell](t, get, runner.Path(patient)).Status, "running")
 	t.Call(http.StatusNoContent, "DELETE /api/shell/{id}", runner.Path(patient))
+	t.Call(http.StatusNotFound, get, runner.Path(patient))
+	t.Shows("DELETE /api/shell/{id}", "id")
 	t.Shows(create, "timeout")
 }
 
