@@ -25,7 +25,7 @@ func TestUnseenStatusesAndChangesHaveTheirReasons(t *testing.T) {
 		wantInOrder(t, page, "2 declared answers that no case got", "404: No case of this run", "503: It needs a vendor", "GET /fixed",
 			"1 read that no case saw change", "It is fixed")
 	}
-	wantInOrder(t, render(t, Of(run).HTML), "Untested. It needs a vendor", "Untested. It is fixed", "read again by", "a/b")
+	wantInOrder(t, render(t, Of(run).HTML), "Untested. It needs a vendor", "Untested. It is fixed", "Read again by", "a/b")
 	run.Selection.Run = []string{"a"}
 	for _, page := range pages() {
 		if strings.Contains(page, "that no case got") {
