@@ -81,6 +81,9 @@ func (e exported) requireOverlay(t *testing.T) {
 	t.Helper()
 	actions, err := e.Overlay()
 	check(t, err)
+	if bytes.Contains(actions, []byte("(respelling consequence)")) {
+		t.Errorf("an action for %s has no reason of its own", e.Server)
+	}
 	if diff := overlaytest.Diff(t, e.source, actions, e.document); diff != "" {
 		t.Errorf("the Overlay of %s does not give the export:\n%.3000s", e.Server, diff)
 	}

@@ -150,9 +150,16 @@ func (e *editor) advise(operations []*api.Operation, paragraph string) {
 	}
 }
 
+// longestDescription bounds what advice adds, since each edit of a description keeps a copy of it.
+const longestDescription = 32 << 10
+
 // describe adds a paragraph to an object's description, unless it is there.
 func describe(object *jsontree.Value, paragraph string) {
-	if text := textOf(object.Get("description")); !strings.Contains(text, paragraph) {
+	text := textOf(object.Get("description"))
+	if len(text) > longestDescription {
+		paragraph = "More is known than fits here; `ocsnap tolerances` lists it."
+	}
+	if !strings.Contains(text, paragraph) {
 		object.Set("description", jsontree.NewString(strings.TrimPrefix(text+"\n\n"+paragraph, "\n\n")))
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/document/api"
 	"github.com/ocsnap/ocsnap/internal/document/jsontree"
+	"github.com/ocsnap/ocsnap/internal/document/openapi"
 	"github.com/ocsnap/ocsnap/internal/document/overlay"
 	"github.com/ocsnap/ocsnap/internal/generate/respell"
 )
@@ -21,7 +22,7 @@ func (e *Export) respell(whole *jsontree.Value, selected []*api.Operation) {
 		keepReached(respelt)
 		edits = slices.DeleteFunc(edits, func(edit respell.Edit) bool { return e.root.At(edit.Pointer) == nil })
 	}
-	caused, rest := attribute(overlay.Between(e.root, respelt), edits)
+	caused, rest := attribute(e.root, overlay.Between(e.root, respelt), edits)
 	for i, edit := range edits {
 		// One within a part that another replaced whole has no changes of its own.
 		listed := Edit{Kind: Respelling, Rule: edit.Rule, Reason: edit.Reason, Pointers: []string{edit.Pointer}}
@@ -33,19 +34,21 @@ func (e *Export) respell(whole *jsontree.Value, selected []*api.Operation) {
 }
 
 // attribute returns the changes of each edit, and those that none accounts for.
-func attribute(changes []overlay.Change, edits []respell.Edit) (caused [][]overlay.Change, rest []overlay.Change) {
+func attribute(old *jsontree.Value, changes []overlay.Change, edits []respell.Edit) (caused [][]overlay.Change, rest []overlay.Change) {
 	// at has the first edit at each place, and below the first within it.
 	at, below := map[string]int{}, map[string]int{}
 	for i, edit := range slices.Backward(edits) {
-		at[edit.Pointer] = i
-		for place := edit.Pointer; place != ""; place = parent(place) {
+		// By shape, so that a path whose parameter is renamed stays one place.
+		at[openapi.Shape(edit.Pointer)] = i
+		for place := openapi.Shape(edit.Pointer); place != ""; place = parent(place) {
 			below[place] = i
 		}
 	}
 	cause := func(c overlay.Change) (int, bool) {
-		place := c.Pointer()
-		if c.Old.Is(jsontree.String) && strings.HasPrefix(c.Old.Text, "#/") {
-			if i, renamed := at[c.Old.Text[1:]]; renamed {
+		place := openapi.Shape(c.Pointer())
+		// A reference, and what stands beside it, follows the component that was merged or renamed.
+		if ref := old.At(parent(c.Pointer())).Get("$ref"); ref != nil && c.New != nil {
+			if i, ok := at[strings.TrimPrefix(ref.Text, "#")]; ok {
 				return i, true
 			}
 		}

@@ -102,6 +102,9 @@ func life(t *runner.T) {
 func viewBytes(t *runner.T) {
 	id := publish(t, "").ID
 	t.Equal("the file", string(t.Call(http.StatusOK, viewArtifact, here(t), runner.Path(id, "data/table.bin")).Body), site["data/table.bin"])
+	// A generated client escapes the slashes of a path parameter.
+	escaped := runner.RawPath("/api/experimental/artifacts/" + id + "/view/data%2Ftable.bin")
+	t.Equal("the file with %2F for its slash", string(t.Call(http.StatusOK, viewArtifact, here(t), escaped).Body), site["data/table.bin"])
 	t.Call(http.StatusNotFound, viewArtifact, here(t), runner.Path(id, "data/missing.bin"))
 }
 

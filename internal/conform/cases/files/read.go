@@ -2,6 +2,7 @@ package files
 
 import (
 	"net/http"
+	"net/url"
 	"slices"
 
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
@@ -41,6 +42,9 @@ func readBytes(t *runner.T) {
 	for _, name := range []string{"data.bin", "docs/deep/ü ber.bin"} {
 		t.Equal("content of "+name, string(t.Call(http.StatusOK, read, runner.Path(name)).Body), binary)
 	}
+	// A generated client escapes the slashes of a path parameter.
+	escaped := runner.RawPath("/api/fs/read/" + url.PathEscape("docs/deep/ü ber.bin"))
+	t.Equal("content with %2F for each slash", string(t.Call(http.StatusOK, read, escaped).Body), binary)
 	t.Call(http.StatusNotFound, read, runner.Path("absent.bin"))
 	t.Call(http.StatusNotFound, read, runner.Path("data.bin"), scene.Elsewhere(t))
 	t.Shows(read, "*", "location")
