@@ -2,8 +2,6 @@ package respell
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -55,6 +53,7 @@ func (d *document) shapes() func(name string) string {
 		}
 		// Within a cycle a component stands only for itself.
 		known[name] = name
+		// The references are swapped for their targets' shapes just while the body is copied.
 		refs := inComponent[name]
 		swapped := make([]string, len(refs))
 		for i, ref := range refs {
@@ -71,7 +70,7 @@ func (d *document) shapes() func(name string) string {
 		body := d.bodies[name].Clone()
 		swap()
 		body.Delete("description")
-		known[name] = fmt.Sprintf("%x", sha256.Sum256([]byte(d.stem(name)+" "+spelling(body))))
+		known[name] = hash(d.stem(name) + " " + spelling(body))
 		return known[name]
 	}
 	return shapeOf
@@ -107,12 +106,11 @@ func nameCopies(d *document) {
 		if stem == name {
 			continue
 		}
-		switch values := items(body.Get("enum")); {
-		case len(values) == 1 && identifier(naming.Member(values[0].Text)) != "":
-			wanted[name] = stem + "." + identifier(naming.Member(values[0].Text))
-		default:
-			wanted[name] = stem + "." + cmp.Or(users[name], "Unused")
+		value := ""
+		if values := items(body.Get("enum")); len(values) == 1 {
+			value = identifier(naming.Member(values[0].Text))
 		}
+		wanted[name] = stem + "." + cmp.Or(value, users[name], "Unused")
 		rivals[folded(wanted[name])]++
 	}
 	taken, names := d.takenNames(), map[string]string{}
@@ -121,7 +119,7 @@ func nameCopies(d *document) {
 		if rivals[folded(wanted[name])] > 1 {
 			wanted[name] += ".H" + shapeOf(name)[:6]
 		}
-		names[name] = taken.claim(wanted[name])
+		names[name] = taken.claim(wanted[name], shapeOf(name))
 		d.note(d.bodies[name], "%s is now %s, since the end of its name changes with other schemas.", name, names[name])
 	}
 	d.rename(names)

@@ -111,8 +111,7 @@ func (t *tagger) divide(branches []*jsontree.Value, property string) (tagged, ot
 	return tagged, others
 }
 
-// bestProperty returns the property with the most different tags that are one branch's alone,
-// counting a branch once. Among equals it is the first by name.
+// bestProperty returns the property that tells the most branches apart, and among equals the first by name.
 func (t *tagger) bestProperty(branches []*jsontree.Value) (best string) {
 	holders := map[string][]*jsontree.Value{}
 	for _, branch := range branches {
@@ -149,7 +148,7 @@ func (t *tagger) discriminate(union *jsontree.Value, name string) {
 	} else {
 		inner := object()
 		t.places[inner] = t.places[union]
-		ref := t.hoist(inner, name+".Tagged")
+		ref := t.hoist(inner, name+".Tagged", property)
 		union.Get("anyOf").Items = append([]*jsontree.Value{ref}, others...)
 		t.note(union, "%d of its branches each have their own %q, so they are %s, a oneOf with that discriminator.", len(tagged), property, t.referent(ref))
 		union = inner
@@ -179,7 +178,7 @@ func (t *tagger) variants(branches []*jsontree.Value, property, name string) (re
 		}
 		if schema == branch {
 			tag := slices.Min(t.tags(branch)[property])
-			ref := t.hoist(branch, name+"."+cmp.Or(identifier(naming.Type(tag)), "Variant"))
+			ref := t.hoist(branch, name+"."+cmp.Or(identifier(naming.Type(tag)), "Variant"), tag)
 			t.note(branch, "This branch is now the component %s, which a discriminator can name.", t.referent(ref))
 			branch = ref
 		}
@@ -188,8 +187,8 @@ func (t *tagger) variants(branches []*jsontree.Value, property, name string) (re
 	return refs
 }
 
-func (t *tagger) hoist(schema *jsontree.Value, name string) (ref *jsontree.Value) {
-	name = t.taken.claim(name)
+func (t *tagger) hoist(schema *jsontree.Value, name, purpose string) (ref *jsontree.Value) {
+	name = t.taken.claim(name, purpose)
 	t.hoisted, t.bodies[name] = append(t.hoisted, member(name, schema)), schema
 	return reference(name)
 }

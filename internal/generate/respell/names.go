@@ -2,6 +2,7 @@ package respell
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"maps"
 	"regexp"
@@ -32,13 +33,21 @@ func identifier(name string) string { return notAlphanumeric.ReplaceAllString(na
 // folded is the same for names that some generator spells alike.
 func folded(name string) string { return strings.ToLower(identifier(name)) }
 
+func hash(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
+
 // A namespace says, by folded name, what has that name.
 type namespace map[string]string
 
-// claim takes a name, made longer until it is free.
-func (n namespace) claim(name string) string {
-	for n[folded(name)] != "" {
+// claim takes the wanted name, or else that with ".Schema", or else that with a hash of
+// what it is for, which unlike a counter does not depend on other claims.
+func (n namespace) claim(wanted, purpose string) string {
+	name := wanted
+	if n[folded(name)] != "" {
 		name += ".Schema"
+	}
+	for n[folded(name)] != "" {
+		purpose = hash(purpose)
+		name = wanted + ".H" + purpose[:6]
 	}
 	n[folded(name)] = name
 	return name
@@ -83,7 +92,7 @@ func distinguishComponents(d *document) {
 		if holder := holders[folded(name)]; holder == "" || d.fixed[d.bodies[name]] {
 			holders[folded(name)] = name
 		} else {
-			names[name] = taken.claim(name + ".Schema")
+			names[name] = taken.claim(name, name)
 			d.note(d.bodies[name], "%s is now %s, since generators give it the same name as %s.", name, names[name], holder)
 		}
 	}

@@ -1,6 +1,13 @@
 package respell
 
 import (
+	"bytes"
+	"flag"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/ocsnap/ocsnap/contract"
@@ -49,6 +56,24 @@ func proveSafe(t *testing.T, a, b *jsontree.Value) {
 	}
 }
 
+var eachRule = flag.Bool("each-rule", false, "prove each rule by itself on every real document")
+
+func TestEachRuleChangesNothingOnTheWire(t *testing.T) {
+	if !*eachRule {
+		t.Skip("needs -each-rule, since it takes a minute")
+	}
+	for _, name := range releases {
+		root := parse(t, testdocs.Read(t, name))
+		for _, r := range rules {
+			t.Run(name+"/"+r.name, func(t *testing.T) {
+				if respelt, edits := apply(root, []rule{r}); edits != nil {
+					proveSafe(t, root, respelt)
+				}
+			})
+		}
+	}
+}
+
 func TestNothingChangesOnTheWire(t *testing.T) {
 	for _, name := range releases {
 		t.Run(name, func(t *testing.T) {
@@ -62,6 +87,73 @@ func TestNothingChangesOnTheWire(t *testing.T) {
 			}
 			if _, again := Document(respelt); len(edits) == 0 || len(again) > 0 {
 				t.Errorf("%d edits, and a second time %+v", len(edits), again)
+			}
+		})
+	}
+}
+
+func TestCountersAndOrderDoNotShow(t *testing.T) {
+	original := testdocs.Read(t, "npm-2.1.2-restored")
+	// What a release does that meets the same schemas in another order.
+	shifted := parse(t, regexp.MustCompile(`_\d+"`).ReplaceAllFunc(original, func(end []byte) []byte {
+		n, _ := strconv.Atoi(string(end[1 : len(end)-1]))
+		return fmt.Appendf(nil, `_%d"`, 100-n)
+	}))
+	slices.Reverse(shifted.At("/components/schemas").Members)
+	root := parse(t, original)
+	before := root.Append(nil)
+	want, _ := Document(root)
+	if got, _ := Document(shifted); spelling(got) != spelling(want) {
+		t.Error("the result differs")
+	}
+	if again, _ := Document(root); !bytes.Equal(root.Append(nil), before) || !bytes.Equal(again.Append(nil), want.Append(nil)) {
+		t.Error("the input was changed, or two runs differ")
+	}
+}
+
+func TestAComponentChangesOnlyWithItsSource(t *testing.T) {
+	changed := func(old, new *jsontree.Value) (names []string) {
+		for _, m := range old.At("/components/schemas").Members {
+			if now := new.At("/components/schemas").Get(m.Key); now == nil {
+				t.Errorf("%s is gone", m.Key)
+			} else if !bytes.Equal(now.Append(nil), m.Value.Append(nil)) {
+				names = append(names, m.Key)
+			}
+		}
+		return names
+	}
+	old, new := parse(t, testdocs.Read(t, "npm-2.1.2-restored")), parse(t, testdocs.Read(t, "npm-2.1.4-restored"))
+	oldRespelt, _ := Document(old)
+	newRespelt, _ := Document(new)
+	sources, results := changed(old, new), changed(oldRespelt, newRespelt)
+	for _, name := range results {
+		if !slices.ContainsFunc(sources, func(source string) bool { return name == source || strings.HasPrefix(name, source+".") }) {
+			t.Errorf("%s changed, and upstream changed only %q", name, sources)
+		}
+	}
+	if len(results) == 0 {
+		t.Error("nothing changed")
+	}
+}
+
+// BenchmarkDocument respells 2.1.2, and ten of it under different names in one document.
+func BenchmarkDocument(b *testing.B) {
+	for _, times := range []int{1, 10} {
+		root := parse(b, []byte(`{"paths": {}, "components": {"schemas": {}}}`))
+		for i := range times {
+			prefix := string(rune('a' + i))
+			part := parse(b, []byte(strings.NewReplacer(refPrefix, refPrefix+prefix, `"operationId": "`, `"operationId": "`+prefix).
+				Replace(string(testdocs.Read(b, "npm-2.1.2-restored")))))
+			for _, pointer := range []string{"/paths", "/components/schemas"} {
+				for _, m := range part.At(pointer).Members {
+					root.At(pointer).Members = append(root.At(pointer).Members, member(prefix+m.Key, m.Value))
+				}
+			}
+		}
+		b.Run(fmt.Sprint(times, "x"), func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				Document(root)
 			}
 		})
 	}

@@ -99,6 +99,7 @@ func (d *document) joinStrings(branches []*jsontree.Value) []*jsontree.Value {
 		joined             = object(member("type", jsontree.NewString("string")))
 	)
 	for _, branch := range branches {
+		first := listed == nil && open == nil
 		switch schema := d.resolve(branch); {
 		case len(literals(schema)) > 0:
 			listed = append(listed, literals(schema)...)
@@ -109,7 +110,7 @@ func (d *document) joinStrings(branches []*jsontree.Value) []*jsontree.Value {
 			continue
 		}
 		description = cmp.Or(description, branch.Get("description"))
-		if !slices.Contains(kept, joined) {
+		if first {
 			kept = append(kept, joined)
 		}
 	}
