@@ -55,3 +55,7 @@ func Unchanged(t *runner.T, diff string, opts ...runner.Option) string {
 	}
 	return strings.Join(lines, " ")
 }
+
+// OwnMessageID returns an id for one message that a case names itself. It has the
+// shape of the server's ids, so that a mismatch masks it.
+func (s *Session) OwnMessageID() string { return "msg_" + strings.TrimPrefix(s.ID, "ses_") }

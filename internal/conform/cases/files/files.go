@@ -168,6 +168,7 @@ func watch(t *runner.T) {
 	change(witness, "After.\n")
 	before := changes()
 	t.WriteFile(name, "Unseen.\n")
+	// One write may raise several, and those of the first are not yet all taken.
 	for range len(t.Events().Seen(runner.OfType("filesystem.changed"), runner.Containing("witness.txt"))) {
 		change(witness, "Last.\n")
 	}

@@ -58,7 +58,7 @@ func kinds(t *runner.T) {
 		compaction := struct {
 			ID       string `json:"id"`
 			Delivery string `json:"delivery"`
-		}{"msg_" + s.ID, test.one}
+		}{s.OwnMessageID(), test.one}
 		t.Equal("id of the compaction", runner.Data[scene.Item](t, compact, s.Path(), runner.JSON(compaction)).ID, compaction.ID)
 		s.Move(test.to, test.other)
 		t.Equal("inbox", pending(s), []string{test.one + " user", test.other + " synthetic", test.one + " compaction", test.other + " move"})

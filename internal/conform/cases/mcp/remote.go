@@ -56,7 +56,7 @@ func remoteOAuth(t *runner.T) {
 		type server struct{ Name, IntegrationID string }
 		return fixture.Find(t, name, runner.Data[[]server](t, "GET /api/mcp"), func(s server) bool { return s.Name == name }).IntegrationID
 	}
-	t.Equal("Integration of a server without OAuth", integrationOf("open", "false"), "")
+	t.True(integrationOf("open", "false") == "", "a server without OAuth is an Integration")
 
 	spare, err := t.Seal().Listen(0)
 	t.Must(err)

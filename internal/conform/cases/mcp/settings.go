@@ -36,7 +36,7 @@ func localSettings(t *runner.T) {
 	lend(t, "plain", noting("plain"))
 	lend(t, "placed", placed)
 	t.Equal("folder and variable by default", t.ReadFile(filepath.Join(dir, "plain")), t.Dir()+" \n")
-	t.Equal("folder and variable as given", t.ReadFile(filepath.Join(dir, "placed")), dir+" a value\n")
+	t.True(t.ReadFile(filepath.Join(dir, "placed")) == dir+" a value\n", "the command lacks the folder or the variable that it was given")
 	t.True(!t.Exists(filepath.Join(dir, "off")), "the disabled server was started")
 	t.Shows(addOp, "config.command", "config.cwd", "config.environment", "config.disabled")
 }

@@ -40,7 +40,7 @@ func synthetic(t *runner.T) {
 		ID, Delivery string
 		Payload      payload
 	}
-	want := pending{"msg_" + s.ID, scene.Queue, payload{"for later", "A reminder", map[string]string{"from": "host"}}}
+	want := pending{s.OwnMessageID(), scene.Queue, payload{"for later", "A reminder", map[string]string{"from": "host"}}}
 	t.Equal("default delivery", item.Delivery, scene.Steer)
 	t.Equal("the parked item", runner.Data[pending](t, op, s.Path(), runner.JSON(struct {
 		payload
@@ -100,7 +100,7 @@ func shell(t *runner.T) {
 	t.Equal("exit code", message.Exit, 3)
 	t.Equal("output", message.Output.Output, t.ReadFile("README.md"))
 	const op = "POST /api/session/{sessionID}/shell"
-	id := "msg_" + s.ID
+	id := s.OwnMessageID()
 	s.Do(op, runner.JSON(struct {
 		ID      string `json:"id"`
 		Command string `json:"command"`
