@@ -13,7 +13,7 @@ import (
 
 // Cases returns the family.
 func Cases() []runner.Case {
-	return slices.Concat(durabilityCases, streamCases, overflowCases, logCases)
+	return slices.Concat(durabilityCases, streamCases, overflowCases, logCases, noticeCases)
 }
 
 var durabilityCases = []runner.Case{
