@@ -59,13 +59,17 @@ func BenchmarkBlind(b *testing.B) {
 			for _, m := range population {
 				b.Logf("%s (weight %.2f, touches %d cases)", m, m.weight, len(r.touchedBy(m)))
 			}
+			for _, kind := range Kinds {
+				touching, untouching := r.divide(population, kind)
+				b.Logf("%s: %.1f%% are never triggered", kind, 100*weigh(untouching)/(weigh(touching)+weigh(untouching)))
+			}
 			continue
 		}
-		summarise(b, population, tryAll(b, bench, r, chosen(b, population)))
+		summarise(b, population, tryAll(b, bench, r, chosen(b, r, population)))
 	}
 }
 
-func chosen(b *testing.B, population []Mutant) []Mutant {
+func chosen(b *testing.B, r *Recording, population []Mutant) []Mutant {
 	some, each := slices.Clone(population), *size/len(Kinds)
 	if *onlyKind != "" {
 		some, each = slices.DeleteFunc(some, func(m Mutant) bool { return m.Kind != *onlyKind }), *size
@@ -80,7 +84,7 @@ func chosen(b *testing.B, population []Mutant) []Mutant {
 		}
 		some = slices.DeleteFunc(some, func(m Mutant) bool { return !pattern.MatchString(m.String()) })
 	default:
-		some = Sample(some, *seed, each)
+		some = r.Sample(some, *seed, each)
 	}
 	if len(some) == 0 {
 		b.Fatalf("the flags choose no mutant; the kinds are %v, and -size 0 lists all", Kinds)
@@ -117,7 +121,7 @@ func summarise(b *testing.B, population []Mutant, all []tried) {
 	var out strings.Builder
 	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
 	fmt.Fprintf(table, "kind\tpopulation\ttried\t%s\t%s\t%s\t%s\n", Caught, Survived, Untouched, Derailed)
-	caught := 0
+	caught, untouched := 0, 0
 	for _, kind := range Kinds {
 		fates, total := map[Fate]int{}, 0
 		for _, t := range all {
@@ -126,7 +130,7 @@ func summarise(b *testing.B, population []Mutant, all []tried) {
 				total++
 			}
 		}
-		caught += fates[Caught]
+		caught, untouched = caught+fates[Caught], untouched+fates[Untouched]
 		others := slices.DeleteFunc(slices.Clone(population), func(m Mutant) bool { return m.Kind != kind })
 		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d\t%d\t%d\n", kind, len(others), total, fates[Caught], fates[Survived], fates[Untouched], fates[Derailed])
 	}
@@ -137,7 +141,7 @@ func summarise(b *testing.B, population []Mutant, all []tried) {
 		}
 	}
 	share := float64(caught) / float64(len(all))
-	b.Logf("caught %d of %d (%.1f%%)\n%s", caught, len(all), 100*share, &out)
+	b.Logf("caught %d of %d (%.1f%%); %d of the others were never triggered\n%s", caught, len(all), 100*share, untouched, &out)
 	b.ReportMetric(share, "share-caught")
 	if share < targetShare {
 		b.Errorf("the target is %.0f%%", 100*targetShare)

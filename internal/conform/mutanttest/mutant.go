@@ -73,20 +73,51 @@ func Population(spec *api.Model, r *Recording) (all, idle []Mutant) {
 	return slices.Concat(ignoreMutants(spec), swapMutants(spec, r), ofEvents, freezeMutants(spec)), idle
 }
 
-// Sample draws as many of each kind. A mutant's lot comes from the seed and its name
-// alone, so a sample changes little when the population does.
-func Sample(population []Mutant, seed uint64, each int) (sample []Mutant) {
-	// Ordering by exponential lots draws by weight, without replacement.
-	lot := func(m Mutant) float64 {
-		sum := sha256.Sum256(fmt.Append(nil, seed, " ", m))
-		return -math.Log(float64(binary.BigEndian.Uint64(sum[:]))/math.MaxUint64) / m.weight
+// Sample draws as many of each kind. Those that change no recorded traffic are sure to survive, so they get
+// their share of a kind and not what luck gives them: that narrows the spread between seeds, and keeps the mean.
+func (r *Recording) Sample(population []Mutant, seed uint64, each int) (sample []Mutant) {
+	// A lot comes from the seed and a name alone, so a sample changes little when the population does.
+	lot := func(name string) float64 {
+		sum := sha256.Sum256(fmt.Append(nil, seed, " ", name))
+		return float64(binary.BigEndian.Uint64(sum[:])) / math.MaxUint64
+	}
+	draw := func(from []Mutant, n int) []Mutant {
+		// This order draws by weight, without replacement.
+		key := func(m Mutant) float64 { return -math.Log(lot(m.String())) / m.weight }
+		slices.SortFunc(from, func(a, b Mutant) int { return cmp.Compare(key(a), key(b)) })
+		return from[:min(n, len(from))]
 	}
 	for _, kind := range Kinds {
-		some := slices.DeleteFunc(slices.Clone(population), func(m Mutant) bool { return m.Kind != kind })
-		slices.SortFunc(some, func(a, b Mutant) int { return cmp.Compare(lot(a), lot(b)) })
-		sample = append(sample, some[:min(each, len(some))]...)
+		touching, untouching := r.divide(population, kind)
+		if len(touching)+len(untouching) == 0 {
+			continue
+		}
+		share := weigh(untouching) / (weigh(touching) + weigh(untouching))
+		sure := draw(untouching, int(share*float64(each)+lot(kind)))
+		sample = slices.Concat(sample, draw(touching, each-len(sure)), sure)
 	}
 	return sample
+}
+
+// divide parts the mutants of a kind by whether they change any recorded traffic.
+func (r *Recording) divide(population []Mutant, kind string) (touching, untouching []Mutant) {
+	for _, m := range population {
+		switch {
+		case m.Kind != kind:
+		case len(r.touchedBy(m)) > 0:
+			touching = append(touching, m)
+		default:
+			untouching = append(untouching, m)
+		}
+	}
+	return touching, untouching
+}
+
+func weigh(mutants []Mutant) (sum float64) {
+	for _, m := range mutants {
+		sum += m.weight
+	}
+	return sum
 }
 
 // on makes a mutant that edits the messages of one source, and remembers nothing.

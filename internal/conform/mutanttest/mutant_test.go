@@ -3,6 +3,7 @@ package mutanttest
 import (
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -63,13 +64,15 @@ func TestEachKindOfMutant(t *testing.T) {
 		in   []message
 		want []string // the query and body of each message that is passed on
 	}{
-		"ignore GET /api/vcs/diff ?context":   {sent("GET /api/vcs/diff", "mode=branch&context=1", ""), []string{"mode=branch"}},
-		"ignore GET /api/vcs/diff ?mode":      {sent("GET /api/vcs/diff", "mode=branch&context=1", ""), []string{"mode=working&context=1"}},
-		"ignore GET /api/vcs/diff ?location":  {sent("GET /api/vcs/diff", "location%5Bdirectory%5D=/a&mode=branch", ""), []string{"mode=branch"}},
-		"ignore GET /api/session ?limit":      {sent("GET /api/fs/find", "limit=1", ""), []string{"limit=1"}},
-		"ignore " + prompt + " /resume":       {sent(prompt, "", `{"text":"a","resume":false}`), []string{`{"text":"a"}`}},
-		"ignore " + prompt + " /text":         {sent(prompt, "", `{"text":"a"}`), []string{`{"text":""}`}},
-		"ignore " + prompt + " /files/*/name": {sent(prompt, "", `{"text":"a","files":[{"uri":"u","name":"n"}]}`), []string{`{"text":"a","files":[{"uri":"u"}]}`}},
+		"ignore GET /api/vcs/diff ?context":      {sent("GET /api/vcs/diff", "mode=branch&context=1", ""), []string{"mode=branch"}},
+		"ignore GET /api/vcs/diff ?mode":         {sent("GET /api/vcs/diff", "mode=branch&context=1", ""), []string{"mode=working&context=1"}},
+		"ignore GET /api/vcs/diff ?location":     {sent("GET /api/vcs/diff", "location%5Bdirectory%5D=/a&mode=branch", ""), []string{"mode=branch"}},
+		"ignore GET /api/session ?limit":         {sent("GET /api/fs/find", "limit=1", ""), []string{"limit=1"}},
+		"ignore " + prompt + " /resume":          {sent(prompt, "", `{"text":"a","resume":false}`), []string{`{"text":"a"}`}},
+		"ignore " + prompt + " /text":            {sent(prompt, "", `{"text":"a"}`), []string{`{"text":""}`}},
+		"ignore " + prompt + " /files/*/name":    {sent(prompt, "", `{"text":"a","files":[{"uri":"u","name":"n"}]}`), []string{`{"text":"a","files":[{"uri":"u"}]}`}},
+		"ignore PUT /api/pty/{ptyID} /size":      {sent("PUT /api/pty/{ptyID}", "", `{"size":{"rows":5,"cols":5}}`), []string{`{}`}},
+		"ignore PUT /api/pty/{ptyID} /size/rows": {sent("PUT /api/pty/{ptyID}", "", `{"size":{"rows":5,"cols":5}}`), []string{`{"size":{"rows":1,"cols":5}}`}},
 
 		"swap " + getSession + " /data/id":        {reads, []string{session(one, "p"), session(one, "q")}},
 		"swap " + getSession + " /data/projectID": {reads, []string{session(one, "p"), session(two, "p")}},
@@ -113,13 +116,33 @@ func TestThePopulationHasWhatNoCaseTriggers(t *testing.T) {
 	find(t, population, "drop agent.updated")
 
 	names := func(seed uint64) (all []string) {
-		for _, m := range Sample(population, seed, 4) {
+		for _, m := range r.Sample(population, seed, 4) {
 			all = append(all, m.String())
 		}
 		return all
 	}
 	if first := names(1); len(first) != 4*(len(Kinds)-1) || !slices.Equal(first, names(1)) || slices.Equal(first, names(2)) {
 		t.Errorf("want four of each kind but swap, as the seed says; got %q", first)
+	}
+}
+
+func TestSureSurvivorsGetTheirShareOfASample(t *testing.T) {
+	r := &Recording{Cases: []*recordedCase{{Messages: []message{happening("seen", "{}")}}}}
+	var population []Mutant
+	for i := range 100 {
+		source := map[bool]string{true: "unseen", false: "seen"}[i < 25]
+		population = append(population, on("drop", strconv.Itoa(i), event, source, func(message) []message { return nil }))
+	}
+	const seeds, each = 200, 10
+	sum := 0
+	for seed := range uint64(seeds) {
+		touching, sure := r.divide(r.Sample(population, seed, each), "drop")
+		if sum += len(sure); len(touching)+len(sure) != each || len(sure) < 2 || len(sure) > 3 {
+			t.Fatalf("seed %d: %d and %d", seed, len(touching), len(sure))
+		}
+	}
+	if mean := float64(sum) / seeds; mean < 2.4 || mean > 2.6 {
+		t.Errorf("the mean is %.2f, want a quarter of %d", mean, each)
 	}
 }
 

@@ -66,7 +66,7 @@ func (s shaper) armOf(schema *contract.Node, v *jsontree.Value) *contract.Node {
 
 var blanks = map[jsontree.Kind]string{jsontree.Bool: "false", jsontree.Number: "0"}
 
-// blank returns a value without its optional members, and with "", 0, false, [] or
+// blank returns a value without its optional members, and with "", 0 or 1, false, [] or
 // an enum's first for the rest. What its schema does not allow to be so stays.
 func (s shaper) blank(schema *contract.Node, v *jsontree.Value) *jsontree.Value {
 	arm := s.armOf(schema, v)
@@ -78,6 +78,9 @@ func (s shaper) blank(schema *contract.Node, v *jsontree.Value) *jsontree.Value 
 		if api.Requires(arm, m.Key) {
 			least.Set(m.Key, s.blank(arm.Get("properties").Get(m.Key), m.Value))
 		}
+	}
+	if v.Is(jsontree.Number) && !s.allows(arm, least) {
+		least.Text = "1"
 	}
 	if len(v.Items) > 0 && !s.allows(arm, least) {
 		least.Items = []*jsontree.Value{s.blank(itemSchema(arm, 0), v.Items[0])}
