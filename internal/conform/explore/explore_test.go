@@ -88,21 +88,13 @@ steps:
 	}
 }
 
-func TestAllThatTheShrinkerTriesIsACaseFile(t *testing.T) {
-	for n := range 40 {
-		q := builtin().sequence(3, n)
-		if !slices.ContainsFunc(q, func(s step) bool { return s.Get("together") != nil && s.keeps() != nil }) {
-			continue
-		}
-		tries := 0
-		k := shrinker{catalog: builtin(), spent: func() bool { return tries > 25 }, fails: func(small sequence) bool {
-			if _, err := casefile.Parse("c.yaml", small.file(head("a/b", "c"))); err != nil {
-				t.Fatalf("%v\n%s", err, small.file(object()))
-			}
-			tries++
-			return tries%4 == 0
-		}}
-		k.shrink(q)
+func TestACallThatLosesItsCompanyIsSentAlone(t *testing.T) {
+	q := sequence{
+		{Value: literal(`{"call":"POST /api/session","body":{},"keep":{"ses_1":"/data/id"}}`), burst: 1},
+		{Value: literal(`{"call":"GET /api/session/{sessionID}","path":["$ses_1"],"together":true}`), burst: 2},
+	}
+	if _, err := casefile.Parse("c.yaml", q.mended().file(head("a/b", "c"))); err != nil {
+		t.Error(err)
 	}
 }
 
