@@ -111,6 +111,16 @@ func TestSessionsInParallelKeepTheirScripts(t *testing.T) {
 	sessions.Wait()
 }
 
+func TestAForkIsNotTakenForItsOrigin(t *testing.T) {
+	m := New()
+	req := httptest.NewRequest(http.MethodPost, "/v1/chat/completions", strings.NewReader("{}"))
+	req.Header.Set("X-Opencode-Session", "ses_origin")
+	req.Header.Set("X-Opencode-Session-Id", "ses_fork")
+	if m.ServeHTTP(httptest.NewRecorder(), req); m.All()[0].Session != "ses_fork" {
+		t.Errorf("the request was recorded under %s", m.All()[0].Session)
+	}
+}
+
 func TestSessionHeadersOf1x(t *testing.T) {
 	for _, header := range []string{"X-Session-Id", "x-session-affinity"} {
 		m := New()

@@ -156,7 +156,8 @@ func readRequest[T any](w http.ResponseWriter, r *http.Request, wire *T) (Reques
 		writeError(w, Reply{Status: http.StatusBadRequest, Text: "the mock model cannot read the request: " + err.Error()})
 		return Request{}, false
 	}
-	// The headers of 2.x, of 1.x from 1.17.0, and of the releases before it.
-	session := cmp.Or(r.Header.Get("X-Opencode-Session"), r.Header.Get("X-Session-Id"), r.Header.Get("X-Session-Affinity"))
+	// On 2.x only the first has the own id of a fork or a child: the others name the session that it stems from.
+	// The last two are those of 1.x from 1.17.0, and of the releases before it.
+	session := cmp.Or(r.Header.Get("X-Opencode-Session-Id"), r.Header.Get("X-Opencode-Session"), r.Header.Get("X-Session-Id"), r.Header.Get("X-Session-Affinity"))
 	return Request{Session: session, Header: r.Header.Clone(), Body: body}, true
 }
