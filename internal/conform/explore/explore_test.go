@@ -155,8 +155,23 @@ func TestAnInterruptKeepsWhatWasFound(t *testing.T) {
 		interrupt()
 		return meets(true, "cut off")
 	})
-	if f, _ := only(t, r); f.Message != "found" || r.Aborted != "interrupted" || plays != 3 {
+	if f, _ := only(t, r); f.Message != "found" || f.Replays != 1 || f.Recurred != 1 || r.Aborted != "interrupted" || plays != 3 {
 		t.Errorf("got %+v after %d plays", r, plays)
+	}
+}
+
+func TestAReplayThatIsCutOffIsNone(t *testing.T) {
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	plays := 0
+	r := exploreFake(ctx, t, func(sequence, int) runner.Played {
+		if plays++; plays > 1 {
+			interrupt()
+		}
+		return meets(true, "found")
+	})
+	if f, _ := only(t, r); f.Replays != 0 {
+		t.Errorf("got %+v", f)
 	}
 }
 

@@ -75,9 +75,7 @@ type inquiry struct {
 func (q *inquiry) pursue() (sequence, error) {
 	q.stage.renew()
 	for q.Recurred == 0 && q.Replays < confirmations && q.err == nil && (q.Replays == 0 || !q.past(q.Shrink)) {
-		if q.Replays++; q.fails(q.found) {
-			q.Recurred++
-		}
+		q.playAgain(q.found)
 	}
 	if q.Recurred == 0 {
 		return q.found, q.err
@@ -117,16 +115,24 @@ func (q *inquiry) fails(s sequence) bool {
 	return true
 }
 
+// playAgain counts one replay, unless it is cut off.
+func (q *inquiry) playAgain(s sequence) {
+	if q.fails(s) {
+		q.Recurred++
+	}
+	if q.err == nil {
+		q.Replays++
+	}
+}
+
 // replay counts how often a sequence fails, beginning on a fresh server.
 func (q *inquiry) replay(s sequence) (recurred bool) {
 	q.stage.renew()
 	for q.Replays, q.Recurred = 0, 0; q.err == nil && (q.Replays < replays || q.Recurred == 0 && q.Replays < 2*replays); {
 		started := time.Now()
-		if q.Replays++; q.fails(s) {
-			q.Recurred++
-		}
-		if q.Recurred > 0 && time.Since(started) > q.Shrink/replays {
-			break // a hang
+		q.playAgain(s)
+		if q.Recurred > 0 && q.Patience > 0 && time.Since(started) > q.Patience {
+			break // a hang is not waited out again
 		}
 	}
 	return q.Recurred > 0
