@@ -33,6 +33,7 @@ const (
 	aboutFiles   = "it may lie in the files, which no answer shows"
 	sendsFrames  = "the case writes to a WebSocket, which not every curl can"
 	races        = "the case sends requests at the same time"
+	altered      = "it takes a real id or secret that is slightly altered"
 	unchained    = "a request holds a value whose place in an earlier answer is not certain"
 	unprintable  = "a request holds text that cannot be printed"
 	tooLong      = "the case sends too much for a script that a person would read"
@@ -130,6 +131,8 @@ func (s *script) vet() {
 		s.giveUp(needsProcess)
 	case s.has(scenario.Raced):
 		s.giveUp(races)
+	case s.has(scenario.Altered):
+		s.giveUp(altered)
 	case s.has(scenario.Cut):
 		s.giveUp(tooLong)
 	case !s.Judged && s.has(scenario.ReadFiles):

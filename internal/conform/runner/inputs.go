@@ -22,6 +22,8 @@ type Untested struct {
 	Operations []string `json:"operations"`
 	Status     string   `json:"status"`
 	Reread     bool     `json:"reread"`
+	// ByChance says that a run may get there all the same, as on a busy machine.
+	ByChance bool `json:"byChance"`
 
 	Reason string `json:"reason"`
 }

@@ -60,6 +60,14 @@ func (t *T) TrueOfProcess(ok bool, format string, args ...any) bool {
 	return t.True(ok, format, args...)
 }
 
+// TrueOfAltered is True for the answer to a real value that the case altered, which a script would not know how to.
+func (t *T) TrueOfAltered(ok bool, format string, args ...any) bool {
+	if !ok {
+		t.noteUse(scenario.Altered)
+	}
+	return t.True(ok, format, args...)
+}
+
 // Contains records a mismatch unless part occurs in text.
 func (t *T) Contains(what, text, part string) bool {
 	ok := strings.Contains(text, part)

@@ -55,6 +55,7 @@ const (
 	UsedModel
 	UsedProcess
 	Raced
+	Altered
 	// Cut stands for steps beyond the limit.
 	Cut
 )

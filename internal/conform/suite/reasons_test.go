@@ -39,7 +39,10 @@ func reasonProblems(operations []recorded.Operation, reasons []runner.Untested, 
 	}
 	for _, reason := range reasons {
 		for _, name := range reason.Operations {
-			op := byName[name]
+			op, known := byName[name]
+			if known && reason.ByChance {
+				continue
+			}
 			if !slices.Contains(op.Unseen(), reason.Status) && (!reason.Reread || op.Reread == nil || len(op.Reread.Cases) > 0) {
 				problems = append(problems, fmt.Sprintf("%s no longer needs %s under %q", file, name, reason.Reason))
 			}
@@ -62,6 +65,7 @@ func TestReasonsAreNeitherMissingNorNeedless(t *testing.T) {
 	}, []runner.Untested{
 		{Operations: []string{"GET /explained", "GET /tested"}, Status: "404", Reason: "never"},
 		{Operations: []string{"GET /explained", "GET /tested", "GET /gone"}, Reread: true, Reason: "fixed"},
+		{Operations: []string{"GET /tested"}, Status: "404", ByChance: true, Reason: "seldom"},
 	}, 1)
 	want := []string{"404 from GET /bare", "of GET /bare change", `/tested under "never"`, `/tested under "fixed"`, `/gone under "fixed"`, "2 declared statuses"}
 	if !slices.EqualFunc(problems, want, strings.Contains) {

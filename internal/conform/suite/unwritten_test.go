@@ -34,7 +34,7 @@ var unwrittenFaults = []fault{
 	{"a file keeps its old content", "GET /api/fs/read/*", freeze(), "reread/file", `^GET /api/fs/read/\*: does not show a write on disk`, false},
 	{"an export keeps its old title", "GET /api/experimental/session/*/export", freeze(), "reread/session/title", `export: does not show a new title`, false},
 	{"any pairing code", "GET /auth/connect/*", proxytest.Answer(200, jsonType, `{"token":"anything"}`),
-		"refusal/damaged-pairing", `^status for the code cut short: got 200`, false},
+		"refusal/damaged-pairing", `^the code cut short: status 200`, false},
 	{"too large is only bad", "PUT /api/experimental/session/*/instructions/entries/*", proxytest.ChangeStatus(413, 400), "refusal/large-entry", `want 413`, false},
 }
 
@@ -52,6 +52,13 @@ func TestFaultsThatNobodyWroteACaseFor(t *testing.T) {
 	result := run(t, launchedBehind(t, "", all, o))
 	for _, f := range unwrittenFaults {
 		t.Run(f.name, func(t *testing.T) { requireCaught(t, f, result) })
+	}
+	for _, c := range result.Cases {
+		for _, m := range c.Mismatches {
+			if strings.Contains(m.Message, " extended: ") && m.Script != "" {
+				t.Errorf("%s has a script, which could not extend the id that it gets", c.ID)
+			}
+		}
 	}
 }
 

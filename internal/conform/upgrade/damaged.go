@@ -12,7 +12,7 @@ func ticketDamaged(t *runner.T, d Door) {
 	for _, ticket := range scene.Damaged(m.Ticket) {
 		t.Secret(ticket.Value)
 		_, res := t.TryDial(d.Connect, d.with(runner.NoAuth(), runner.Query("ticket", ticket.Value))...)
-		t.About(d.Connect).Equal("status with the ticket "+ticket.How, res.Status, http.StatusForbidden)
+		t.About(d.Connect).TrueOfAltered(res.Status == http.StatusForbidden, "the ticket %s: status %d, want 403", ticket.How, res.Status)
 	}
 	d.enter(t, runner.NoAuth(), m.query())
 }

@@ -22,19 +22,18 @@ func unauthorized(p *probe) {
 	if d.body == nil && hasJSONBody(p.op) {
 		d.body = cutOffJSON
 	}
-	refuse := func(what string, credential runner.Option) {
-		if res := p.send(anyDeclared, d, runner.Invalid(), credential); res.Status != http.StatusUnauthorized {
-			p.t.Errorf("%s: status %d, want 401", what, res.Status)
-		}
+	refuse := func(what string, credential runner.Option, check func(bool, string, ...any) bool) {
+		status := p.send(anyDeclared, d, runner.Invalid(), credential).Status
+		check(status == http.StatusUnauthorized, "%s: status %d, want 401", what, status)
 	}
 	p.unchanged(d, found, func() {
-		refuse("without a credential", runner.NoAuth())
+		refuse("without a credential", runner.NoAuth(), p.t.True)
 		for _, password := range scene.Damaged(p.t.Password()) {
-			refuse("with the password "+password.How, runner.Auth(traffic.User, password.Value))
+			refuse("with the password "+password.How, runner.Auth(traffic.User, password.Value), p.t.TrueOfAltered)
 		}
 		// On somebody's own server, a request with the password is held to the rules for those that get in.
 		if !p.t.Attached() || callable(p.op) && len(p.places) > 0 {
-			refuse("as another user", runner.Auth("admin", p.t.Password()))
+			refuse("as another user", runner.Auth("admin", p.t.Password()), p.t.True)
 		}
 	})
 }
@@ -107,9 +106,9 @@ func (p *probe) refuseNearMisses(d draft, at place, found ids) {
 		if !p.valid(f.draft) {
 			continue // malformed-id asks that
 		}
-		if res := p.send(anyDeclared, f.draft); outcome(res.Status, res.Tag()) != want {
-			p.t.Errorf("%s: status %s, want %s", f.what, outcome(res.Status, res.Tag()), want)
-		}
+		res := p.send(anyDeclared, f.draft)
+		got := outcome(res.Status, res.Tag())
+		p.t.TrueOfAltered(got == want, "%s: status %s, want %s", f.what, got, want)
 		// An error that names the thing shows that this very input was looked up.
 		if declares(p.op, at.missing) && at.in == inPath && p.op.Transport != api.WebSocket {
 			p.t.Shows(p.op.String(), at.input)
@@ -152,8 +151,7 @@ func damagedCursor(p *probe) {
 		{How: "extended", Value: cursor + tail},
 		{How: scene.OtherCase, Value: scene.FlipCase(cursor)},
 	} {
-		if res := p.send(anyDeclared, d.with(at, damage.Value)); res.Status != http.StatusBadRequest {
-			p.t.Errorf("the cursor %s: status %d, want 400", damage.How, res.Status)
-		}
+		status := p.send(anyDeclared, d.with(at, damage.Value)).Status
+		p.t.TrueOfAltered(status == http.StatusBadRequest, "the cursor %s: status %d, want 400", damage.How, status)
 	}
 }

@@ -56,7 +56,7 @@ func (p *probe) unchanged(d draft, found ids, refusals func()) {
 	}
 	refusals()
 	for i, look := range looks {
-		p.t.True(look() == before[i], "a request that was to be refused changed the answer of %s", reads[i])
+		p.t.TrueOfAltered(look() == before[i], "a request that was to be refused changed the answer of %s", reads[i])
 	}
 }
 

@@ -89,17 +89,20 @@ func largeEntry(t *runner.T) {
 func damagedPairing(t *runner.T) {
 	const redeem, info = "GET /auth/connect/{code}", "GET /api/info"
 	asClient := runner.All(runner.NoAuth(), runner.Header("Accept", "application/json"))
+	refused := func(what string, damaged scene.Damage, res *runner.Response) {
+		t.About(redeem).TrueOfAltered(res.Status == http.StatusUnauthorized, "the %s %s: status %d, want 401", what, damaged.How, res.Status)
+	}
 	code := runner.Body[struct{ Code string }](t, "POST /api/pair").Code
 	t.Secret(code)
 	for _, damaged := range scene.Damaged(code) {
 		t.Secret(damaged.Value)
-		t.About(redeem).Equal("status for the code "+damaged.How, t.Try(redeem, runner.Path(damaged.Value), asClient).Status, http.StatusUnauthorized)
+		refused("code", damaged, t.Try(redeem, runner.Path(damaged.Value), asClient))
 	}
 	token := runner.Body[struct{ Token string }](t, redeem, runner.Path(code), asClient).Token
 	t.Secret(token)
 	// A token starts with the time at which it expires.
 	for _, damaged := range append(scene.Damaged(token), scene.Damage{How: "with a digit before it", Value: "1" + token}) {
-		t.About(redeem).Equal("status with the token "+damaged.How, t.Try(info, runner.Auth("opencode", damaged.Value)).Status, http.StatusUnauthorized)
+		refused("token", damaged, t.Try(info, runner.Auth("opencode", damaged.Value)))
 	}
 	t.Call(http.StatusOK, info, runner.Auth("opencode", token))
 }

@@ -128,11 +128,16 @@ func initialize(t *runner.T) {
 	t.Call(http.StatusBadRequest, "POST /api/vcs/init", runner.Query("provider", "absent"))
 	t.Call(http.StatusConflict, "POST /api/vcs/init", runner.In(scene.OtherRepository(t)))
 	t.Equal("provider of a plain folder", runner.Data[summary](t, "GET /api/vcs").Provider, "")
+	project := func() string {
+		return runner.Body[struct{ Project struct{ ID string } }](t, "GET /api/location").Project.ID
+	}
+	before := project()
 
 	t.Call(http.StatusNoContent, "POST /api/vcs/init")
 	t.Events().Await("worktree.resolved", runner.InDir(t.Dir()))
 	scene.Activated(t)
 	t.Equal("provider", runner.Data[summary](t, "GET /api/vcs").Provider, "git")
+	t.About("GET /api/location").True(project() != before, "the Location still resolves to the Project of the plain folder")
 	t.Equal("status", changes(t, "GET /api/vcs/status"), []change{{"note.txt", "added", 1, 0}})
 	t.Call(http.StatusConflict, "POST /api/vcs/init")
 	t.Shows("POST /api/vcs/init", "provider", "location")
