@@ -13,6 +13,7 @@ import (
 var (
 	succeeded  = state{"succeeded", "pass"}
 	validated  = state{"validated", "pass"}
+	borrowed   = state{"borrowed", "pass"}
 	seen       = state{"seen", "pass"}
 	failed     = state{"failed", "fail"}
 	mixed      = state{"partly valid", "tolerated"}
@@ -54,14 +55,16 @@ func operationState(op recorded.Operation, failing bool) state {
 
 func eventState(e recorded.Event) state {
 	switch {
-	case e.Invalid > 0 && !e.Declared:
+	case e.Invalid > 0 && !e.Declared && e.Lender == "":
 		return undeclared
-	case e.Invalid > 0 && e.Validated > 0:
+	case e.Invalid > 0 && e.Validated+e.Borrowed > 0:
 		return mixed
 	case e.Invalid > 0:
 		return invalid
 	case e.Validated > 0:
 		return validated
+	case e.Borrowed > 0:
+		return borrowed
 	case e.Seen > 0:
 		return unchecked
 	default:
@@ -71,11 +74,22 @@ func eventState(e recorded.Event) state {
 
 // NoEventSchemas explains a run that could validate no event, and is otherwise empty.
 func (v *runView) NoEventSchemas() string {
-	if s := v.Count(); s.EventTypes > 0 || s.EventTypesSeen == 0 {
+	if s := v.Count(); s.EventTypes > 0 || s.EventTypesSeen == 0 || v.BorrowedFrom != nil {
 		return ""
 	}
 	return "The document gives no schema for an event's payload, so events were seen but none could be validated. " +
 		"Upstream's generator drops those schemas; a snapshot with the Restore patch has them."
+}
+
+// Lenders names the releases whose event schemas a run borrowed, and is otherwise empty.
+func (v *runView) Lenders() string { return strings.Join(v.BorrowedFrom, " and ") }
+
+func (v *runView) borrowing() string {
+	how := "."
+	if len(v.BorrowedFrom) > 1 {
+		how = ", the releases on either side, and fail only where they break both."
+	}
+	return "The document has no schema for an event's payload, so events are checked against schemas borrowed from " + v.Lenders() + how
 }
 
 // AlsoFailed counts the operations that succeeded in one case and failed in another.

@@ -84,6 +84,9 @@ func (p proof) tests() []junitCase {
 	if p.run.Scope != nil {
 		tests = append(tests, junitCase{Name: "scope", Class: "conformance", Skipped: newJUnitMessage(leftOut(p.run.Scope))})
 	}
+	if p.run.BorrowedFrom != nil {
+		tests = append(tests, junitCase{Name: "own event schemas", Class: "conformance", Skipped: newJUnitMessage(p.run.borrowing())})
+	}
 	if p.run.StandIn != nil {
 		tests = append(tests, junitCase{Name: "own server", Class: "conformance", Skipped: newJUnitMessage(standInWords(p.run.Run))})
 	}

@@ -207,6 +207,7 @@ func (m Matrix) pairEvents() []matrixRow {
 			if n, ok := g.index[e.Type]; ok && g.rows[n].Cells[i].event != nil {
 				sum := g.rows[n].Cells[i].event
 				e.Declared, e.Seen, e.Validated, e.Invalid = e.Declared || sum.Declared, e.Seen+sum.Seen, e.Validated+sum.Validated, e.Invalid+sum.Invalid
+				e.Borrowed += sum.Borrowed
 			}
 			g.set(e.Type, e.Type, "", i, eventState(e), matrixCell{event: &e})
 		}

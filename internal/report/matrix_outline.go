@@ -113,7 +113,11 @@ func (s step) list(list []shift) part {
 func (m Matrix) runTable() table {
 	t := table{Head: []string{"Server", "Verdict", "Document", "Operations", "Cases"}}
 	for _, r := range m.Runs {
-		t.add(r.Label, string(r.Verdict), r.view.Document.Name, fmt.Sprintf("%d of %d succeeded", r.Summary.OperationsSucceeded, r.Summary.Operations), r.view.CaseCounts())
+		document := r.view.Document.Name
+		if lenders := r.view.Lenders(); lenders != "" {
+			document += ", with event schemas borrowed from " + lenders
+		}
+		t.add(r.Label, string(r.Verdict), document, fmt.Sprintf("%d of %d succeeded", r.Summary.OperationsSucceeded, r.Summary.Operations), r.view.CaseCounts())
 		verdict := &t.Rows[len(t.Rows)-1].Cells[1]
 		if verdict.Tone = string(r.Verdict); r.Gate != "" {
 			verdict.Label += " (gate: " + r.Gate + ")"

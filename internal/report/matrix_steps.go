@@ -193,14 +193,15 @@ func idReused(a, b matrixCell) string {
 func eventShifts(a, b matrixCell) []shift {
 	sent := func(c matrixCell) bool { return c.event != nil && c.event.Seen > 0 && c.Label != undeclared.Label }
 	refused := func(c matrixCell) bool { return sent(c) && c.event.Invalid > 0 }
+	kept := func(c matrixCell) bool { return c.Label == validated.Label || c.Label == borrowed.Label }
 	switch {
 	case sent(a) && b.Label == absent.Label:
 		return []shift{{Kind: eventRemoved, Subject: a.event.Type}}
 	case sent(b) && a.Label == absent.Label:
 		return []shift{{Kind: eventAdded, Subject: b.event.Type}}
-	case a.Label == validated.Label && refused(b):
+	case kept(a) && refused(b):
 		return []shift{{Kind: eventBroken, Subject: b.event.Type}}
-	case refused(a) && b.Label == validated.Label:
+	case refused(a) && kept(b):
 		return []shift{{Kind: eventMended, Subject: b.event.Type}}
 	}
 	return nil

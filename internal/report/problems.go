@@ -49,8 +49,17 @@ var stageRules = map[string]struct{ file, summary, help string }{
 	"conformance":  {project.Document, "The server keeps its document and the claims made about it.", "Its message has the command that shows it, where one can."},
 }
 
+// invariantRules says what each rule of the invariants holds, which is more than the document does.
+var invariantRules = map[string]string{
+	"conformance/agreement":   "The ids and the location of an answer are those of its request.",
+	"conformance/reference":   "Every id names something that was announced, under the right session.",
+	"conformance/lifecycle":   "What starts ends once, in order.",
+	"conformance/read-back":   "Deltas add up, and events agree with what is then read.",
+	"conformance/unannounced": "A write that succeeded is announced by its event.",
+}
+
 func stageRule(stage, kind string) rule {
-	return rule{stage + "/" + kind, stageRules[stage].summary, stageRules[stage].help}
+	return rule{stage + "/" + kind, cmp.Or(invariantRules[stage+"/"+kind], stageRules[stage].summary), stageRules[stage].help}
 }
 
 func (p proof) problems() (problems []problem) {
@@ -82,6 +91,9 @@ func (v *runView) problems() (problems []problem) {
 	}
 	if v.StandIn != nil {
 		problems = append(problems, problem{rule: stageRule("conformance", "stand-in"), Level: levelWarning, Message: standInWords(v.Run), File: document})
+	}
+	if v.BorrowedFrom != nil {
+		problems = append(problems, problem{rule: stageRule("conformance", "borrowed"), Level: levelNote, Message: v.borrowing(), File: document})
 	}
 	if v.GateUnrecorded() {
 		problems = append(problems, problem{rule: stageRule("conformance", "gate-unrecorded"), Level: levelWarning, Message: gateUnrecorded, File: document})

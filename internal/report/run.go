@@ -128,6 +128,7 @@ func (v *runView) setting() parts {
 		when(v.ValuesWithheld, prose{valuesWithheld, "quiet"}),
 		when(v.StandIn != nil, prose{standInWords(v.Run), "partial"}),
 		v.baseline(),
+		when(v.BorrowedFrom != nil, prose{v.borrowing(), "quiet"}),
 		when(len(v.Retired)+len(v.Supplied) > 0, prose{fmt.Sprintf(
 			"The tolerances are from an earlier ocsnap (%d retired, %d supplied); 'ocsnap tolerances prune' updates them.", len(v.Retired), len(v.Supplied),
 		), "quiet"}),
@@ -147,7 +148,10 @@ func (v *runView) fixed() items {
 func (v *runView) counts() facts {
 	s := v.Count()
 	events := fmt.Sprintf("%d of %d validated, %d unchecked", s.EventTypesValidated, s.EventTypes, s.EventTypesUnchecked)
-	if s.EventTypes == 0 {
+	switch {
+	case v.BorrowedFrom != nil:
+		events = fmt.Sprintf("%d validated, %d borrowed from %s, %d unchecked", s.EventTypesValidated, s.EventTypesBorrowed, v.Lenders(), s.EventTypesUnchecked)
+	case s.EventTypes == 0:
 		events = fmt.Sprintf("%d seen and unchecked, since the document has no payload schema", s.EventTypesSeen)
 	}
 	result := string(outcome(v.Run))
@@ -264,7 +268,8 @@ type badges struct {
 
 func (e eventRow) item() item {
 	return item{ID: anchor("event", e.Type), state: e.state, Subject: e.Type, Aside: "seen " + counted(e.Seen, "time"), Body: parts{
-		sayf("%d valid, %d invalid, %d with no schema to check.", e.Validated, e.Invalid, e.Unchecked),
+		when(e.Lender == "", sayf("%d valid, %d invalid, %d with no schema to check.", e.Validated, e.Invalid, e.Unchecked)),
+		when(e.Lender != "", sayf("%d kept a schema borrowed from %s, and %d broke it.", e.Borrowed, e.Lender, e.Invalid)),
 		when(!e.Declared, lead("The document does not describe this type.")),
 		when(e.Sample != "", code{Text: indented(e.Sample)}),
 	}}

@@ -62,7 +62,11 @@ func newRunView(run *runfile.Run) *runView {
 	v.Errors = where(run.Cases, func(c runfile.Case) bool { return c.Outcome == runfile.Error })
 	v.OperationTally = newTally(operations, succeeded, failed, noSuccess, untested)
 	v.StatusTally = newTally(statuses, seen, undeclared, untested)
-	v.EventTally = newTally(events, validated, mixed, invalid, undeclared, unchecked, untested)
+	kept := []state{validated, borrowed}
+	if v.BorrowedFrom != nil {
+		slices.Reverse(kept) // the first is shown even if there are none
+	}
+	v.EventTally = newTally(events, kept[0], kept[1], mixed, invalid, undeclared, unchecked, untested)
 	return v
 }
 

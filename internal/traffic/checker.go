@@ -20,6 +20,8 @@ import (
 type Checker struct {
 	Model    *api.Model
 	Redactor *Redactor
+	// Lenders stand in where the model has no schema for a stream's payloads. They are set before any traffic.
+	Lenders []Lender
 
 	errors func() []*contract.Node
 	ledger

@@ -1,6 +1,7 @@
 package traffic
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"sync"
@@ -71,12 +72,14 @@ func (l *ledger) received(e *Event, v frameVerdict) {
 		entry = &eventEntry{Event: recorded.Event{Type: v.variant}}
 		l.events[v.variant] = entry
 	}
-	entry.Seen++
+	entry.Seen, entry.Lender = entry.Seen+1, cmp.Or(v.lender, entry.Lender)
 	switch {
 	case len(v.findings) > 0:
 		entry.Invalid++
 	case v.checked:
 		entry.Validated++
+	case v.lender != "":
+		entry.Borrowed++
 	default:
 		entry.Unchecked++
 	}

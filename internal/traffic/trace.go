@@ -142,7 +142,7 @@ func (r *EventReader) Next() (*Event, []Finding, error) {
 	}
 	t.Record.addFrame(recorded.Frame{Kind: recorded.EventFrame, Event: item.Event}, item.data)
 	e := parseEvent(item)
-	verdict := checkFrame(t.checker.Model.Document, t.Operation, e)
+	verdict := t.checker.checkFrame(t.Operation, e)
 	t.checker.received(e, verdict)
 	found := append(verdict.findings, r.order.check(eventAt(t.Operation, short(e.Type)), e)...)
 	t.checker.frameFindings(found, t.Record, e)

@@ -49,6 +49,9 @@ type Run struct {
 	Gate *checks.Verdict `json:"gate,omitempty"`
 	// StandIn is set if the server ran in place of a revision that has none.
 	StandIn *StandIn `json:"standIn,omitempty"`
+	// BorrowedFrom holds the releases whose event schemas stood in for those that the document
+	// lacks: the server's own, or the two on either side of it.
+	BorrowedFrom []string `json:"borrowedFrom,omitempty"`
 	// Baseline is the recorded release that a server with no tolerances of its own
 	// was judged against. Its tolerated mismatches are then carried, and any other is new.
 	Baseline string `json:"baseline,omitempty"`

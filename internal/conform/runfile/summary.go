@@ -21,6 +21,7 @@ type Summary struct {
 	EventTypes          int `json:"eventTypes"` // declared by the document
 	EventTypesSeen      int `json:"eventTypesSeen"`
 	EventTypesValidated int `json:"eventTypesValidated"`
+	EventTypesBorrowed  int `json:"eventTypesBorrowed,omitempty"`
 	EventTypesUnchecked int `json:"eventTypesUnchecked"`
 }
 
@@ -47,6 +48,7 @@ func (r *Run) Count() Summary {
 		s.EventTypes += one(e.Declared)
 		s.EventTypesSeen += one(e.Seen > 0)
 		s.EventTypesValidated += one(e.Validated > 0)
+		s.EventTypesBorrowed += one(e.Borrowed > 0)
 		s.EventTypesUnchecked += one(e.Unchecked > 0 && e.Validated == 0)
 	}
 	return s

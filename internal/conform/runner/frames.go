@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/traffic"
 	"github.com/ocsnap/ocsnap/internal/traffic/recorded"
@@ -33,7 +34,7 @@ func (s *site) subscribe(ctx context.Context) (fresh bool) {
 			return
 		}
 		if !s.byCase {
-			s.memory = s.remember(op.Events())
+			s.memory = s.remember(s.run.checker.EventTypes(op))
 			client.Observer = s.memory.Live()
 		}
 		ctx, cancel := context.WithTimeoutCause(ctx, s.run.patience, fmt.Errorf("waited %s", s.run.patience))
@@ -90,13 +91,17 @@ func (r *run) judgeFrames(events []recorded.Event) *attempt {
 		if f.In == traffic.InEvent {
 			from.prefix = "" // an event reads the same on every stream
 		}
-		found = append(found, from.finding(f))
+		m := from.finding(f)
+		if lenders := r.borrowedFrom(); f.Rule == traffic.RuleSchema && lenders != nil {
+			m.detail = "by the event schemas of " + strings.Join(lenders, " and ")
+		}
+		found = append(found, m)
 	}
 	slices.SortFunc(found, func(a, b mismatch) int {
 		return cmp.Or(cmp.Compare(a.message, b.message), cmp.Compare(a.operation, b.operation))
 	})
 	a := r.runWide(&framesCase, append(found, r.liveProblems...))
-	if a != nil && len(a.mismatches) == 0 && !slices.ContainsFunc(events, func(e recorded.Event) bool { return e.Validated > 0 }) {
+	if a != nil && len(a.mismatches) == 0 && !slices.ContainsFunc(events, func(e recorded.Event) bool { return e.Validated+e.Borrowed > 0 }) {
 		a.skipped = fmt.Sprintf("the document has no payload schema for %s, so events are unchecked", r.liveOperation())
 	}
 	return a

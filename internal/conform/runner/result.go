@@ -27,7 +27,7 @@ func (r *run) result(started time.Time, attempts []*attempt) *runfile.Run {
 		LeftBehind: r.leftBehind, Scope: r.scope,
 		Operations: r.checker.Operations(), Events: r.checker.Events(),
 	}
-	result.Server.ShortDocument = r.shortDocument
+	result.Server.ShortDocument, result.BorrowedFrom = r.shortDocument, r.borrowedFrom()
 	if frames := r.judgeFrames(result.Events); frames != nil {
 		attempts = append(attempts, frames)
 	}

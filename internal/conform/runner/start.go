@@ -32,7 +32,10 @@ func (r *run) start() (*site, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := r.readServed(first); err != nil {
+	if err = r.readServed(first); err == nil {
+		err = r.borrowSchemas()
+	}
+	if err != nil {
 		first.close()
 		return nil, err
 	}

@@ -38,6 +38,11 @@ func (r *run) vocabulary() *withhold.Vocabulary {
 			v.AllowDocument(spec.Document)
 		}
 	}
+	if r.checker != nil {
+		for _, l := range r.checker.Lenders {
+			v.AllowDocument(l.Model.Document)
+		}
+	}
 	for _, c := range r.selected {
 		v.Allow(c.ID, c.Claim)
 	}
@@ -59,7 +64,7 @@ func (r *run) withheldError(err error) error {
 // ours names the fields of a saved run that no text from a server can reach, or
 // that are withheld already. Every other string is taken to quote the server.
 var ours = map[string]bool{
-	"Run.Format": true, "Run.Document": true, "Run.Seal": true, "Run.Baseline": true, "Run.Selection": true, "Run.LeftBehind": true, "Run.Inputs": true,
+	"Run.Format": true, "Run.Document": true, "Run.Seal": true, "Run.Baseline": true, "Run.BorrowedFrom": true, "Run.Selection": true, "Run.LeftBehind": true, "Run.Inputs": true,
 	"Server.Version": true, "Server.Runtime": true, "Server.URL": true,
 	"Case.ID": true, "Case.Claim": true, "Case.Advice": true, "Case.Outcome": true, "Case.Operations": true,
 	"Operation.ID": true, "Operation.Method": true, "Operation.Path": true, "Operation.Summary": true,
@@ -124,6 +129,7 @@ func withheldEvents(v *withhold.Vocabulary, events []recorded.Event) []recorded.
 		}
 		unnamed.Seen, unnamed.Validated = unnamed.Seen+e.Seen, unnamed.Validated+e.Validated
 		unnamed.Invalid, unnamed.Unchecked = unnamed.Invalid+e.Invalid, unnamed.Unchecked+e.Unchecked
+		unnamed.Borrowed, unnamed.Lender = unnamed.Borrowed+e.Borrowed, max(unnamed.Lender, e.Lender)
 	}
 	if unnamed.Seen > 0 {
 		shown = slices.Insert(shown, 0, unnamed)

@@ -76,6 +76,11 @@ func setGapAside(run, own *runfile.Run) {
 	}
 	for i := range run.Cases {
 		c := &run.Cases[i]
+		// An invariant is the server's own, and shows only in the company of the other cases.
+		if c.ID == runner.InvariantsCase && slices.ContainsFunc(c.Mismatches, isNew) {
+			c.Stale = nil
+			continue
+		}
 		if c.Outcome != runfile.Fail && c.Outcome != runfile.Error || own.Aborted != "" {
 			continue
 		}

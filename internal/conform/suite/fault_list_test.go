@@ -123,6 +123,25 @@ var streamFaults = []fault{
 		outlives, `^event session.created of session ses_\* did not arrive`, true},
 }
 
+// No case looks for these. They are valid by the document, and break an invariant.
+var invariantFaults = []fault{
+	{"event says another thing than a read", liveStream, proxytest.ReplaceInEvent("session.created", `"projectID":"\w+"`, `"projectID":"other"`),
+		delivers, `^POST /api/session: status 200 body /data/projectID: differs from the event session.created`, false},
+	{"event of another aggregate", liveStream, proxytest.ReplaceInEvent("session.renamed", `"aggregateID":"ses_`, `"aggregateID":"ses_0`),
+		delivers, `^event session.renamed: /durable/aggregateID: is not what the event is about`, false},
+	{"error names another session", getSession, proxytest.ReplaceInBody(`"sessionID":"ses_`, `"sessionID":"ses_0`),
+		missing, `status 404 body /sessionID: is not the sessionID of the path`, false},
+}
+
+// These need a turn, and so a server that the run launches. One run has both.
+var turnFaults = []fault{
+	{"the answer to a prompt names another session", "POST /api/session/*/prompt", proxytest.ReplaceInBody(`"sessionID":"ses_`, `"sessionID":"ses_0`),
+		"turn/text", `prompt: status 200 body /data/sessionID: is not the sessionID of the path`, false},
+	{"delta repeated with a new id", liveStream, proxytest.OnEvent("session.text.delta", func(w io.Writer, f string) error {
+		return proxytest.Write(w, f, strings.Replace(f, `"evt_`, `"evt_0`, 1))
+	}), "turn/text", `^event session.text.ended: /data/text: is not what the deltas add up to`, false},
+}
+
 var socketFaults = []fault{
 	{"upgrade refused", ptySocket, proxytest.Answer(400, "", ""), roundTrip, `status 400 \(empty body\), want 101`, false},
 	{"upgrade with a wrong key", ptySocket, func(w http.ResponseWriter, _ *http.Request, _ *proxytest.Upstream) {

@@ -91,7 +91,7 @@ func attachedTo(t *testing.T, real *proxytest.Upstream, handler http.Handler, o 
 
 func TestEveryFaultIsCaught(t *testing.T) {
 	testenv.Live(t)
-	faults := slices.Concat(bodyFaults, statusFaults, streamFaults)
+	faults := slices.Concat(bodyFaults, statusFaults, streamFaults, invariantFaults)
 	if runtime.GOOS != "windows" {
 		faults = append(faults, socketFaults...)
 	}

@@ -32,8 +32,8 @@ func TestWholeSuite(t *testing.T) {
 			if got := len(result.Operations); got != test.operations {
 				t.Errorf("the run lists %d operations, want %d", got, test.operations)
 			}
-			if s := result.Summary; s.EventTypesValidated < test.eventTypes || test.served && (s.EventTypesValidated > 0 || s.EventTypesUnchecked < 70) {
-				t.Errorf("event types: %d validated and %d unchecked", s.EventTypesValidated, s.EventTypesUnchecked)
+			if s := result.Summary; s.EventTypesValidated < test.eventTypes || test.served && (s.EventTypesValidated > 0 || s.EventTypesBorrowed < 70) {
+				t.Errorf("event types: %d validated and %d borrowed", s.EventTypesValidated, s.EventTypesBorrowed)
 			}
 			requireExportAgrees(t, result)
 			if !test.served {

@@ -51,7 +51,14 @@ func (x *exchange) agreement(status int) (found []traffic.Finding) {
 			found = append(found, f)
 		}
 	}
+	listed := map[string]bool{}
 	for _, s := range subjectsOf(x.answer, "", false) {
+		if key := x.listKey(s); key != "" {
+			if listed[key] {
+				differs(s.pointer+"/id", "different from that of every other item")
+			}
+			listed[key] = true
+		}
 		hold := func(member, want, what string) {
 			if got := s.Get(member); got.Is(jsontree.String) && got.Text != want {
 				differs(s.pointer+"/"+member, what)
@@ -67,6 +74,11 @@ func (x *exchange) agreement(status int) (found []traffic.Finding) {
 			hold("id", x.slots[name], "the "+name+" of the path")
 		}
 		if status >= http.StatusBadRequest {
+			for _, member := range s.Members {
+				if (namesID(member.Key) || member.Key == "resource") && x.slots[member.Key] == "" && x.slotOf(s, status) == "" && x.namesOnlyOthers(text(member.Value)) {
+					differs(s.pointer+"/"+token(member.Key), "an id of the request")
+				}
+			}
 			continue
 		}
 		if s.listed && strings.HasSuffix(x.op.Path, "/children") {
@@ -90,6 +102,23 @@ func (x *exchange) agreement(status int) (found []traffic.Finding) {
 		}
 	}
 	return found
+}
+
+// listKey returns what no other item of a list may have too, or "". Two plugins may claim
+// one id, as may two tools of 1.x, and two providers one for a model.
+func (x *exchange) listKey(s subject) string {
+	if id := text(s.Get("id")); s.listed && id != "" && !strings.Contains(x.op.Path, "/plugin") && (!x.m.options.V1 || prefixOf(id) == "ses" || prefixOf(id) == "msg") {
+		return s.pointer + " " + id + " " + text(s.Get("providerID"))
+	}
+	return ""
+}
+
+// namesOnlyOthers reports whether a request has ids of an id's kind, and not that one.
+func (x *exchange) namesOnlyOthers(id string) bool {
+	all := slices.Concat(slices.Collect(maps.Values(x.slots)), slices.Concat(slices.Collect(maps.Values(x.query))...))
+	x.body.Walk(func(v *value) { all = append(all, text(v)) })
+	_, known := kindByPrefix[prefixOf(id)]
+	return known && !slices.Contains(all, id) && slices.ContainsFunc(all, func(other string) bool { return prefixOf(other) == prefixOf(id) })
 }
 
 // holds reports whether a request has a text outside its path.

@@ -1,8 +1,8 @@
 package invariant
 
 import (
+	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -16,6 +16,8 @@ const (
 	// shows begins a thing, or changes it if it has begun.
 	shows
 	ends
+	// repeats says again what is known of it.
+	repeats
 )
 
 // An effect is what an event type does to one thing.
@@ -28,6 +30,8 @@ type effect struct {
 	//
 	//	title          what the event's data has at the same place
 	//	text=a/b       what it has at a/b
+	//	a=../b         what the event has at b, beside its data
+	//	a=^b           what the session's b was
 	//	type='idle     that string
 	//	revert=        nothing
 	//	time/idle?=!   something
@@ -81,12 +85,10 @@ func aliased(pointer string, first bool) func(*event) string {
 			return ""
 		}
 		aliases, name := e.session.log.aliases, text(e.data.At(pointer))
-		id := aliases[name]
-		if id == "" || first {
-			if id = text(e.data.Get("inputID")); id == "" {
-				id = ofEvent(e)
-			}
+		if first {
+			delete(aliases, name)
 		}
+		id := cmp.Or(text(e.data.Get("inputID")), aliases[name], ofEvent(e))
 		if aliases[name] = id; !first {
 			delete(aliases, name)
 		}
@@ -106,6 +108,8 @@ const (
 	finished = " time/completed?=!"
 )
 
+var ofShell = effect{shell, repeats, at("/shell/id"), "command=shell/command cwd=shell/cwd file=shell/file metadata=shell/metadata"}
+
 var effectsOnV2 = map[string][]effect{
 	"session.created": {{session, begins, sessionID, "title agent parentID projectID metadata permissions location/directory fork=" + model + newborn}},
 	"session.forked":  {{session, begins, sessionID, "parentID= fork/sessionID=parentID fork/boundary=boundary" + newborn}},
@@ -121,11 +125,17 @@ var effectsOnV2 = map[string][]effect{
 	"session.revert.staged":    {{session, changes, sessionID, "revert"}},
 	"session.revert.cleared":   {{session, changes, sessionID, "revert="}},
 	"session.revert.committed": {{session, changes, sessionID, "revert="}},
-	"session.agent.selected":   {{session, changes, sessionID, "agent"}, {message, begins, ofEvent, "type='agent-switched agent"}},
-	"session.model.selected":   {{session, changes, sessionID, model}, {message, begins, ofEvent, "type='model-switched" + model}},
+	"session.agent.selected": {
+		{session, changes, sessionID, "agent"},
+		{message, begins, ofEvent, "type='agent-switched agent"}, {message, changes, when(has("previous"), ofEvent), "previous"},
+	},
+	"session.model.selected": {
+		{session, changes, sessionID, model},
+		{message, begins, ofEvent, "type='model-switched" + model}, {message, changes, when(has("previous"), ofEvent), "previous/id previous/providerID"},
+	},
 	"session.moved": {
+		{message, begins, ofEvent, "type='location-switched location/directory projectID previous/projectID=^projectID previous/location/directory=^location/directory"},
 		{session, changes, sessionID, "location/directory projectID"},
-		{message, begins, ofEvent, "type='location-switched location/directory projectID"},
 	},
 
 	"session.execution.succeeded": {
@@ -141,7 +151,7 @@ var effectsOnV2 = map[string][]effect{
 		{message, begins, when(endsTurn, ofEvent), "type='idle outcome='interrupted"},
 	},
 
-	"session.inbox.enqueued":         {{inboxItem, begins, inboxID, "sessionID type=item/type delivery=item/delivery payload/text=item/payload/text payload/projectID=item/payload/projectID"}},
+	"session.inbox.enqueued":         {{inboxItem, begins, inboxID, "sessionID type=item/type delivery=item/delivery payload=item/payload"}},
 	"session.inbox.delivery.changed": {{inboxItem, changes, inboxID, "delivery"}},
 	"session.inbox.delivered":        {{inboxItem, ends, inboxID, "delivery=*"}},
 	"session.inbox.cancelled":        {{inboxItem, ends, inboxID, ""}},
@@ -149,16 +159,23 @@ var effectsOnV2 = map[string][]effect{
 	"session.instructions.updated": {{message, begins, when(has("text"), ofEvent), "type='system text"}},
 	"session.synthetic":            {{message, begins, ofEvent, "type='synthetic text description"}},
 	"session.skill.activated":      {{message, begins, ofEvent, "type='skill skill=id name text"}},
-	"session.shell.started":        {{message, begins, aliased("/shell/id", true), "type='shell shellID=shell/id command=shell/command status=shell/status"}},
-	"session.shell.ended":          {{message, changes, aliased("/shell/id", false), "command=shell/command status=shell/status exit=shell/exit output" + finished}},
 	"session.compaction.started":   {{message, begins, aliased("/none", true), "type='compaction status='running reason"}},
-	"session.compaction.ended":     {{message, shows, aliased("/none", false), "type='compaction status='completed reason summary=text tokens" + model}},
+	"session.compaction.ended":     {{message, shows, aliased("/none", false), "type='compaction status='completed reason summary=text tokens metadata/keepID=../metadata/keepID" + model}},
 	"session.compaction.failed":    {{message, shows, aliased("/none", false), "type='compaction status='failed reason error"}},
+	"session.shell.started": {
+		{message, begins, aliased("/shell/id", true), "type='shell shellID=shell/id command=shell/command status=shell/status"}, ofShell,
+	},
+	"session.shell.ended": {
+		{message, changes, aliased("/shell/id", false), "command=shell/command status=shell/status exit=shell/exit output" + finished}, ofShell,
+	},
 
-	"session.step.started":    {{message, shows, stepID, "type='assistant agent finish= error= retry= time/streamed?=" + model}},
+	"session.step.started": {
+		{message, shows, stepID, "type='assistant agent finish= error= retry= time/streamed?=" + model},
+		{message, changes, when(has("snapshot"), stepID), "snapshot/start=snapshot"},
+	},
 	"session.step.streamed":   {{message, changes, stepID, "time/streamed?=!"}},
 	"session.step.ended":      {{message, changes, stepID, "finish rawFinish tokens snapshot/end=snapshot snapshot/files=files" + finished}},
-	"session.step.failed":     {{message, changes, stepID, "finish=* error retry=" + finished}},
+	"session.step.failed":     {{message, changes, stepID, "finish=* error retry= snapshot/end=snapshot" + finished}},
 	"session.retry.scheduled": {{message, changes, stepID, "retry=*"}},
 
 	"session.text.started":       {{part, shows, partOf("text"), "text=*"}},
@@ -237,38 +254,4 @@ func effectsByName(e *event) []effect {
 		return nil
 	}
 	return []effect{{kind(e.family), role, func(*event) string { return ids[0] }, ""}}
-}
-
-// state sets the facts of an effect, from the data of an event.
-func (m *Memory) state(t *thing, facts string, data *value, by string) {
-	for fact := range strings.FieldsSeq(facts) {
-		if whole, ok := strings.CutPrefix(fact, "/"); ok {
-			object := data.At(strings.TrimSuffix("/"+whole, "/"))
-			// What it no longer has is gone.
-			for _, name := range t.names {
-				m.set(t, name, factOf(object, name), by)
-			}
-			for _, member := range members(object) {
-				m.set(t, token(member.Key), spell(member.Value), by)
-			}
-			continue
-		}
-		fact, source, moved := strings.Cut(fact, "=")
-		to := source
-		switch {
-		case !moved:
-			to = factOf(data, fact)
-		case source == "":
-			to = nothing
-		case source == "!":
-			to = something
-		case source == "*":
-			to = anything
-		case source[0] == '\'':
-			to = strconv.Quote(source[1:])
-		case source != "0":
-			to = factOf(data, source)
-		}
-		m.set(t, fact, to, by)
-	}
 }

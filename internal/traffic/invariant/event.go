@@ -138,6 +138,9 @@ func (m *Memory) judgeEnvelope(e *event) {
 			}
 		}
 	}
+	if m.blank(e.data.Get("error"), "type") {
+		m.fault(e, e.place.under(e.dataPointer+"/error/type").breach(traffic.RuleReference, "", "is empty"))
+	}
 	if m.options.V1 {
 		return // an event is of the folder that the request named
 	}

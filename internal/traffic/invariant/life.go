@@ -30,6 +30,8 @@ func (m *Memory) affect(e *event, f effect, data *value, listed bool) {
 	switch {
 	case t == nil && (f.role == begins || f.role == shows):
 		t = m.begin(e, key)
+	case t == nil && f.role == repeats:
+		return
 	case t == nil:
 		// A process can end before its start is announced. Its id is a reference all the same.
 		if listed && f.kind != terminal && f.kind != shell && !m.options.V1 && (e.session == nil || !e.session.log.inherited) {
@@ -52,10 +54,10 @@ func (m *Memory) affect(e *event, f effect, data *value, listed bool) {
 		t.past = append(t.past, e.Type)
 	default:
 	}
-	if f.role != begins && f.role != shows && t.folder != "" && t.session == nil && t.kind != project {
+	if f.role != begins && f.role != shows && f.role != repeats && t.folder != "" && t.session == nil && t.kind != project {
 		m.located(e, []string{t.folder}, t.kind)
 	}
-	m.state(t, f.facts, data, e.Type)
+	m.state(e, t, f, data)
 }
 
 func (m *Memory) begin(e *event, key thingKey) *thing {
@@ -111,6 +113,8 @@ func (m *Memory) aftermath(e *event) {
 				loosen([]*thing{t}, permission, form, question, terminal, shell)
 			}
 		}
+	case "project.updated":
+		m.projectsUnread = true
 	case "worktree.resolved":
 		// It may move the sessions of other projects to this one.
 		for _, s := range m.sessions {

@@ -107,7 +107,7 @@ func (m *Memory) compare(x *exchange, at place, key thingKey, object *value) {
 			if !t.allows(fact, got, since) && !x.excuses(t, fact) {
 				last := t.latest(fact)
 				detail := fmt.Sprintf("of %s it is %s, and the event has %s", t.id, got, last.value)
-				return at.under("/"+strings.TrimRight(fact, "?#")).breach(traffic.RuleReadBack, detail, "differs from the event %s", last.by)
+				return at.under("/"+strings.TrimSuffix(fact, "?")).breach(traffic.RuleReadBack, detail, "differs from the event %s", last.by)
 			}
 		}
 		return nil
@@ -135,10 +135,16 @@ func (m *Memory) unannounced(x *exchange, at place, key thingKey) *Breach {
 			return undecided
 		}
 		return nil
-	case !m.options.V1 && (key.kind == part || key.kind == message && m.find(inboxItem, key.id) != nil):
+	case !m.options.V1 && (key.kind == part || key.kind == message && (m.find(inboxItem, key.id) != nil || m.makesMessages(key.id))):
 		return at.breach(traffic.RuleReadBack, key.id, "is %s that was never announced", key.kind.one())
 	}
 	return undecided
+}
+
+// makesMessages reports whether a message has the id of an event whose type says when it makes one.
+func (m *Memory) makesMessages(id string) bool {
+	note, _ := m.eventBehind(id)
+	return slices.ContainsFunc(m.effects[note.eventType], func(f effect) bool { return f.kind == message })
 }
 
 // readParts holds the content of a 2.x message against the events of its step.

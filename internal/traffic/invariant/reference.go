@@ -93,6 +93,9 @@ func (m *Memory) references(at place, root *value, outer scope) {
 		case pointer == "/boundary":
 			in.session = text(root.Get("parentID"))
 		}
+		if of := text(object.Get("messageID")); of != "" && id != "" && !m.options.V1 && (strings.HasSuffix(pointer, "/source") || strings.HasSuffix(pointer, "/tool")) {
+			m.referToCall(at.under(pointer+"/id"), of, id, in)
+		}
 		for _, member := range object.Members {
 			switch id := text(member.Value); {
 			case prefixOf(member.Key) == "ses":
@@ -120,6 +123,23 @@ func (m *Memory) announced(id string, in scope) (k kind, ok bool) {
 	return k, ok
 }
 
+// eventBehind returns the event that a message has its id from, if any.
+func (m *Memory) eventBehind(messageID string) (eventNote, bool) {
+	note, ok := m.events["evt_"+strings.TrimPrefix(messageID, "msg_")]
+	return note, ok
+}
+
+// referToCall is for an object that names a tool's call by its id, beside that of its message.
+func (m *Memory) referToCall(at place, messageID, callID string, in scope) {
+	m.claim(in.weight, func() *Breach {
+		owner := m.find(message, messageID)
+		if owner == nil || owner.isLoose() || !m.ours(owner.session, "") || m.given[gift{anywhere, callID}] || m.find(part, partID(messageID, "tool", callID)) != nil {
+			return nil
+		}
+		return at.breach(traffic.RuleReference, callID+" in "+messageID, "names a call that its message does not have")
+	})
+}
+
 func (m *Memory) refer(at place, id string, in scope) {
 	k, ok := m.announced(id, in)
 	if !ok {
@@ -129,7 +149,7 @@ func (m *Memory) refer(at place, id string, in scope) {
 		s := m.find(session, in.session)
 		t := m.find(k, id)
 		owner := ""
-		switch note, ofEvent := m.events["evt_"+strings.TrimPrefix(id, "msg_")]; {
+		switch note, ofEvent := m.eventBehind(id); {
 		case s != nil && (s.loose || s.log.inherited && k != session):
 			return nil
 		case k == message && t == nil && ofEvent:

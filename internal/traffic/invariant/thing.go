@@ -2,7 +2,6 @@ package invariant
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -157,18 +156,3 @@ func loosen(things []*thing, kinds ...kind) {
 		t.loose = t.loose || t.ended == 0 && slices.Contains(kinds, t.kind)
 	}
 }
-
-// factOf reads a fact from an object. A fact is a pointer without its first
-// slash. One that ends in ? is whether there is such a value, and in # its length.
-func factOf(object *value, fact string) string {
-	v := object.At("/" + strings.TrimRight(fact, "?#"))
-	switch {
-	case strings.HasSuffix(fact, "#"):
-		return strconv.Itoa(len(items(v)))
-	case strings.HasSuffix(fact, "?") && present(v):
-		return something
-	}
-	return spell(v)
-}
-
-const something = "something"

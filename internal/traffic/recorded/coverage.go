@@ -53,7 +53,7 @@ func (o Operation) Unseen() []string {
 }
 
 // Event is what was seen of one event type. Of those seen, each was
-// validated, invalid, or unchecked because the document has no schema for it.
+// validated, borrowed, invalid, or unchecked because there is no schema for it.
 type Event struct {
 	Type      string `json:"type"` // "rpc.*" for a variant tagged by prefix
 	Declared  bool   `json:"declared"`
@@ -61,6 +61,9 @@ type Event struct {
 	Validated int    `json:"validated"`
 	Invalid   int    `json:"invalid"`
 	Unchecked int    `json:"unchecked"`
+	// Borrowed counts those that kept the schema of the release Lender, where the document has none.
+	Borrowed int    `json:"borrowed,omitempty"`
+	Lender   string `json:"lender,omitempty"`
 	// Sample is the JSON text of one real event.
 	Sample string `json:"sample,omitempty"`
 }
