@@ -94,7 +94,9 @@ func (p *probe) refuseNearMisses(d draft, at place, found ids) {
 			flaws = append(flaws, flaw{at.input + " " + id.How, d.with(at, id.Value)})
 		}
 	}
-	if parent := p.places[0]; at.in == inPath && at.slot > 0 && parent.other != nil {
+	// 1.x announces whatever it is asked to remove, after which no event about the real child could be judged.
+	misleads := p.t.Runtime() == runner.V1 && p.op.Method == http.MethodDelete
+	if parent := p.places[0]; at.in == inPath && at.slot > 0 && parent.other != nil && !misleads {
 		flaws = append(flaws, flaw{at.input + " under another " + parent.noun, d.with(parent, parent.other(p.t))})
 	}
 	want := outcome(http.StatusNotFound, at.missing)
