@@ -13,7 +13,7 @@ import (
 
 // Cases returns the family.
 func Cases() []runner.Case {
-	return slices.Concat(durabilityCases, streamCases, overflowCases, logCases, noticeCases)
+	return slices.Concat(durabilityCases, streamCases, overflowCases, logCases, noticeCases, contentCases)
 }
 
 var durabilityCases = []runner.Case{
