@@ -13,8 +13,8 @@ import (
 	"github.com/ocsnap/ocsnap/internal/sandbox/seal"
 )
 
-// patience is short, since a lost event costs all of it.
-const patience = 6 * time.Second
+// shortPatience is tried first, since a lost event costs all of it.
+const shortPatience = 6 * time.Second
 
 // Fate is what became of a mutant. Only the first counts as caught.
 type Fate string
@@ -45,46 +45,58 @@ func (b Bench) Try(r *Recording, m Mutant, hurry bool) (fate Fate, how string, e
 		batches = batches[:2]
 	}
 	for _, cases := range batches {
-		var triggered atomic.Bool
-		found, result, err := b.firstCatch(r, cases, func(*seal.Seal) edit {
-			change := m.start()
-			return func(sent message) []message {
-				edited := change(sent)
-				if changes(sent, edited) {
-					triggered.Store(true)
-				}
-				return edited
-			}
-		})
-		if err != nil {
-			return "", "", err
-		}
-		if !triggered.Load() {
-			continue
-		}
-		if found != nil && found.late {
-			// The honest server must be quick enough, here and now.
-			control, _, err := b.firstCatch(r, []string{found.caseID}, func(*seal.Seal) edit { return honest })
-			if err != nil || control != nil {
-				return Derailed, fmt.Sprint("without the fault too: ", control), err
+		t, err := b.trial(r, m, cases, shortPatience)
+		if err == nil && t.found != nil && t.found.late {
+			// The honest server must be quick enough, here and now, or the wait was too short.
+			var control *catch
+			if control, _, err = b.firstCatch(r, []string{t.found.caseID}, shortPatience, honest); control != nil || !t.triggered {
+				t, err = b.trial(r, m, cases, b.Options.Patience)
 			}
 		}
 		switch {
-		case found != nil:
-			return Caught, found.Error(), nil
-		case result.Verdict() != runfile.Pass:
-			fate, how = Derailed, derailment(result)
-		case fate != Derailed:
+		case err != nil:
+			return "", "", err
+		case t.found != nil && t.triggered:
+			return Caught, t.found.Error(), nil
+		case t.found != nil:
+			fate, how = Derailed, "before the fault: "+t.found.Error()
+		case t.result.Verdict() != runfile.Pass:
+			fate, how = Derailed, derailment(t.result)
+		case t.triggered && fate != Derailed:
 			fate, how = Survived, fmt.Sprintf("%d cases, such as %s", len(cases), cases[len(cases)-1])
 		}
 	}
 	return fate, how, nil
 }
 
-func honest(m message) []message { return []message{m} }
+// A trial is one run against a mutant. It has a result unless a catch ended it.
+type trial struct {
+	triggered bool
+	found     *catch
+	result    *runfile.Run
+}
+
+func (b Bench) trial(r *Recording, m Mutant, cases []string, patience time.Duration) (trial, error) {
+	var triggered atomic.Bool
+	found, result, err := b.firstCatch(r, cases, patience, func(*seal.Seal) edit {
+		change := m.start()
+		return func(sent message) []message {
+			edited := change(sent)
+			if changes(sent, edited) {
+				triggered.Store(true)
+			}
+			return edited
+		}
+	})
+	return trial{triggered.Load(), found, result}, err
+}
+
+func honest(*seal.Seal) edit {
+	return func(m message) []message { return []message{m} }
+}
 
 // firstCatch ends a run at its first failure. Otherwise it has the run judged, with the checks that span its cases.
-func (b Bench) firstCatch(r *Recording, cases []string, start func(*seal.Seal) edit) (*catch, *runfile.Run, error) {
+func (b Bench) firstCatch(r *Recording, cases []string, patience time.Duration, start func(*seal.Seal) edit) (*catch, *runfile.Run, error) {
 	ctx, stop := context.WithCancel(b.TB.Context())
 	defer stop()
 	var first atomic.Pointer[catch]
@@ -92,7 +104,7 @@ func (b Bench) firstCatch(r *Recording, cases []string, start func(*seal.Seal) e
 		started := time.Now()
 		return func() {
 			if mismatch := t.Failure(); mismatch != "" && ctx.Err() == nil {
-				first.CompareAndSwap(nil, &catch{c.ID, mismatch, time.Since(started) >= patience})
+				first.CompareAndSwap(nil, &catch{c.ID, mismatch, time.Since(started) >= shortPatience})
 				stop()
 			}
 		}
