@@ -12,6 +12,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/conform/cases/derived"
 	"github.com/ocsnap/ocsnap/internal/conform/cases/document"
 	"github.com/ocsnap/ocsnap/internal/conform/cases/event"
+	"github.com/ocsnap/ocsnap/internal/conform/cases/explored"
 	"github.com/ocsnap/ocsnap/internal/conform/cases/files"
 	"github.com/ocsnap/ocsnap/internal/conform/cases/form"
 	"github.com/ocsnap/ocsnap/internal/conform/cases/generate"
@@ -67,6 +68,7 @@ func Cases(spec *api.Model, seed uint64) []runner.Case {
 		artifact.Cases(),
 		compaction.Cases(),
 		event.Cases(),
+		explored.Cases(),
 		form.Cases(),
 		generate.Cases(),
 		inbox.Cases(),

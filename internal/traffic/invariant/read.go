@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ocsnap/ocsnap/internal/document/jsontree"
 	"github.com/ocsnap/ocsnap/internal/traffic"
 )
 
@@ -102,16 +103,33 @@ func (m *Memory) compare(x *exchange, at place, key thingKey, object *value) {
 		if t.endedBefore(since) && !lingers {
 			return at.breach(traffic.RuleReadBack, t.id, "is %s that was announced as gone", t.kind.one())
 		}
+		var lostNumber *Breach
 		for _, fact := range t.names {
 			got := factOf(object, fact)
-			if !t.allows(fact, got, since) && !x.excuses(t, fact) {
-				last := t.latest(fact)
-				detail := fmt.Sprintf("of %s it is %s, and the event has %s", t.id, got, last.value)
-				return at.under("/"+strings.TrimSuffix(fact, "?")).breach(traffic.RuleReadBack, detail, "differs from the event %s", last.by)
+			if t.allows(fact, got, since) || x.excuses(t, fact) {
+				continue
 			}
+			last, there := t.latest(fact), at.under("/"+strings.TrimSuffix(fact, "?"))
+			detail := fmt.Sprintf("of %s it is %s, and the event has %s", t.id, got, last.value)
+			if !t.allows(fact, factOf(finite(object), fact), since) {
+				return there.breach(traffic.RuleReadBack, detail, "differs from the event %s", last.by)
+			}
+			// This has a line of its own, so that its tolerance excuses no other difference.
+			lostNumber = there.breach(traffic.RuleReadBack, detail, "has a number that is not finite where the event %s has null", last.by)
 		}
-		return nil
+		return lostNumber
 	})
+}
+
+// finite returns a value with null for each number that JSON has to spell as a text.
+func finite(v *value) *value {
+	v = v.Clone()
+	v.Walk(func(v *value) {
+		if spelt := text(v); spelt == "Infinity" || spelt == "-Infinity" || spelt == "NaN" {
+			v.Kind, v.Text = jsontree.Null, "null"
+		}
+	})
+	return v
 }
 
 // excuses reports whether an answer need not have a fact as the events give it.
