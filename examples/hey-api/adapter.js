@@ -1,4 +1,4 @@
-// Drives a client that @hey-api/openapi-ts generates from the snapshot, with its default options.
+// Drives a client that @hey-api/openapi-ts generates from the export, with its default options.
 // The protocol is in docs/scenarios.md.
 import { once } from "node:events"
 import { createInterface } from "node:readline"
@@ -9,8 +9,7 @@ const say = (line) => console.log(JSON.stringify(line))
 const [line] = await once(createInterface({ input: process.stdin }), "line")
 const { url, password, operation, input, allPages } = JSON.parse(line)
 
-// The auth option would send nothing, since the document has no security scheme.
-client.setConfig({ baseUrl: url, headers: { authorization: "Basic " + btoa("opencode:" + password) } })
+client.setConfig({ baseUrl: url, auth: "opencode:" + password })
 const method = sdk[operation.replace(/\.(.)/g, (_, letter) => letter.toUpperCase())]
 
 async function call() {

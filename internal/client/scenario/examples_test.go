@@ -1,23 +1,22 @@
 package scenario
 
 import (
-	"bytes"
 	"cmp"
 	"flag"
+	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/ocsnap/ocsnap/internal/client"
-	"github.com/ocsnap/ocsnap/spec"
 )
 
-var runExamples = flag.Bool("examples", false, "install the adapters in examples/ with npm, and score their clients")
+var runExamples = flag.Bool("examples", false, "build the clients in examples/ and docs/generators.md, run them and score them")
 
-// examples has the start of what is said of each client, where that is more than a pass.
+// examples has the start of what is said of each client, by scenario or family, where that is more than a pass.
 var examples = map[string]map[string]string{
 	"opencode-client": {
 		"stream/overflow-cut": "reported: reports an error: Transport",
@@ -36,11 +35,17 @@ var examples = map[string]map[string]string{
 		"stream/web-page":     "fail: ends silently",
 		"answer/web-page":     `fail: returns "<!doctype html>`,
 		"error/404-empty":     "pass: reports an error: {}",
-		"file/wildcard":       "fail: asks for GET /api/fs/read/*",
-		"file/escaping":       "fail: asks for GET /api/fs/read/*",
-		"file/binary":         "fail: asks for GET /api/fs/read/*",
 	},
-	"both": {
+	"oapi-codegen": {
+		"stream":              "unsupported",
+		"unknown/event-type":  "unsupported",
+		"unknown/event-field": "unsupported",
+		"answer/web-page":     "fail: returns null as a success",
+		"error/404-empty":     "fail: returns null as a success",
+		"error/500-empty":     "fail: returns null as a success",
+		"error/415-text":      "fail: returns null as a success",
+	},
+	"all": {
 		"stream/clean-end":         "reported: ends silently",
 		"stream/failure-frame":     `fail: delivers [{"_tag":"Die"`,
 		"unknown/event-type":       "pass: passes it on",
@@ -55,54 +60,73 @@ var examples = map[string]map[string]string{
 	},
 }
 
+// An example is a folder of examples/, with the commands that docs/ gives for it.
+type example struct{ name, build, adapter, turn, prints string }
+
+const (
+	npmBuild = "npm ci --ignore-scripts && npm run --if-present generate"
+	goBuild  = "go generate && go mod tidy -diff && go build -o bin/ ./..."
+)
+
 func TestExamples(t *testing.T) {
-	for _, name := range []string{"opencode-client", "hey-api"} {
-		t.Run(name, func(t *testing.T) {
-			dir := copyExample(t, name)
-			if !*runExamples {
-				t.Skip("needs -examples, since it installs from npm and takes a minute")
+	for _, e := range []example{
+		{name: "opencode-client", build: npmBuild, adapter: "node adapter.js"},
+		{name: "hey-api", build: npmBuild, adapter: "node adapter.js", turn: "node turn.js", prints: "delta: ok\n"},
+		{name: "oapi-codegen", build: goBuild, adapter: "bin/adapter", turn: "bin/turn", prints: "delta: ok\n"},
+		{name: "ogen", build: goBuild, turn: "bin/turn"},
+	} {
+		t.Run(e.name, func(t *testing.T) {
+			dir := copyExample(t, e.name)
+			installOcsnap(t)
+			runScript(t, dir, e.build)
+			if e.adapter != "" {
+				checkScore(t, dir, e)
 			}
-			for _, args := range [][]string{{"ci", "--ignore-scripts"}, {"run", "--if-present", "generate"}} {
-				npm := exec.CommandContext(t.Context(), "npm", args...)
-				npm.Dir = dir
-				if out, err := npm.CombinedOutput(); err != nil {
-					t.Fatalf("npm %s: %v\n%s", args, err, out)
-				}
+			if e.turn != "" {
+				checkTurn(t, dir, e)
 			}
-			score, err := Run(t.Context(), Options{Adapter: client.Command{Args: []string{"node", "adapter.js"}, Dir: dir}, Timeout: 15 * time.Second})
-			if err != nil {
-				t.Fatal(err)
-			}
-			for _, e := range score.Scenarios {
-				got, want := string(e.Outcome)+": "+e.Observed, cmp.Or(examples[name][e.ID], examples["both"][e.ID], "pass")
-				if !strings.HasPrefix(got, want) {
-					t.Errorf("%s: %s\nwant %s\n%s", e.ID, got, want, e.Log)
-				}
+			if e.name == "ogen" {
+				checkSkips(t, dir)
 			}
 		})
 	}
 }
 
-// copyExample lays an example out as in the repository, without what was installed there.
+func checkScore(t *testing.T, dir string, e example) {
+	score, err := Run(t.Context(), Options{Adapter: client.Command{Args: strings.Fields(e.adapter), Dir: dir}, Timeout: 15 * time.Second})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, s := range score.Scenarios {
+		family, _, _ := strings.Cut(s.ID, "/")
+		want := cmp.Or(examples[e.name][s.ID], examples[e.name][family], examples["all"][s.ID], "pass")
+		if got := string(s.Outcome) + ": " + s.Observed; !strings.HasPrefix(got, want) {
+			t.Errorf("%s: %s\nwant %s\n%s", s.ID, got, want, s.Log)
+		}
+	}
+}
+
+// copyExample copies an example, without what was installed or generated there.
 func copyExample(t *testing.T, name string) string {
-	root := t.TempDir()
-	files := map[string][]byte{"spec/openapi.json": spec.Document()}
-	paths, _ := filepath.Glob("../../../examples/" + name + "/*.js*")
-	for _, path := range paths {
-		text, err := os.ReadFile(path)
-		if err != nil {
-			t.Fatal(err)
+	source, dir := os.DirFS("../../../examples/"+name), t.TempDir()
+	ignored := strings.Fields(read(t, "../../../examples/.gitignore"))
+	err := fs.WalkDir(source, ".", func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || !entry.IsDir() && slices.Contains(ignored, path):
+			return err
+		case slices.Contains(ignored, path+"/"):
+			return fs.SkipDir
+		case entry.IsDir():
+			return os.MkdirAll(filepath.Join(dir, path), 0o755)
 		}
-		files["examples/"+name+"/"+filepath.Base(path)] = text
+		text, err := fs.ReadFile(source, path)
+		return cmp.Or(err, os.WriteFile(filepath.Join(dir, path), text, 0o644))
+	})
+	if err != nil {
+		t.Fatal(err)
 	}
-	if lock := files["examples/"+name+"/package-lock.json"]; lock == nil || bytes.Contains(lock, []byte(`"resolved"`)) {
-		t.Error("it needs a lockfile, made with --omit-lockfile-registry-resolved")
+	if _, err := fs.Stat(source, "go.sum"); err != nil && strings.Contains(read(t, dir+"/package-lock.json"), `"resolved"`) {
+		t.Error("its lockfile must be made with --omit-lockfile-registry-resolved")
 	}
-	for path, text := range files {
-		path = filepath.Join(root, path)
-		if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, text, 0o644)); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return filepath.Join(root, "examples", name)
+	return dir
 }
