@@ -1,5 +1,4 @@
-// Command adapter drives a client that oapi-codegen generates from the export, with its default options.
-// The protocol is in docs/scenarios.md.
+// Command adapter drives oapi-codegen's client, by the protocol in docs/scenarios.md.
 package main
 
 import (
@@ -79,9 +78,8 @@ func (c call) make() object {
 		return object{"result": field.Interface()}
 	default:
 		text, err := json.Marshal(field.Interface())
-		must(err)
 		var declared object
-		decode(&declared, text)
+		must(cmp.Or(err, json.Unmarshal(text, &declared)))
 		return object{"error": object{"message": string(text), "tag": declared["_tag"], "status": status}}
 	}
 }

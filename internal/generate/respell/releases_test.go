@@ -60,7 +60,7 @@ var eachRule = flag.Bool("each-rule", false, "prove each rule by itself on every
 
 func TestEachRuleChangesNothingOnTheWire(t *testing.T) {
 	if !*eachRule {
-		t.Skip("needs -each-rule, since it takes a minute")
+		t.Skip("needs -each-rule, since it takes 20 s")
 	}
 	for _, name := range releases {
 		root := parse(t, testdocs.Read(t, name))
