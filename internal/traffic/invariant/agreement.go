@@ -55,7 +55,7 @@ func (x *exchange) agreement(status int) (found []traffic.Finding) {
 	for _, s := range subjectsOf(x.answer, "", false) {
 		if key := x.listKey(s); key != "" {
 			if listed[key] {
-				differs(s.pointer+"/id", "different from that of every other item")
+				differs(s.pointer+"/id", "unique in its list")
 			}
 			listed[key] = true
 		}

@@ -50,7 +50,7 @@ var faults = []fault{
 	{"a folder filter is ignored", `session\?parentID=ses_a`, `session?directory=/own/b`, `agreement: .* /data/\*/location/directory: is not the directory of the query`},
 	{"a body's id is not kept", `"two","parentID":"ses_a"`, `"two","parentID":"ses_c"`, `agreement: .* /data/parentID: is not the parentID of the request's body`},
 	{"an error names no id of the request", `404 \{"_tag":"SessionNotFoundError","sessionID":"ses_none"`, `409 {"resource":"ses_a"`, `agreement: .* /resource: is not an id of the request`},
-	{"a list has an item twice", `\[\{"id":"build"\}`, `$0,{"id":"build"}`, `agreement: GET /api/agent: .* /data/\*/id: is not different from that of every other item`},
+	{"a list has an item twice", `\[\{"id":"build"\}`, `$0,{"id":"build"}`, `agreement: GET /api/agent: .* /data/\*/id: is not unique in its list`},
 	{"another location answers", `=/own/a/`, `=/own/b`, `agreement: GET /api/agent: .* is not the location that was asked for`},
 
 	{"an event names no known message", `"messageID":"msg_s"`, `"messageID":"msg_x"`, `reference: .* permission.asked: /data/source/messageID: names a message that was never announced`},

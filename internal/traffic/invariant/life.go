@@ -94,6 +94,10 @@ func (m *Memory) reuse(e *event, t *thing) {
 	t.loose, t.ended, t.past = true, 0, nil
 	switch t.kind {
 	case session:
+		// What was under way when it was deleted may still end.
+		for _, s := range t.log.spans {
+			t.log.blind = t.log.blind || s.open()
+		}
 		clear(t.log.spans)
 		t.log.seq = -1
 		m.beginSession(e, t)

@@ -76,7 +76,7 @@ type sessionLog struct {
 	ours bool
 	// inherited marks a fork or an import, whose first messages no event announces.
 	inherited bool
-	// blind marks one that had an event too long to look into.
+	// blind marks one whose spans cannot be followed, as after an event too long to look into.
 	blind   bool
 	things  []*thing
 	folders []string
