@@ -7,7 +7,9 @@ import (
 	"testing"
 
 	"github.com/ocsnap/ocsnap/internal/conform/proxytest"
+	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
+	"github.com/ocsnap/ocsnap/internal/conform/suitetest"
 	"github.com/ocsnap/ocsnap/internal/testrig/testenv"
 )
 
@@ -41,5 +43,25 @@ func TestAnEventThatBreaksABorrowedSchemaIsCaught(t *testing.T) {
 	requireCaught(t, f, result)
 	if s := result.Summary; !slices.Equal(result.BorrowedFrom, []string{"2.1.4", "2.3.0"}) || s.EventTypesBorrowed == 0 || s.EventTypesValidated > 0 {
 		t.Errorf("borrowed from %v: %+v", result.BorrowedFrom, s)
+	}
+}
+
+func TestABreachKeepsToScopeAndWithholdsValues(t *testing.T) {
+	testenv.Live(t)
+	const private = "somebodysproject"
+	real := realServer(t)
+	faulty := proxytest.Proxy(real, getSession, proxytest.ReplaceInBody(`"projectID":"\w+"`, `"projectID":"`+private+`"`))
+	o := attachedTo(t, real, faulty, options(t, "event/log/marker-alone"))
+	o.Writes, o.Disposable = true, false
+	result := run(t, o)
+	requireCaught(t, fault{mismatch: `^GET /api/session/\{sessionID\}: status 200 body /data/projectID: differs from the event session.created$`}, result)
+	if strings.Contains(string(suitetest.Saved(t, result)), private) {
+		t.Error("the run holds a value of the server's")
+	}
+
+	// Only a read-back meets the fault.
+	o.Declined = []string{"GET /api/session/{sessionID}"}
+	if result := run(t, o); result.Verdict() != runfile.Pass {
+		t.Errorf("with the operation declined:\n%s", suitetest.Text(result))
 	}
 }
