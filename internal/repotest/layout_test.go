@@ -49,6 +49,9 @@ func importsThatPointUp(tree fs.FS, rank map[string]int) (faults []string, err e
 		if err != nil || entry.Name() == "testdata" || strings.HasPrefix(entry.Name(), ".") && name != "." && entry.IsDir() {
 			return cmp.Or(err, fs.SkipDir)
 		}
+		if _, err := fs.Stat(tree, name+"/go.mod"); err == nil {
+			return fs.SkipDir // another module, such as an example
+		}
 		if path.Ext(name) != ".go" || strings.HasSuffix(name, "_test.go") || forTests.MatchString(path.Dir(name)) {
 			return nil
 		}
@@ -96,6 +99,8 @@ func TestAnImportThatPointsUpIsFound(t *testing.T) {
 		"internal/gate/a.go":             importing("internal/project/snapshot"),
 		"internal/project/snapshot/a.go": importing("internal/conform/runfile"),
 		"internal/util/a.go":             importing("contract"),
+		"examples/a/go.mod":              {},
+		"examples/a/a.go":                importing("contract"),
 	}, layers(t))
 	want := []string{"internal/project/snapshot/a.go imports internal/conform/runfile", "internal/util/a.go is in no row of the table"}
 	if !slices.Equal(faults, want) {
