@@ -14,7 +14,7 @@ type Exploration explore.Result
 
 func (e Exploration) outline() outline {
 	known := each(e.Known, func(k explore.Known) item {
-		return item{state: state{"known", "tolerated"}, Title: k.Mismatch, Aside: fmt.Sprintf("in %s; as in %s", counted(k.Sequences, "sequence"), k.Case)}
+		return item{state: state{"known", "tolerated"}, Title: k.Mismatch, Aside: fmt.Sprintf("(%s; tolerated in %s)", counted(k.Sequences, "sequence"), k.Case)}
 	})
 	errors := each(e.Errors, func(reason string) item { return item{state: state{"error", "error"}, Title: reason} })
 	idle := where(e.Operations, func(op explore.Operation) bool { return !op.Succeeded })

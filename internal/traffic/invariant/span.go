@@ -155,6 +155,9 @@ func (m *Memory) follow(e *event) {
 			m.judgeInput(e, before, spans[before.of(e)])
 		}
 		spans[key], m.size = &span{family: f, outer: outer, began: m.now}, m.size+300
+	// This has a line of its own, so that its tolerance excuses no other end without a start.
+	case e.Type == execution+".interrupted" && !s.open() && slices.ContainsFunc(e.session.log.things, isWaiting):
+		disorder("ends an execution that took no input and was never announced")
 	case s == nil && failed && (f.failsAlone || !f.strict):
 		if before := m.families[f.after]; before != nil && spans[before.of(e)] == nil {
 			disorder("has no %s before it", before.start)
@@ -184,6 +187,8 @@ func (m *Memory) follow(e *event) {
 		m.abandon(spans, s)
 	}
 }
+
+func isWaiting(t *thing) bool { return t.kind == inboxItem && t.ended == 0 }
 
 // abandon ends a span, and all within it.
 func (m *Memory) abandon(spans map[spanKey]*span, s *span) {

@@ -191,6 +191,10 @@ func (m *Memory) mayBeSilent(x *exchange, a announcement, answered string) bool 
 	if a.flags&earlier == 0 {
 		return false
 	}
+	// A fork was announced as that, and creating a session under its id returns it.
+	if made := m.find(session, answered); made != nil && made.log.inherited && text(x.body.Get("id")) == answered {
+		return true
+	}
 	for name, id := range x.slots {
 		k, ok := kindByPrefix[prefixOf(id)]
 		if name == "inboxID" {

@@ -4,12 +4,16 @@ package explored
 
 import (
 	_ "embed"
+	"slices"
 
 	"github.com/ocsnap/ocsnap/internal/conform/casefile"
+	"github.com/ocsnap/ocsnap/internal/conform/runner"
 )
 
 //go:embed explored.yaml
 var file string
 
+var written = casefile.Builtin(file)
+
 // Cases returns the family.
-var Cases = casefile.Builtin(file)
+func Cases() []runner.Case { return slices.Concat(written(), raceCases) }
