@@ -57,6 +57,7 @@ var faults = []fault{
 	{"an event names another's message", `("id":"per_1","sessionID":)"ses_a"`, `$1"ses_b"`, `reference: .* permission.asked: /data/source/messageID: names a message of another session`},
 	{"an answer names no known message", `\{"id":"msg_end"`, `{"id":"msg_x"`, `reference: GET .*/message: .* /data/\*/id: names a message that was never announced`},
 	{"an event names no known call", `"messageID":"msg_s","id":"call_1"`, `"messageID":"msg_s","id":"call_2"`, `reference: .* /data/source/id: names a call that its message does not have`},
+	{"a fork is of itself", line("gadget.created"), `! session.forked {"sessionID":"ses_f","parentID":"ses_f"} @/own/a` + "\n$0", `reference: .* session.forked: /data/parentID: names the session itself`},
 	{"a wrong aggregate", `(! session.execution.started .*)`, `$1 +ses_b`, `reference: .* /durable/aggregateID: is not what the event is about`},
 	{"a wrong location", `("agent":"build"\}) @/own/a`, `$1 @/own/b`, `reference: .* session.step.started: /location/directory: is not that of its session`},
 	{"a terminal's wrong location", `(7\}) @/own/a`, `$1 @/own/b`, `reference: .* pty.exited: /location/directory: is not that of its terminal`},

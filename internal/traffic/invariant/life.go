@@ -83,10 +83,13 @@ func (m *Memory) beginSession(e *event, s *thing) {
 	e.session, s.log.ours = s, m.ours(parent, cmp.Or(folder, e.Directory)) || m.given[gift{made, s.id}]
 	s.log.inherited = s.loose || e.verb == "forked"
 	s.log.maySkip, s.log.untitled = s.log.inherited, text(e.data.Get("title")) == ""
-	if e.verb == "forked" && parent != nil {
+	if e.verb == "forked" && parent != nil && parent != s {
 		s.log.untitled, folder = parent.log.untitled, parent.log.folders[len(parent.log.folders)-1]
 	}
 	s.log.folders = []string{folder}
+	if parent == s {
+		m.fault(e, e.place.under(e.dataPointer+"/parentID").breach(traffic.RuleReference, s.id, "names the session itself"))
+	}
 }
 
 // reuse starts the life of an id that a client has chosen again. A read may then be of either.
