@@ -115,6 +115,7 @@ func projectAggregate(t *runner.T) {
 	type resolution struct {
 		ProjectID string `json:"projectID"`
 		Directory string `json:"directory"`
+		Previous  string `json:"previous"`
 	}
 	scene.New(t)
 	t.Git(t.Dir(), "init")
@@ -123,7 +124,7 @@ func projectAggregate(t *runner.T) {
 	project := scene.New(t).Info().ProjectID
 
 	e := t.Events().Await("worktree.resolved", runner.Containing(project))
-	t.Equal("the resolution", runner.EventData[resolution](t, e), resolution{ProjectID: project, Directory: t.Dir()})
+	t.Equal("the resolution", runner.EventData[resolution](t, e), resolution{ProjectID: project, Directory: t.Dir(), Previous: "global"})
 	if t.True(e.Durable != nil, "worktree.resolved is not durable") {
 		t.Equal("aggregate", e.Durable.AggregateID, project)
 	}

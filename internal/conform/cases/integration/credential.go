@@ -104,7 +104,7 @@ func credentialKinds(t *runner.T) {
 		{stored{"cred_external", "solitary", "external", []byte(`{"type": "external", "methodID": "keychain"}`)}, new(true)},
 	}
 	for _, c := range sent {
-		t.Call(http.StatusOK, op, runner.JSON(c))
+		scene.SameJSON(t, "value in the answer for "+c.Label, runner.Data[stored](t, op, runner.JSON(c)).Value, string(c.Value))
 	}
 	t.Equal("credentials", labels(t, "assorted"), "key* oauth")
 	t.Equal("credentials of another Integration", labels(t, "solitary"), "external*")

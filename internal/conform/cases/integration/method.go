@@ -53,6 +53,9 @@ func methodKinds(t *runner.T) {
 	}
 	slices.Sort(kinds)
 	t.Equal("kinds of method", slices.Compact(kinds), []string{"command", "env", "external", "key", "oauth"})
+	external := slices.DeleteFunc(slices.Clone(found.Methods), func(m method) bool { return m.Type != "external" })
+	t.Equal("external methods", scene.Sorted(scene.Each(external, func(m method) string { return m.ID })...), []string{"agent", "keychain"})
+	t.Equal("methods when it is read alone", get(t, "vault").Methods, found.Methods)
 }
 
 func environment(t *runner.T) {

@@ -5,10 +5,12 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
 	"github.com/ocsnap/ocsnap/internal/conform/scene"
+	"github.com/ocsnap/ocsnap/internal/sandbox/mockmodel"
 )
 
 var forkCases = []runner.Case{
 	{ID: "session/fork/copies-history", Claim: "A fork copies the history, all of it or up to a message, and then lives on its own.", Run: forkCopies},
+	{ID: "session/fork/settings", Claim: "A fork has the agent, model, Project and Location of its origin.", Run: forkSettings},
 	{ID: "session/fork/empty", Claim: "A session with no history cannot be forked.", Run: forkEmpty},
 }
 
@@ -32,6 +34,19 @@ func forkCopies(t *runner.T) {
 	t.Equal("history of a fork before the second prompt, once its origin is removed",
 		scene.Outline(early.Messages()), []string{"user one", "assistant ok", "idle"})
 	t.Shows(scene.ForkSession, "before")
+}
+
+func forkSettings(t *runner.T) {
+	type settings struct {
+		Agent, ProjectID string
+		Model            scene.ModelRef
+		Location         scene.Place
+	}
+	s := scene.Create(t, scene.Options{Agent: "build"})
+	s.SwitchAgent("plan")
+	s.SwitchModel(scene.Mock(mockmodel.AliasID))
+	origin := runner.Data[settings](t, scene.GetSession, s.Path())
+	t.Equal("settings of the fork", runner.Data[settings](t, scene.ForkSession, s.Path(), runner.JSON(struct{}{})), origin)
 }
 
 func forkEmpty(t *runner.T) {

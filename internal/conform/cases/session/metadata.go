@@ -86,6 +86,8 @@ func subagentInherits(t *runner.T) {
 		t.Fatalf("the parent has %d children, want the subagent's alone", len(children))
 	}
 	t.Equal("agent of the child", children[0].Agent, "general")
+	progress := scene.Await[struct{ Metadata struct{ SessionID string } }](parent, "session.tool.progress")
+	t.Equal("session that the tool's progress names", progress.Metadata.SessionID, children[0].ID)
 	scene.SameJSON(t, "metadata of the child", children[0].Metadata, parentMetadata)
 }
 

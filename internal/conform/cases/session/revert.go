@@ -59,9 +59,10 @@ func revert(t *runner.T) {
 	undone := s.Turn("undo", scene.Write("new.txt", "written\n"))
 	written := func() bool { return t.Exists("new.txt") }
 	stage := func() {
-		staged := runner.Data[boundary](t, stageRevert, s.Path(), runner.JSON(boundary{undone}))
+		type staging struct{ MessageID, Snapshot string }
+		staged := runner.Data[staging](t, stageRevert, s.Path(), runner.JSON(boundary{undone}))
 		t.Equal("staged boundary", staged.MessageID, undone)
-		s.Await("session.revert.staged")
+		t.Equal("revert in the event", scene.Await[struct{ Revert staging }](s, "session.revert.staged").Revert, staged)
 		t.Equal("boundary on the session", s.Info().Revert.MessageID, undone)
 		t.True(!written(), "staging left the turn's file in place")
 	}
@@ -84,7 +85,7 @@ func revert(t *runner.T) {
 
 	stage()
 	s.Do(commitRevert)
-	s.Await("session.revert.committed")
+	t.Equal("boundary in the event", scene.Await[struct{ To string }](s, "session.revert.committed").To, undone)
 	t.Equal("history after committing", scene.Outline(s.Messages()), []string{"user keep", "assistant ok", "idle"})
 	t.True(!written(), "committing brought the turn's file back")
 	t.Shows(stageRevert, "messageID", "files")

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
 	"github.com/ocsnap/ocsnap/internal/conform/scene"
+	"github.com/ocsnap/ocsnap/internal/sandbox/mockmodel"
 )
 
 const getStats = "GET /api/experimental/session/stats"
@@ -15,6 +16,7 @@ const getStats = "GET /api/experimental/session/stats"
 type totals struct{ Calls, Succeeded, Failed int }
 
 type statistics struct {
+	Models                   []struct{ Model scene.ModelRef }
 	Sessions, Prompts, Steps int
 	Tokens                   scene.Tokens
 	Tools                    struct {
@@ -39,6 +41,10 @@ func stats(t *runner.T) {
 	t.Equal("prompts", got.Prompts, 1)
 	t.Equal("steps", got.Steps, 3)
 	t.Equal("tokens", got.Tokens, info.Tokens)
+	if t.Equal("models", len(got.Models), 1) {
+		used := got.Models[0].Model
+		t.Equal("model", used.ProviderID+"/"+used.ID, mockmodel.ProviderID+"/"+mockmodel.ModelID)
+	}
 	t.Equal("tool calls", got.Tools.Totals, totals{Calls: 2, Succeeded: 1, Failed: 1})
 	t.Equal("tools in the summary", len(got.Tools.Usage), 0)
 	t.Equal("tools in detail", of(runner.Query("tools", "detail")).Tools.Usage, []struct{ Name string }{{"read"}})

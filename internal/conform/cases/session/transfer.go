@@ -49,9 +49,11 @@ func roundTrip(t *runner.T) {
 	t.Equal("exported messages", len(exported.Messages), len(history))
 	scene.Refuses(t, http.StatusConflict, "ConflictError", importSession, runner.JSON(exported))
 
+	project := s.Info().ProjectID
 	s.Remove()
 	imported := runner.Data[scene.Info](t, importSession, runner.JSON(exported))
 	t.Equal("id", imported.ID, s.ID)
+	t.Equal("Project", imported.ProjectID, project)
 	scene.SameJSON(t, "metadata", imported.Metadata, parentMetadata)
 	t.Equal("history", s.Messages(), history)
 	s.Remove()

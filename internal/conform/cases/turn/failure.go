@@ -14,7 +14,8 @@ var failureCases = []runner.Case{
 }
 
 type retry struct {
-	Attempt int `json:"attempt"`
+	Attempt int    `json:"attempt"`
+	Message string `json:"assistantMessageID"`
 }
 
 func retryScheduled(t *runner.T) {
@@ -26,9 +27,11 @@ func retryScheduled(t *runner.T) {
 		s := scene.New(t)
 		s.Script(failure, mockmodel.Reply{Hold: hold})
 		s.Send(scene.Prompt{Text: "hi"})
-		t.Equal("attempt", scene.Await[retry](s, "session.retry.scheduled").Attempt, 2)
+		scheduled := scene.Await[retry](s, "session.retry.scheduled")
+		t.Equal("attempt", scheduled.Attempt, 2)
 		t.True(s.Interrupt(), "a turn that waits to retry does not count as running")
 		s.Settle(scene.Interrupted)
+		t.Equal("message that is retried", scheduled.Message, s.Last("assistant").ID)
 	}
 }
 

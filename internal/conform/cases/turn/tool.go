@@ -95,7 +95,14 @@ func badCalls(t *runner.T) {
 func shell(t *runner.T) {
 	s := scene.New(t)
 	s.Turn("run it", scene.Shell("echo $((6 * 7))"))
-	s.Await("session.tool.progress")
+	id := scene.Await[struct{ Metadata struct{ ShellID string } }](s, "session.tool.progress").Metadata.ShellID
+	type command struct {
+		Command  string
+		Metadata struct{ SessionID string }
+	}
+	ran := runner.EventData[struct{ Info command }](t, t.Events().Await("shell.created", runner.Containing(id))).Info
+	t.Equal("command that the progress names", ran.Command, "echo $((6 * 7))")
+	t.Equal("its session", ran.Metadata.SessionID, s.ID)
 	t.Equal("status of the call", s.LastTool().State.Status, "completed")
 	t.Contains("result given to the model", s.LastRequest().Last("tool"), "42")
 }
