@@ -40,8 +40,9 @@ type recordedCase struct {
 	// Shows has the operations of which the case claims to show an input. It only orders the search.
 	Shows []string
 
-	// targets and idKinds are the places and kinds of the ids in its messages.
-	targets, idKinds map[string]bool
+	// targets are the places of the ids in its messages, and ids those that it was answered with, by kind.
+	targets map[string]bool
+	ids     map[string][]string
 }
 
 // Record runs the suite behind an honest tap. With a path it starts from the recording

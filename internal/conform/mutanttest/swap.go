@@ -80,12 +80,14 @@ func (f idFinder) each(m message, root *jsontree.Value, visit func(target, kind 
 func swapMutants(spec *api.Model, r *Recording) (all []Mutant) {
 	f, kinds := newIDFinder(spec), map[string]string{}
 	for _, c := range r.Cases {
-		c.targets, c.idKinds = map[string]bool{}, map[string]bool{}
+		c.targets, c.ids = map[string]bool{}, map[string][]string{}
 		for _, m := range c.Messages {
 			if root, err := jsontree.Parse([]byte(m.Body)); err == nil {
-				f.each(m, root, func(target, kind string, _ *jsontree.Value) {
+				f.each(m, root, func(target, kind string, id *jsontree.Value) {
 					kinds[target], c.targets[target] = max(kinds[target], kind), true
-					c.idKinds[kind] = c.idKinds[kind] || !m.failed()
+					if m.Side == answer && !m.failed() && !slices.Contains(c.ids[kind], id.Text) {
+						c.ids[kind] = append(c.ids[kind], id.Text)
+					}
 				})
 			}
 		}

@@ -63,11 +63,13 @@ func (r *Recording) batches(m Mutant) (all [][]string) {
 	return append(all, r.ids(m, touched))
 }
 
-// ids puts first, for a swap, the cheapest other case that gives the same server an id to swap in.
+// ids puts first, for a swap, a cheap case that gives the same server an id to swap in. Of two ids, one is sure to differ.
 func (r *Recording) ids(m Mutant, cases []*recordedCase) (ids []string) {
+	gives := func(c *recordedCase) int { return min(len(c.ids[m.idKind]), 2) }
 	var donor *recordedCase
 	for _, c := range r.Cases {
-		if c.idKinds[m.idKind] && c.Server == cases[0].Server && r.Red[c.ID] == "" && !slices.Contains(cases, c) && (donor == nil || c.Cost < donor.Cost) {
+		fits := gives(c) > 0 && c.Server == cases[0].Server && r.Red[c.ID] == "" && !slices.Contains(cases, c)
+		if fits && (donor == nil || cmp.Or(gives(donor)-gives(c), cmp.Compare(c.Cost, donor.Cost)) < 0) {
 			donor = c
 		}
 	}
