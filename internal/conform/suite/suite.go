@@ -52,7 +52,7 @@ const DefaultSeed = 1
 
 // Cases returns every case for a document.
 func Cases(spec *api.Model, seed uint64) []runner.Case {
-	return withConcerns(slices.Concat(
+	return withConcerns(withPlainFolder(slices.Concat(
 		derived.Cases(spec, seed),
 		document.Cases(corrected),
 		identity.Cases(),
@@ -91,5 +91,5 @@ func Cases(spec *api.Model, seed uint64) []runner.Case {
 		plugin.Cases(),
 		runtimes.Cases(),
 		v1.Cases(),
-	))
+	)))
 }
