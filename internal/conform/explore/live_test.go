@@ -49,14 +49,14 @@ func afterArchiving(apply proxytest.Sabotage) proxytest.Sabotage {
 
 var sessionID = regexp.MustCompile(`"sessionID":"\w+"`)
 
-// agentIsLost leaves the agent out of the event of that choice.
-var agentIsLost = proxytest.EditFrames(func() proxytest.FrameEdit {
+// strayMember adds an undeclared member to the event of that choice.
+var strayMember = proxytest.EditFrames(func() proxytest.FrameEdit {
 	archived := map[string]bool{}
 	return func(w io.Writer, frame string) error {
 		session := sessionID.FindString(frame)
 		archived[session] = archived[session] || proxytest.IsEvent(frame, "session.archived")
 		if archived[session] && proxytest.IsEvent(frame, "session.agent.selected") {
-			frame = strings.Replace(frame, `"agent":"`, `"lost":"`, 1)
+			frame = strings.Replace(frame, `"agent":"`, `"stray":1,"agent":"`, 1)
 		}
 		return proxytest.Write(w, frame)
 	}
@@ -66,7 +66,7 @@ func bothFaults() proxytest.Sabotage {
 	fails := afterArchiving(proxytest.ChangeStatus(http.StatusNoContent, http.StatusInternalServerError))
 	return func(w http.ResponseWriter, r *http.Request, real *proxytest.Upstream) {
 		if r.URL.Path == "/api/event" {
-			agentIsLost(w, r, real)
+			strayMember(w, r, real)
 		} else {
 			fails(w, r, real)
 		}

@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 
 	"github.com/ocsnap/ocsnap/internal/conform/casefile"
+	"github.com/ocsnap/ocsnap/internal/conform/runfile"
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
 )
 
@@ -43,7 +45,7 @@ func (s *servers) play(q sequence) (runner.Played, error) {
 	}
 	if !s.spent && s.plays > 0 {
 		swept := s.Play(sweep)
-		s.spent = swept.Lost != "" || swept.Error != "" || len(swept.Mismatches) > 0
+		s.spent = swept.Lost != "" || swept.Error != "" || slices.ContainsFunc(swept.Mismatches, func(m runfile.Mismatch) bool { return m.Ends })
 	}
 	if s.spent {
 		if err := s.Renew(); err != nil {
@@ -58,7 +60,7 @@ func (s *servers) play(q sequence) (runner.Played, error) {
 }
 
 // sweep removes the sessions and grants that a sequence has left, so that the next
-// one finds the server much as a fresh one is. If it meets trouble, the server is replaced.
+// one finds the server much as a fresh one is. If it cannot finish, the server is replaced.
 var sweep = runner.Case{ID: "explore/sweep", Run: func(t *runner.T) {
 	for _, collection := range []string{"/api/session", "/api/permission/saved"} {
 		var listed struct {
