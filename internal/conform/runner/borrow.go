@@ -13,7 +13,17 @@ func (r *run) borrowSchemas() (err error) {
 	if slices.ContainsFunc(r.spec.Operations(), undescribed) {
 		r.checker.Lenders, err = borrow.For(r.version)
 	}
-	return err
+	if err != nil || r.options.Correct == nil {
+		return err
+	}
+	for i, l := range r.checker.Lenders {
+		doc, err := r.options.Correct(l.Model.Document, r.version)
+		if err != nil {
+			return err
+		}
+		r.checker.Lenders[i].Model = api.Of(doc)
+	}
+	return nil
 }
 
 func (r *run) borrowedFrom() (releases []string) {

@@ -50,7 +50,9 @@ type Options struct {
 	// Cases returns the cases for a document.
 	Cases func(spec *api.Model, seed uint64) []Case
 	// Vet may refuse the cases once the document is known.
-	Vet        func(spec *api.Model) error
+	Vet func(spec *api.Model) error
+	// Correct, if set, gives borrowed schemas the corrections of an export that is run against.
+	Correct    func(doc *contract.Document, version string) (*contract.Document, error)
 	Tolerances tolerance.Set
 	Untested   []Untested
 	// Run and Skip are patterns; see Select.

@@ -212,7 +212,7 @@ func (s Sources) selected(model *api.Model) (operations []*api.Operation, _ erro
 	return operations, nil
 }
 
-// corrected gives a served document the built-in corrections, so that an export can be compared with it.
+// corrected gives the built-in corrections to a document that a run uses beside an export: the served one, or borrowed schemas.
 func corrected(served *contract.Document, version string) (*contract.Document, error) {
 	in := export.Input{Name: served.Name(), Model: api.Of(served)}
 	known, err := builtin()

@@ -212,6 +212,11 @@ func TestWhatAnExportSays(t *testing.T) {
 	if refused, err := doc.Validate(location+"/parameters/0/schema", []byte(`{"directory":null}`)); err != nil || len(refused) == 0 {
 		t.Errorf("a null directory is allowed: %v", err)
 	}
+	for name, allowed := range map[string]bool{"form.created.Form.Fields": true, "Form.Fields": false} {
+		if refused, err := doc.Validate("/components/schemas/"+name, []byte(`[{"key":"n","type":"number","minimum":null}]`)); err != nil || allowed != (len(refused) == 0) {
+			t.Errorf("a null minimum in %s: %v %v", name, refused, err)
+		}
+	}
 }
 
 func TestAnswersAreJudgedByAnExport(t *testing.T) {
@@ -274,15 +279,24 @@ func rejudge(model *api.Model, run *runfile.Run) (found []traffic.Finding) {
 		}
 		trace, _ := checker.Trace(traffic.Sent{Method: op.Method, URI: op.Fill(slices.Repeat([]string{"~"}, len(op.Slots())))})
 		found = append(found, trace.Answered(answer)...)
+		for _, frame := range x.Frames {
+			if frame.Kind == recorded.EventFrame && frame.Event == "" && !frame.Data.Truncated {
+				found = append(found, rejudgeEvent(trace, frame.Data.Content())...)
+			}
+		}
 	}
 	for _, event := range run.Events {
 		if event.Sample != "" && event.Type != "log.synced" {
 			trace, _ := checker.Trace(traffic.Sent{Method: http.MethodGet, URI: "/api/event"})
-			_, more, _ := trace.Events(strings.NewReader("data: " + event.Sample + "\n\n")).Next()
-			found = append(found, more...)
+			found = append(found, rejudgeEvent(trace, event.Sample)...)
 		}
 	}
 	return slices.DeleteFunc(found, func(f traffic.Finding) bool { return !aboutTheDocument(f.Rule) })
+}
+
+func rejudgeEvent(trace *traffic.Trace, data string) []traffic.Finding {
+	_, found, _ := trace.Events(strings.NewReader("data: " + data + "\n\n")).Next()
+	return found
 }
 
 // requireExportAgrees stands in for a second whole run, which -export-live makes.

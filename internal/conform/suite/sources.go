@@ -12,6 +12,7 @@ import (
 	"github.com/ocsnap/ocsnap/internal/conform/reproduce"
 	"github.com/ocsnap/ocsnap/internal/conform/runner"
 	"github.com/ocsnap/ocsnap/internal/project"
+	"github.com/ocsnap/ocsnap/internal/project/export"
 	"github.com/ocsnap/ocsnap/internal/project/snapshot"
 	"github.com/ocsnap/ocsnap/internal/project/tolerance"
 	"github.com/ocsnap/ocsnap/internal/userfile/limit"
@@ -60,6 +61,9 @@ func Complete(o runner.Options, from Sources) (_ runner.Options, err error) {
 	o.Source, o.Untested = conform.Source, untested()
 	if o.Document, err = from.document(); err != nil {
 		return o, err
+	}
+	if o.Document != nil && export.Is(o.Document.Document) {
+		o.Correct = corrected
 	}
 	if o.Tolerances, err = from.tolerances(); err != nil {
 		return o, err

@@ -16,7 +16,8 @@ var (
 	undeclared     = regexp.MustCompile(`\bstatus (\d{3}) (?:is not declared|\(not declared(?:, ([^),]*))?)`)
 	otherMediaType = regexp.MustCompile(`\bstatus (\d{3}) has media type (\S+/\S+), the document declares`)
 	emptyBody      = regexp.MustCompile(`\bstatus (\d{3}) has an empty body`)
-	gotNull        = regexp.MustCompile(`\bstatus (\d{3}) body (?:(/\S*): )?got null, want `)
+	gotNull        = regexp.MustCompile(`\bstatus (\d{3}) body (?:(/\S*): )?got null, want ([a-z]*)`)
+	eventNull      = regexp.MustCompile(`^event (\S+): (/\S*): got null, want ([a-z]*)`)
 	serverError    = regexp.MustCompile(`\bstatus 5\d\d\b`)
 )
 
@@ -34,6 +35,11 @@ func (a *applier) follow(t tolerance.Tolerance) {
 		for _, op := range a.present(operations) {
 			edit.Rule = a.declare(op, t)
 		}
+		a.record(edit)
+	}
+	if m := eventNull.FindStringSubmatch(t.Mismatch); m != nil {
+		a.allowNullInEvent(m[1], m[2], m[3])
+		edit.Rule = "null"
 		a.record(edit)
 	}
 	if len(operations) > mostAdvised {
@@ -112,7 +118,7 @@ func (a *applier) declare(op *api.Operation, t tolerance.Tolerance) (rule string
 	if m := gotNull.FindStringSubmatch(t.Mismatch); m != nil {
 		a.member("components")
 		tokens, _ := jsontree.Tokens(m[2])
-		a.allowNull(a.declared(op, m[1]).At("/content/application~1json/schema"), tokens, map[*jsontree.Value]bool{})
+		nullAllower{editor: a.editor, want: m[3]}.allow(a.declared(op, m[1]).At("/content/application~1json/schema"), tokens, map[*jsontree.Value]bool{})
 		return "null"
 	}
 	return ""
