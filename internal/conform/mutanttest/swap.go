@@ -85,7 +85,9 @@ func swapMutants(spec *api.Model, r *Recording) (all []Mutant) {
 			if root, err := jsontree.Parse([]byte(m.Body)); err == nil {
 				f.each(m, root, func(target, kind string, id *jsontree.Value) {
 					kinds[target], c.targets[target] = max(kinds[target], kind), true
-					if m.Side == answer && !m.failed() && !slices.Contains(c.ids[kind], id.Text) {
+					// What a read lists may be the work of other cases.
+					borrowed := madeID.MatchString(id.Text) && strings.HasPrefix(m.Source, "GET ")
+					if m.Side == answer && !m.failed() && !borrowed && !slices.Contains(c.ids[kind], id.Text) {
 						c.ids[kind] = append(c.ids[kind], id.Text)
 					}
 				})
