@@ -180,7 +180,10 @@ func (m *Memory) succeeded(x *exchange) {
 		return
 	}
 	m.references(x.place, x.answer, scope{session: x.slots["sessionID"], folder: cmp.Or(x.folder, x.answeredFolder()), weight: x.weight})
-	m.read(x)
+	// The history of 1.x is a log: it says how things were, not how they are.
+	if !strings.HasPrefix(x.op.Path, "/sync/") {
+		m.read(x)
+	}
 }
 
 func (x *exchange) answeredFolder() string { return text(x.answer.At("/location/directory")) }
