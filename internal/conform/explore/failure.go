@@ -80,9 +80,20 @@ func (q *inquiry) pursue() (sequence, error) {
 	if q.Recurred == 0 {
 		return q.found, q.err
 	}
-	confirmed, steady, deadline := *q.Failure, q.Replays == 1, time.Now().Add(q.Shrink)
+	confirmed, deadline := *q.Failure, time.Now().Add(q.Shrink)
 	k := shrinker{catalog: q.catalog, spent: func() bool { return q.err != nil || time.Now().After(deadline) || q.past(q.Shrink) }}
-	quick := func(s sequence) bool { return q.fails(s) || !steady && (q.fails(s) || q.fails(s)) }
+	tries := 3
+	if q.Replays == 1 {
+		tries = 1
+	}
+	quick := func(s sequence) bool {
+		for range tries {
+			if q.fails(s) {
+				return true
+			}
+		}
+		return false
+	}
 	// What earlier plays have left on a server can make too small a sequence fail there.
 	careful := func(s sequence) bool { q.stage.renew(); return quick(s) }
 	for _, k.fails = range []func(sequence) bool{quick, careful} {
