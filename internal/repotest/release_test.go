@@ -14,21 +14,7 @@ import (
 // One case of each transport; the whole suite has a test of its own.
 const fewCases = "identity,session/create,pty/round-trip"
 
-func worksInAnEmptyFolder(t *testing.T, program string) {
-	t.Helper()
-	dir := t.TempDir()
-	succeed(t, dir, nil, program, "conform", "--run", fewCases)
-	succeed(t, dir, nil, program, "init", "--npm", "2.1.2")
-	if out := succeed(t, dir, nil, program, "gate", "--run", fewCases); !strings.Contains(out, "v2.1.2 from npm: holds") {
-		t.Errorf("the gate said:\n%s", out)
-	}
-}
-
-func TestGoInstall(t *testing.T) {
-	testenv.Live(t)
-	worksInAnEmptyFolder(t, filepath.Join(install(t), "ocsnap"))
-}
-
+// The test of the docs tries the program that go install gives.
 func TestReleaseArchive(t *testing.T) {
 	testenv.Live(t)
 	goreleaser, tar, dir := testenv.Program(t, "goreleaser"), testenv.Program(t, "tar"), t.TempDir()
@@ -47,5 +33,10 @@ func TestReleaseArchive(t *testing.T) {
 	if out := succeed(t, dir, nil, program, "--version"); !strings.Contains(out, "SNAPSHOT") {
 		t.Errorf("the archive's version is %q", out)
 	}
-	worksInAnEmptyFolder(t, program)
+	empty := t.TempDir()
+	succeed(t, empty, nil, program, "conform", "--run", fewCases)
+	succeed(t, empty, nil, program, "init", "--npm", "2.1.2")
+	if out := succeed(t, empty, nil, program, "gate", "--run", fewCases); !strings.Contains(out, "v2.1.2 from npm: holds") {
+		t.Errorf("the gate said:\n%s", out)
+	}
 }

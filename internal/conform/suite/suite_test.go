@@ -25,6 +25,8 @@ func TestWholeSuite(t *testing.T) {
 		{version: "2.2.5", served: true, operations: 169, skip: []string{
 			"standalone", "service", "session/survives-restart", "event/stream/overflow",
 			"persistent-pty/handoff/single-use", "persistent-pty/handoff/wrong-ticket", "persistent-pty/handoff/none",
+			// derived/unauthorized sends what these do.
+			"derived/no-credential", "derived/wrong-credential",
 		}},
 	} {
 		t.Run(test.version, func(t *testing.T) {

@@ -10,8 +10,9 @@ import (
 
 func TestWholeSuiteOnTheFirstRuntime(t *testing.T) {
 	testenv.Live(t)
-	// These kinds are slow on 1.x, and run on both 2.x servers.
-	result := suitetest.RunDefault(t, "1.18.29", true, "derived/json-not-html", "derived/wrong-credential", "derived/wrong-type")
+	// These kinds are slow on 1.x, and run on 2.x. Those about things that exist keep the stable routes.
+	result := suitetest.RunDefault(t, "1.18.29", true, "derived/json-not-html", "derived/wrong-credential", "derived/wrong-type",
+		"derived/unknown-location", "derived/unauthorized/v2.*", "derived/unauthorized/experimental.*", "derived/damaged-id/v2.*")
 	if s := result.Summary; s.Operations != 188 || s.OperationsSucceeded < 150 {
 		t.Errorf("%d of %d operations succeeded, want at least 150 of 188", s.OperationsSucceeded, s.Operations)
 	}
