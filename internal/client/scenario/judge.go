@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/ocsnap/ocsnap/contract"
+	"github.com/ocsnap/ocsnap/internal/terminal/plain"
 )
 
 // An ending is how a call came out for the client's caller.
@@ -31,7 +32,7 @@ func (l *library) judge(s *scenario, o observation) Entry {
 	var e Entry
 	switch {
 	case o.last.Unsupported != nil:
-		return s.entry(Unsupported, cmp.Or(clip(*o.last.Unsupported, 200), "no reason given"))
+		return s.entry(Unsupported, cmp.Or(plain.Clip(*o.last.Unsupported, 200), "no reason given"))
 	case o.fault != "":
 		e = s.entry(Fail, o.fault)
 	case o.broken != nil:
@@ -72,7 +73,7 @@ func (l *library) wrongIn(s *scenario, o observation) string {
 	case o.ending == retries || len(s.Expect.Ends) > 0 && !slices.Contains(s.Expect.Ends, o.ending):
 		return o.end()
 	case o.ending == fails && s.Expect.Tag != "" && failure.Tag != s.Expect.Tag:
-		return fmt.Sprintf("reports an error with the tag %q, not %q", clip(failure.Tag, 80), s.Expect.Tag)
+		return fmt.Sprintf("reports an error with the tag %q, not %q", plain.Clip(failure.Tag, 80), s.Expect.Tag)
 	case o.ending == fails && failure.Status != 0 && o.status != 0 && failure.Status != o.status:
 		return fmt.Sprintf("reports the status %d, not %d", failure.Status, o.status)
 	case o.ending == returns && o.status >= 400:
@@ -86,7 +87,7 @@ func (l *library) wrongIn(s *scenario, o observation) string {
 func (s *scenario) wrongInResult(text []byte) string {
 	result, err := contract.ParseValue(text)
 	if err != nil {
-		return "returns a value that cannot be read: " + clip(err.Error(), 200)
+		return "returns a value that cannot be read: " + plain.Clip(err.Error(), 200)
 	}
 	for _, pointer := range slices.Sorted(maps.Keys(s.Expect.Value)) {
 		value, _ := contract.ParseValue(s.Expect.Value[pointer])
@@ -96,7 +97,7 @@ func (s *scenario) wrongInResult(text []byte) string {
 			found = result.At("/" + inner)
 		}
 		if got, want := canonical(found), canonical(value); !bytes.Equal(got, want) {
-			return fmt.Sprintf("returns %s at %s, not %s", clip(string(got), 120), cmp.Or(pointer, "the top"), want)
+			return fmt.Sprintf("returns %s at %s, not %s", plain.Clip(string(got), 120), cmp.Or(pointer, "the top"), want)
 		}
 	}
 	return ""
@@ -131,9 +132,9 @@ func (l *library) describe(s *scenario, o observation) string {
 func (o observation) end() string {
 	switch o.ending {
 	case returns:
-		return "returns " + clip(string(o.last.Result), 80) + " as a success"
+		return "returns " + plain.Clip(string(o.last.Result), 80) + " as a success"
 	case fails:
-		return "reports an error: " + clip(cmp.Or(o.last.Error.Tag, o.last.Error.Message, "with no message"), 200)
+		return "reports an error: " + plain.Clip(cmp.Or(o.last.Error.Tag, o.last.Error.Message, "with no message"), 200)
 	case ends:
 		return "ends silently"
 	case reconnects:

@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+
+	"github.com/ocsnap/ocsnap/internal/terminal/plain"
 )
 
 // What an adapter may print in one scenario. The most that one needs is 2 MiB, and 4,098 lines.
@@ -90,7 +92,7 @@ func parseReply(line []byte) (r reply) {
 		err = errors.New("a line has one of event, result, error, end and unsupported")
 	}
 	if err != nil {
-		return reply{broken: fmt.Errorf("printed %q: %s", clip(string(line), 120), clip(err.Error(), 200))}
+		return reply{broken: fmt.Errorf("printed %q: %s", plain.Clip(string(line), 120), plain.Clip(err.Error(), 200))}
 	}
 	return r
 }

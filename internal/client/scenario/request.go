@@ -12,6 +12,7 @@ import (
 
 	"github.com/ocsnap/ocsnap/contract"
 	"github.com/ocsnap/ocsnap/internal/document/api"
+	"github.com/ocsnap/ocsnap/internal/terminal/plain"
 	"github.com/ocsnap/ocsnap/internal/userfile/limit"
 )
 
@@ -24,14 +25,14 @@ func readBody(r *http.Request) []byte {
 // faultIn says how a request differs from the call. Any right way of escaping will do.
 func (s *server) faultIn(r *http.Request, body []byte, a answer) string {
 	if path := s.BasePath + s.path(); r.Method != s.op.Method || r.URL.Path != path {
-		return fmt.Sprintf("asks for %s, not %s %s", clip(r.Method+" "+r.URL.Path, 200), s.op.Method, path)
+		return fmt.Sprintf("asks for %s, not %s %s", plain.Clip(r.Method+" "+r.URL.Path, 200), s.op.Method, path)
 	}
 	wanted := s.Input.Query.values()
 	if a.Query != nil {
 		wanted = a.Query.values()
 	}
 	if sent, err := url.ParseQuery(r.URL.RawQuery); err != nil || !maps.EqualFunc(sent, wanted, slices.Equal) {
-		return fmt.Sprintf("sends the query %q, not %q", clip(r.URL.RawQuery, 200), wanted.Encode())
+		return fmt.Sprintf("sends the query %q, not %q", plain.Clip(r.URL.RawQuery, 200), wanted.Encode())
 	}
 	if user, password, _ := r.BasicAuth(); !wanted.Has("ticket") && (user != "opencode" || password != s.password) {
 		return "does not log in with Basic, as opencode with the password"
@@ -45,14 +46,14 @@ func (s *server) faultIn(r *http.Request, body []byte, a answer) string {
 		return ""
 	}
 	if sent := r.Header.Get("Content-Type"); !api.IsJSON(sent) {
-		return fmt.Sprintf("sends JSON as %q", clip(sent, 80))
+		return fmt.Sprintf("sends JSON as %q", plain.Clip(sent, 80))
 	}
 	sent, _ := contract.ParseValue(body)
 	given, _ := contract.ParseValue(s.Input.Body)
 	// A typed client may add null, or a default, for what the call leaves out.
 	for key, value := range given.Members() {
 		if !bytes.Equal(canonical(sent.Get(key)), canonical(value)) {
-			return fmt.Sprintf("sends the body %s, not %s", clip(string(body), 200), canonical(given))
+			return fmt.Sprintf("sends the body %s, not %s", plain.Clip(string(body), 200), canonical(given))
 		}
 	}
 	return ""

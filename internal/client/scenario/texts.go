@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/ocsnap/ocsnap/internal/terminal/plain"
 	"github.com/ocsnap/ocsnap/internal/userfile/limit"
 )
 
@@ -76,7 +77,7 @@ type event struct {
 
 func eventOf(value []byte) (e event) {
 	if json.Unmarshal(value, &e) != nil || e.Type == "" {
-		return event{junk: clip(string(value), 80)}
+		return event{junk: plain.Clip(string(value), 80)}
 	}
 	return e
 }
@@ -85,12 +86,5 @@ func (e event) String() string {
 	if e.junk != "" {
 		return e.junk
 	}
-	return fmt.Sprintf("%s %s %q", clip(e.Type, 60), clip(e.ID, 40), clip(e.Data.Delta+e.Data.Text+e.Data.Title, 40))
-}
-
-func clip(s string, most int) string {
-	if len(s) <= most {
-		return s
-	}
-	return strings.ToValidUTF8(s[:most], "") + "…"
+	return fmt.Sprintf("%s %s %q", plain.Clip(e.Type, 60), plain.Clip(e.ID, 40), plain.Clip(e.Data.Delta+e.Data.Text+e.Data.Title, 40))
 }

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/document/api"
+	"github.com/ocsnap/ocsnap/internal/terminal/plain"
 	"github.com/ocsnap/ocsnap/internal/traffic"
 )
 
@@ -248,5 +249,5 @@ func bodyDetail(res *traffic.Response) string {
 	if res.Status < 400 {
 		return ""
 	}
-	return clip(string(res.Body), 2000)
+	return plain.Clip(string(res.Body), 2000)
 }

@@ -1,6 +1,9 @@
 package runner
 
-import "github.com/ocsnap/ocsnap/internal/traffic"
+import (
+	"github.com/ocsnap/ocsnap/internal/terminal/plain"
+	"github.com/ocsnap/ocsnap/internal/traffic"
+)
 
 // RuleRelied is broken by a document that lacks, or does not allow, what a user's
 // case relies on. No server has a part in that.
@@ -23,7 +26,7 @@ type Difference struct {
 
 // Differs records a mismatch.
 func (t *T) Differs(d Difference) {
-	m := mismatch{message: d.Message, detail: clip(d.Detail, maxDetail), rule: d.Rule, operation: t.about, in: d.In, name: d.Name, pointer: d.Pointer}
+	m := mismatch{message: d.Message, detail: plain.Clip(d.Detail, maxDetail), rule: d.Rule, operation: t.about, in: d.In, name: d.Name, pointer: d.Pointer}
 	if d.Ends {
 		t.stop(m)
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ocsnap/ocsnap/internal/document/api"
+	"github.com/ocsnap/ocsnap/internal/terminal/plain"
 	"github.com/ocsnap/ocsnap/internal/traffic"
 	"github.com/ocsnap/ocsnap/internal/traffic/invariant"
 )
@@ -72,7 +73,7 @@ func (r *run) judgeInvariants() *attempt {
 			from.prefix = ""
 		}
 		found[i] = from.finding(b.Finding)
-		found[i].detail = clip(b.Detail, maxDetail)
+		found[i].detail = plain.Clip(b.Detail, maxDetail)
 	}
 	slices.SortStableFunc(found, func(a, b mismatch) int { return cmp.Compare(a.message, b.message) })
 	a := r.runWide(&invariantsCase, found)

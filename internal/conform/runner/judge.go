@@ -35,7 +35,7 @@ func (t *T) Equal(what string, got, want any) bool {
 	}
 	m := mismatch{message: fmt.Sprintf("%s: got %s, want %s", what, g, w)}
 	if len(g) > maxShownValue || len(w) > maxShownValue {
-		m.detail = clip(cmp.Diff(want, got, comparison), maxDetail)
+		m.detail = plain.Clip(cmp.Diff(want, got, comparison), maxDetail)
 	}
 	t.mismatch(m)
 	return false
@@ -72,7 +72,7 @@ func (t *T) TrueOfAltered(ok bool, format string, args ...any) bool {
 func (t *T) Contains(what, text, part string) bool {
 	ok := strings.Contains(text, part)
 	if !ok {
-		t.mismatch(mismatch{message: fmt.Sprintf("%s: lacks %s", what, showValue(part)), detail: "it is " + clip(showValue(text), maxShownValue)})
+		t.mismatch(mismatch{message: fmt.Sprintf("%s: lacks %s", what, showValue(part)), detail: "it is " + plain.Clip(showValue(text), maxShownValue)})
 	}
 	return ok
 }
@@ -89,13 +89,6 @@ func showValue(v any) string {
 		return fmt.Sprintf("%+v", v)
 	}
 	return strings.TrimSuffix(b.String(), "\n")
-}
-
-func clip(s string, limit int) string {
-	if len(s) <= limit {
-		return s
-	}
-	return strings.ToValidUTF8(s[:limit], "") + "…"
 }
 
 // masks hide what differs between two runs that saw the same behaviour.

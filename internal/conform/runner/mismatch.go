@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/ocsnap/ocsnap/internal/conform/runfile"
+	"github.com/ocsnap/ocsnap/internal/terminal/plain"
 	"github.com/ocsnap/ocsnap/internal/traffic"
 	"github.com/ocsnap/ocsnap/internal/traffic/recorded"
 )
@@ -83,7 +84,7 @@ func (r *run) canonical(operation string) string {
 func (t *T) mismatch(m mismatch) (key string) {
 	key = t.key(m.message)
 	if m.detail == "" && key != m.message {
-		m.detail = clip(m.message, maxDetail)
+		m.detail = plain.Clip(m.message, maxDetail)
 	}
 	m.message, m.name, m.pointer = key, t.key(m.name), t.key(m.pointer)
 	if m, added := t.add(m); added && m.rule == traffic.RuleUnchecked {

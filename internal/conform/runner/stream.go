@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/ocsnap/ocsnap/internal/terminal/plain"
 	"github.com/ocsnap/ocsnap/internal/traffic"
 )
 
@@ -141,7 +142,7 @@ func (s *Stream) await(eventType string, filters []Filter, returned *sync.Map) E
 		}
 		if _, taken := returned.LoadOrStore(position, true); !taken {
 			s.noteEvents(position)
-			s.t.Logf("event %s", clip(string(e.Raw), 2000))
+			s.t.Logf("event %s", plain.Clip(string(e.Raw), 2000))
 			return *e
 		}
 	}

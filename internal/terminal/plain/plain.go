@@ -58,3 +58,11 @@ func Word(s string) string {
 func Survives(line string) bool {
 	return utf8.ValidString(line) && Line(line) == line && Output(line) == line
 }
+
+// Clip cuts a text at a number of bytes, between characters, and marks the cut.
+func Clip(text string, most int) string {
+	if len(text) <= most {
+		return text
+	}
+	return strings.ToValidUTF8(text[:most], "") + "…"
+}
