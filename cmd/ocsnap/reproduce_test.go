@@ -137,6 +137,10 @@ var claimEvidence = map[string]string{
 	"protocol/directory-header":                    `^status 404 .*\n.*"directory":"/ocsnap-absent-folder"`,
 	"protocol/event-line":                          `^events1:\ndata: \{`,
 	"pty/environment":                              `(\\n|\n")password`,
+	"location/project/icon-url":                    `^status 200 .*\n\[\{"id":([^i]|i[^c]|ic[^o]|ico[^n])*$`,
+	"location/targeting/null-directory":            `^status 404 .*\n.*"directory":"null"`,
+	"pty/upgrade/mint-header":                      `^status 403 `,
+	"persistent-pty/upgrade/mint-header":           `^status 403 `,
 	"pty/missing-folder":                           `\n"/[^"\n]*\\r\\n"`,
 }
 

@@ -15,10 +15,14 @@ func DeclaresHeader(t *runner.T, mint string, target runner.Option) {
 		t.Skipf("there is no %s", mint)
 	}
 	declared := t.Spec().Find(mint).Parameter("header", ticketHeader)
-	if declared.Get("required").IsTrue() || t.Try(mint, target).Status != http.StatusForbidden {
+	if declared.Get("required").IsTrue() {
 		return
 	}
+	// The refusal goes last, since a mismatch cites the latest exchange.
 	t.Call(http.StatusOK, mint, target, runner.Header(ticketHeader, "1"))
+	if t.Try(mint, target).Status != http.StatusForbidden {
+		return
+	}
 	how := "calls optional"
 	if declared == nil {
 		how = "does not name"
