@@ -32,10 +32,13 @@ func declares(t *runner.T, op string, status int) bool {
 
 func missingFolder(t *runner.T) {
 	refuses := func(op string, opts ...runner.Option) {
-		if !declares(t, op, http.StatusNotFound) {
-			return // in a later release it needs no Location
+		opts = append(opts, scene.ByHeader("/ocsnap-absent-folder"))
+		switch {
+		case declares(t, op, http.StatusNotFound):
+			scene.Refuses(t, http.StatusNotFound, "LocationNotFoundError", op, opts...)
+		case t.Has(op):
+			t.Try(op, opts...) // in a later release it needs no Location
 		}
-		scene.Refuses(t, http.StatusNotFound, "LocationNotFoundError", op, append(opts, scene.ByHeader("/ocsnap-absent-folder"))...)
 	}
 	refuses("GET /api/project")
 	refuses("GET /api/permission/saved")
