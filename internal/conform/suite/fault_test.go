@@ -207,6 +207,10 @@ func TestServerLostMidRun(t *testing.T) {
 	}{
 		"crash": {proxytest.ChangeRequest(func(r *http.Request, real *proxytest.Upstream) {
 			if r.URL.Path == "/api/project" {
+				// The server writes its log on a timer, and a killed one loses what it has not written.
+				for r.Context().Err() == nil && !strings.Contains(real.Server.LogTail(), "its log") {
+					time.Sleep(20 * time.Millisecond)
+				}
 				_ = real.Server.Process.Signal(syscall.SIGKILL)
 				<-real.Server.Process.Done()
 			}
