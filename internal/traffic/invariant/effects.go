@@ -205,7 +205,6 @@ var effectsOnV2 = map[string][]effect{
 	},
 	"persistent-pty.updated": {{terminal, changes, at("/terminal/id"), "sessionID command=terminal/command args=terminal/args pid=terminal/pid"}},
 	"persistent-pty.removed": {{terminal, ends, at("/ptyID"), ""}},
-	"project.updated":        {{project, shows, at("/id"), "canonical name icon commands"}},
 }
 
 // delivered is what an inbox item of these types becomes. Its facts are of the event that enqueued it.

@@ -54,7 +54,7 @@ func (m *Memory) affect(e *event, f effect, data *value, listed bool) {
 		t.past = append(t.past, e.Type)
 	default:
 	}
-	if f.role != begins && f.role != shows && f.role != repeats && t.folder != "" && t.session == nil && t.kind != project {
+	if f.role != begins && f.role != shows && f.role != repeats && t.folder != "" && t.session == nil {
 		m.located(e, []string{t.folder}, t.kind)
 	}
 	m.state(e, t, f, data)
@@ -120,8 +120,6 @@ func (m *Memory) aftermath(e *event) {
 				loosen([]*thing{t}, permission, form, question, terminal, shell)
 			}
 		}
-	case "project.updated":
-		m.projectsUnread = true
 	case "worktree.resolved":
 		// It may move the sessions of other projects to this one.
 		for _, s := range m.sessions {

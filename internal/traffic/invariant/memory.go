@@ -89,8 +89,6 @@ type knowledge struct {
 	doubles map[string]*doubling
 	last    string // the digest of the latest event
 
-	projectsUnread bool
-
 	claims  []claim
 	sweepAt int
 }

@@ -16,7 +16,6 @@ const (
 	listMessages  = "GET /api/session/{sessionID}/message"
 	listInbox     = "GET /api/session/{sessionID}/inbox"
 	listActive    = "GET /api/session/active"
-	listProjects  = "GET /api/project"
 	getSessionV1  = "GET /session/{sessionID}"
 	listMessageV1 = "GET /session/{sessionID}/message"
 )
@@ -81,8 +80,6 @@ func (m *Memory) described(object *value) (thingKey, bool) {
 		k = inboxItem
 	case k == permission && object.Get("effect") != nil:
 		ok = false // a verdict
-	case id != "" && object.Get("canonical") != nil && object.Get("time") != nil:
-		k, ok = project, true
 	}
 	return thingKey{k, id}, ok
 }

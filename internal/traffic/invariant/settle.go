@@ -142,10 +142,6 @@ func (m *Memory) readBacks(may func(operation string) bool) (all []*traffic.Requ
 	if running {
 		add(listActive, nil)
 	}
-	if m.whole && !m.options.V1 && m.projectsUnread {
-		m.projectsUnread = false
-		add(listProjects, nil)
-	}
 	return all
 }
 

@@ -18,7 +18,6 @@ const (
 	question   kind = "question"
 	terminal   kind = "terminal"
 	shell      kind = "shell"
-	project    kind = "project"
 )
 
 // one returns the kind with its article.
